@@ -1,0 +1,182 @@
+//! The account of every row: read = used + dropped.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result, excerpt};
+use crate::limits::UNREADABLE_PERCENT;
+use crate::reason::Reason;
+
+const EXAMPLES_A_REASON: u64 = 3;
+
+/// What was recognised, read, used and dropped.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Audit {
+    /// The files, in the order read.
+    pub files: Vec<FileAudit>,
+    /// Numbers alone, which are safe to store or publish.
+    pub counts: Counts,
+    /// A few dropped rows for each reason. They hold raw text of the log.
+    pub examples: Vec<Example>,
+    /// What the user should know of the log as a whole.
+    pub warnings: Vec<String>,
+}
+
+/// How one file was read.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct FileAudit {
+    /// Its path, or `standard input`.
+    pub name: String,
+    /// The format that was recognised, in words.
+    pub format: String,
+    /// For each role, the name of the column that filled it.
+    pub columns: Vec<(&'static str, String)>,
+    /// The names of the columns that were not used.
+    pub unused_columns: Vec<String>,
+    /// Rows read.
+    pub rows: u64,
+}
+
+/// The numbers of an [`Audit`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    /// Rows of all files, other than each table's header.
+    pub rows_read: u64,
+    /// Rows that are part of what was delivered.
+    pub rows_used: u64,
+    /// Rows left out, by reason.
+    pub dropped: BTreeMap<Reason, u64>,
+    /// Sessions delivered.
+    pub sessions: u64,
+    /// Searches in those sessions.
+    pub searches: u64,
+    /// Clicks in those searches.
+    pub clicks: u64,
+    /// Distinct documents clicked, or items of a catalogue. Above 65,536 clicked documents, an estimate.
+    pub docs: u64,
+    /// Those of `docs` that have a title.
+    pub docs_with_title: u64,
+    /// Rows that each became a session, for want of an id that tells one person.
+    pub rows_alone: u64,
+    /// Rows used as a search alone, because what they clicked was a results page.
+    pub results_pages: u64,
+    /// Ranks and dwell times that were not numbers; their rows were used without them.
+    pub values_ignored: u64,
+}
+
+impl Counts {
+    /// Rows left out for any reason.
+    pub fn rows_dropped(&self) -> u64 {
+        self.dropped.values().sum()
+    }
+
+    /// Rows left out for `reason`.
+    pub fn dropped_for(&self, reason: Reason) -> u64 {
+        self.dropped.get(&reason).copied().unwrap_or(0)
+    }
+
+    /// The share of clicks that were joined to a query, if there were any.
+    pub fn share_of_clicks_joined(&self) -> Option<f64> {
+        let all = self.clicks + self.dropped_for(Reason::Orphan);
+        (all > 0).then(|| self.clicks as f64 / all as f64)
+    }
+
+    /// The share of documents that have a title, if there were any.
+    pub fn share_of_docs_with_title(&self) -> Option<f64> {
+        (self.docs > 0).then(|| self.docs_with_title as f64 / self.docs as f64)
+    }
+}
+
+/// One dropped row.
+#[derive(Clone, Debug, Serialize)]
+pub struct Example {
+    /// Why it was dropped.
+    pub reason: Reason,
+    /// Its file's name.
+    pub file: String,
+    /// Its line, from 1; in a workbook or Parquet file, its row.
+    pub line: u64,
+    /// The start of the row or of the value at fault, safe to print.
+    pub text: String,
+}
+
+/// Where a row stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub file: u32,
+    pub line: u64,
+}
+
+/// Keeps the [`Audit`] while files are read.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub audit: Audit,
+    /// Of the current file: the unreadable rows for each reason, and the first of them.
+    unreadable: BTreeMap<Reason, (u64, u64, String)>,
+    not_data: u64,
+}
+
+impl Tally {
+    pub fn begin_file(&mut self, name: &str) {
+        self.audit.files.push(FileAudit { name: name.to_owned(), ..FileAudit::default() });
+        self.unreadable.clear();
+        self.not_data = 0;
+    }
+
+    pub fn file(&mut self) -> &mut FileAudit {
+        self.audit.files.last_mut().expect("a file has been begun")
+    }
+
+    /// Counts a row of the current file as read.
+    pub fn row(&mut self, line: u64) -> Place {
+        self.file().rows += 1;
+        self.audit.counts.rows_read += 1;
+        Place { file: self.audit.files.len() as u32 - 1, line }
+    }
+
+    /// Counts a row of the current file as read and dropped.
+    pub fn skip(&mut self, line: u64, reason: Reason, text: &str) {
+        let place = self.row(line);
+        self.drop(place, reason, text);
+    }
+
+    pub fn drop(&mut self, place: Place, reason: Reason, text: &str) {
+        let count = self.audit.counts.dropped.entry(reason).or_default();
+        *count += 1;
+        if *count <= EXAMPLES_A_REASON {
+            let file = self.audit.files[place.file as usize].name.clone();
+            self.audit.examples.push(Example { reason, file, line: place.line, text: excerpt(text) });
+        }
+        if reason.is_unreadable() {
+            self.unreadable.entry(reason).or_insert_with(|| (0, place.line, excerpt(text))).0 += 1;
+        }
+        self.not_data += u64::from(reason == Reason::NotData);
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        let warning = warning.into();
+        if !self.audit.warnings.contains(&warning) {
+            self.audit.warnings.push(warning);
+        }
+    }
+
+    /// Refuses the current file if too many of its rows were unreadable.
+    pub fn end_file(&mut self) -> Result<()> {
+        let rows = self.file().rows - self.not_data;
+        let bad: u64 = self.unreadable.values().map(|(count, ..)| count).sum();
+        let Some((reason, (_, line, text))) = self.unreadable.iter().max_by_key(|(_, (count, ..))| count) else {
+            return Ok(());
+        };
+        if bad * 100 <= rows * UNREADABLE_PERCENT {
+            return Ok(());
+        }
+        let problem = format!(
+            "{}: \"{text}\". {bad} of {rows} rows are unreadable, which is over the limit of {UNREADABLE_PERCENT}%. {}",
+            reason.describe(),
+            reason.advice().unwrap_or_default()
+        );
+        let line = *line;
+        Err(Error::at_line(&self.file().name, line, problem))
+    }
+}

@@ -1,0 +1,64 @@
+//! What is only known of a log once all of it has been read. None of it depends on the order of the rows.
+
+use super::Event;
+use crate::limits::CONSTANT_ID_ROWS;
+use crate::values::time::SECOND;
+
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub events: u64,
+    pub users: Ids,
+    pub sessions: Ids,
+    /// Some time is not a whole hour, so that equal rows of unknown people are likely one event.
+    pub has_minutes: bool,
+    /// Some time is not a whole minute, so that keystrokes can be told from searches.
+    pub has_seconds: bool,
+    /// Some click has rank 0.
+    pub ranks_from_zero: bool,
+}
+
+impl Facts {
+    pub fn note(&mut self, event: &Event<'_>) {
+        self.events += 1;
+        self.users.note(event.user);
+        self.sessions.note(event.session);
+        if let Some(time) = event.time.filter(|_| !self.has_seconds) {
+            self.has_minutes |= time % (3_600 * SECOND) != 0;
+            self.has_seconds |= time % (60 * SECOND) != 0;
+        }
+        self.ranks_from_zero |= event.rank == Some(0);
+    }
+
+    pub fn has_usable_ids(&self) -> bool {
+        self.users.are_usable() || self.sessions.are_usable()
+    }
+}
+
+/// Whether a column of ids tells anybody apart.
+#[derive(Default)]
+pub(crate) struct Ids {
+    first: String,
+    rows: u64,
+    several: bool,
+}
+
+impl Ids {
+    fn note(&mut self, id: &str) {
+        if self.several || id.is_empty() {
+            return;
+        }
+        if self.rows == 0 {
+            self.first = id.to_owned();
+        }
+        self.rows += 1;
+        self.several = id != self.first;
+    }
+
+    pub fn are_constant(&self) -> bool {
+        !self.several && (self.rows > CONSTANT_ID_ROWS || self.first == "0")
+    }
+
+    pub fn are_usable(&self) -> bool {
+        self.rows > 0 && !self.are_constant()
+    }
+}

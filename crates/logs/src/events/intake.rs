@@ -1,0 +1,162 @@
+//! Cleans each event by itself, and stores it for the sort.
+
+use session2vec_text::normalise_into;
+
+use super::dates::DateOrder;
+use super::{Event, Facts, Key, Link, Sorter, join, session_hash};
+use crate::audit::Tally;
+use crate::error::Result;
+use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
+use crate::options::ReadOptions;
+use crate::reason::Reason;
+use crate::values::doc::{clean_clicked, clean_id};
+use crate::values::time::{self, Time};
+use crate::values::{is_one_of, number, present};
+
+pub(crate) struct Intake<'a> {
+    pub options: &'a ReadOptions,
+    query: String,
+    date_order: DateOrder,
+    /// Events whose day and month are not yet told apart; their time and order hold the two readings.
+    undated: Sorter,
+    store: Store,
+}
+
+struct Store {
+    facts: Facts,
+    /// Events with a query id, which wait for the others that have it.
+    unjoined: Sorter,
+    ready: Sorter,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        let eighths = |count| Sorter::new(options.memory / 8 * count, options.threads);
+        let store = Store { facts: Facts::default(), unjoined: eighths(1), ready: eighths(6) };
+        Intake { options, query: String::new(), date_order: DateOrder::default(), undated: eighths(1), store }
+    }
+
+    /// Takes an event whose texts are trimmed but otherwise as the log has them, as is its `time`.
+    pub fn push(&mut self, tally: &mut Tally, raw: &Event<'_>, time: &str) -> Result<()> {
+        if let Some((reason, text)) = fault_of(raw) {
+            tally.drop(raw.place, reason, text);
+            return Ok(());
+        }
+        normalise_into(raw.query, &mut self.query);
+        let query = if is_blank_query(raw.query) { "" } else { self.query.as_str() };
+        let title = present(&raw.title[..raw.title.floor_char_boundary(TITLE_BYTES)]);
+        let doc = match present(raw.doc) {
+            "" => Some("".into()),
+            doc => clean_clicked(doc, title, query),
+        };
+        let mut event = Event {
+            user: person_id(raw.user),
+            session: person_id(raw.session),
+            query_id: present(raw.query_id),
+            query,
+            doc: doc.as_deref().unwrap_or_default(),
+            title,
+            site: present(raw.site),
+            collection: present(raw.collection),
+            ..*raw
+        };
+        let fault = match (query, event.doc) {
+            _ if query.len() > FIELD_BYTES => Some(Reason::TooLong),
+            ("", "") if doc.is_none() => Some(Reason::ResultsPage),
+            (_, "") if doc.is_none() && raw.link != Link::Own => Some(Reason::ResultsPage),
+            ("", "") => Some(Reason::NoQuery),
+            // A search for nothing, as opposed to a click that does not repeat its query.
+            ("", _) if !raw.query.is_empty() && raw.link == Link::Own && raw.query != "\\N" => Some(Reason::NoQuery),
+            _ => None,
+        };
+        if let Some(reason) = fault {
+            tally.drop(raw.place, reason, raw.label());
+            return Ok(());
+        }
+        if event.doc.is_empty() {
+            tally.audit.counts.results_pages += u64::from(doc.is_none());
+            event = Event { title: "", site: "", rank: None, dwell: None, link: Link::Own, ..event };
+        } else if query.is_empty() {
+            event.link = event.link.max(Link::Follows);
+        }
+
+        let time = present(time);
+        if !time.is_empty() {
+            event.time = match time::parse(time, self.options.time_format.as_ref()) {
+                Some(Time::Known(known)) => Some(known),
+                Some(Time::Either { day_first, month_first }) => {
+                    self.date_order.note(raw.place, time, day_first.is_some(), month_first.is_some());
+                    if let (Some(_), Some(order)) = (day_first, month_first) {
+                        let both = Event { time: day_first, order, ..event };
+                        return self.undated.push(Key::default(), |out| both.encode(out));
+                    }
+                    day_first.or(month_first)
+                }
+                None => {
+                    tally.drop(raw.place, Reason::BadTime, time);
+                    return Ok(());
+                }
+            };
+        } else if event.time.is_none() && event.has_id() {
+            event.order = tally.audit.counts.rows_read as i64;
+        }
+        self.store.push(&event)
+    }
+
+    /// The events, keyed by person, and what they showed of the log.
+    pub fn finish(self, tally: &mut Tally) -> Result<(Sorter, Facts)> {
+        let Intake { date_order, undated, mut store, .. } = self;
+        let day_first = date_order.settle(&tally.audit)?;
+        undated.drain(|_, record| {
+            let both = Event::decode(record);
+            let time = if day_first[both.place.file as usize] { both.time } else { Some(both.order) };
+            store.push(&Event { time, order: 0, ..both })
+        })?;
+        let Store { mut facts, unjoined, mut ready } = store;
+        join::join(unjoined, tally, &mut |event| {
+            push_ready(&mut ready, &mut facts, &Event { query_id: "", ..*event })
+        })?;
+        Ok((ready, facts))
+    }
+}
+
+impl Store {
+    fn push(&mut self, event: &Event<'_>) -> Result<()> {
+        if event.query_id.is_empty() {
+            return push_ready(&mut self.ready, &mut self.facts, event);
+        }
+        self.unjoined.push(Key { group: session_hash(event.query_id), within: 0 }, |out| event.encode(out))
+    }
+}
+
+fn push_ready(ready: &mut Sorter, facts: &mut Facts, event: &Event<'_>) -> Result<()> {
+    facts.note(event);
+    ready.push(event.key(), |out| event.encode(out))
+}
+
+fn fault_of<'a>(raw: &Event<'a>) -> Option<(Reason, &'a str)> {
+    let find = |texts: &[&'a str], is_faulty: fn(&str) -> bool| texts.iter().copied().find(|text| is_faulty(text));
+    if raw.query.len() > QUERY_CHARS && raw.query.chars().count() > QUERY_CHARS {
+        Some((Reason::TooLong, raw.query))
+    } else if !raw.query.is_ascii() && raw.query.contains('\u{fffd}') {
+        Some((Reason::BadBytes, raw.query))
+    } else if let Some(text) =
+        find(&[raw.user, raw.session, raw.query_id, raw.doc, raw.site, raw.collection], |text| text.len() > FIELD_BYTES)
+    {
+        Some((Reason::TooLong, text))
+    } else {
+        find(&[raw.user, raw.session, raw.doc], number::is_rounded_id).map(|text| (Reason::RoundedId, text))
+    }
+}
+
+/// `null` and `none` are things that people search for; these are not.
+fn is_blank_query(query: &str) -> bool {
+    matches!(query, "-" | "*" | "*:*" | "\\N" | "(not set)" | "(not provided)" | "(other)")
+}
+
+/// `id`, or nothing if it is what logs write for somebody unknown.
+fn person_id(id: &str) -> &str {
+    let unknown =
+        is_one_of(id, &["anonymous", "anon", "guest", "unknown", "-1", "00000000-0000-0000-0000-000000000000"]);
+    if unknown { "" } else { clean_id(present(id)) }
+}

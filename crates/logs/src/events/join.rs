@@ -1,0 +1,69 @@
+//! Joins clicks to their searches by query id, wherever in the files each stands.
+
+use super::{Event, Link, Sorter};
+use crate::audit::Tally;
+use crate::error::Result;
+use crate::limits::PERSON_ROWS;
+use crate::reason::Reason;
+use crate::values::doc::clean_clicked;
+
+/// Hands over each of `events`, which are keyed by query id, with what its search knows filled in.
+pub(super) fn join(events: Sorter, tally: &mut Tally, each: &mut dyn FnMut(&Event<'_>) -> Result<()>) -> Result<()> {
+    let (mut group, mut records) = (0, Vec::new());
+    events.drain(|key, record| {
+        if key.group != group || records.len() >= PERSON_ROWS {
+            join_group(&records, tally, each)?;
+            records.clear();
+            group = key.group;
+        }
+        records.push(record.to_vec());
+        Ok(())
+    })?;
+    join_group(&records, tally, each)
+}
+
+fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Event<'_>) -> Result<()>) -> Result<()> {
+    let events = records.iter().map(|record| Event::decode(record));
+    let (mut searches, clicks): (Vec<_>, Vec<_>) = events.partition(|event| event.link == Link::Own);
+    // A search engine may not know who asked, while the browser that reports the click does.
+    if let ([search], Some(known)) = (&mut searches[..], clicks.iter().find(|click| click.has_id()))
+        && !search.has_id()
+    {
+        (search.user, search.session) = (known.user, known.session);
+    }
+    searches.iter().try_for_each(&mut *each)?;
+    searches.sort_by_key(|search| (search.user, search.time));
+    for click in clicks {
+        let Some(search) = search_of(&click, &searches) else {
+            if click.query.is_empty() {
+                tally.drop(click.place, Reason::Orphan, click.doc)
+            } else {
+                each(&click)?
+            }
+            continue;
+        };
+        let Some(doc) = clean_clicked(click.doc, click.title, search.query) else {
+            tally.drop(click.place, Reason::ResultsPage, click.doc);
+            continue;
+        };
+        each(&Event {
+            // At its search's time, a purchase an hour later stays with that search.
+            time: search.time,
+            order: search.order.max(click.time.unwrap_or(0)),
+            user: search.user,
+            session: if search.session.is_empty() && search.has_id() { click.session } else { search.session },
+            query: search.query,
+            doc: &doc,
+            ..click
+        })?;
+    }
+    Ok(())
+}
+
+/// Some logs give one id to every search for the same text, so the same user's latest search comes first.
+fn search_of<'a, 'b>(click: &Event<'_>, searches: &'b [Event<'a>]) -> Option<&'b Event<'a>> {
+    let after = searches.partition_point(|search| (search.user, search.time) <= (click.user, click.time));
+    let mut near = searches[after.saturating_sub(1)..].iter().take(2);
+    near.find(|search| search.user == click.user)
+        .or(searches.first().filter(|_| click.query.is_empty() || click.user.is_empty()))
+}

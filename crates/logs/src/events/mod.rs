@@ -1,0 +1,91 @@
+//! The one event that every format becomes, and its way from a reader into the sort.
+
+mod dates;
+mod facts;
+mod intake;
+mod join;
+mod record;
+mod sort;
+
+pub(crate) use facts::Facts;
+pub(crate) use intake::Intake;
+pub(crate) use sort::{Key, Sorter};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::audit::Place;
+use crate::session::Action;
+
+/// A search, a click, or a search with its click. Text that is missing is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Event<'a> {
+    pub place: Place,
+    pub time: Option<i64>,
+    /// Orders events that share a time, or have none.
+    pub order: i64,
+    pub user: &'a str,
+    pub session: &'a str,
+    pub query_id: &'a str,
+    pub query: &'a str,
+    pub doc: &'a str,
+    pub title: &'a str,
+    pub site: &'a str,
+    pub collection: &'a str,
+    pub rank: Option<u32>,
+    pub dwell: Option<f32>,
+    /// How many times an aggregated row happened.
+    pub count: Option<u32>,
+    pub action: Action,
+    pub link: Link,
+}
+
+/// How an event with a document belongs to a search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Link {
+    /// The row is the search too.
+    #[default]
+    Own,
+    /// It follows an earlier search: the one with its query, else the last.
+    Follows,
+    /// Without a query, it only adds to a click that was already made on its document.
+    Adds,
+}
+
+/// The group of the events that have no user or session id.
+pub(crate) const NOBODY: u64 = 0;
+
+pub(crate) fn user_hash(user: &str) -> u64 {
+    xxh3_64_with_seed(user.as_bytes(), 1)
+}
+
+pub(crate) fn session_hash(session: &str) -> u64 {
+    xxh3_64_with_seed(session.as_bytes(), 2)
+}
+
+impl Event<'_> {
+    pub fn pair_hash(query: &str, doc: &str) -> u64 {
+        xxh3_64_with_seed(doc.as_bytes(), xxh3_64_with_seed(query.as_bytes(), 3))
+    }
+
+    pub fn has_id(&self) -> bool {
+        !self.user.is_empty() || !self.session.is_empty()
+    }
+
+    /// The text that shows this event as an example of a dropped row.
+    pub fn label(&self) -> &str {
+        if self.query.is_empty() { self.doc } else { self.query }
+    }
+
+    /// Brings a person's events together, and within them each session's or each moment's.
+    fn key(&self) -> Key {
+        let session = (!self.session.is_empty()).then(|| session_hash(self.session));
+        let group = if self.user.is_empty() { session.unwrap_or(NOBODY) } else { user_hash(self.user) };
+        let within = match (session, self.time) {
+            (Some(session), _) => session,
+            (None, Some(time)) => record::ascending(time),
+            (None, None) if self.has_id() => record::ascending(self.order),
+            (None, None) => Event::pair_hash(self.query, self.doc),
+        };
+        Key { group, within }
+    }
+}

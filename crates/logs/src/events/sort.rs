@@ -1,0 +1,151 @@
+//! Sorts records by key and then by their bytes, in memory while they fit and on disk after that.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use crate::error::{Error, Result};
+
+/// Offsets into the arena are 32 bits.
+const MOST_BYTES: usize = 3 << 30;
+const FEWEST_TO_SHARE: usize = 1 << 14;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key {
+    pub group: u64,
+    pub within: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: Key,
+    start: u32,
+    end: u32,
+}
+
+impl Entry {
+    fn record<'a>(&self, arena: &'a [u8]) -> &'a [u8] {
+        &arena[self.start as usize..self.end as usize]
+    }
+}
+
+pub(crate) struct Sorter {
+    budget: usize,
+    threads: usize,
+    arena: Vec<u8>,
+    entries: Vec<Entry>,
+    /// All runs share one file, so that no number of them runs out of descriptors.
+    file: Option<File>,
+    runs: Vec<Range<u64>>,
+}
+
+impl Sorter {
+    pub fn new(budget: usize, threads: usize) -> Sorter {
+        let budget = budget.min(MOST_BYTES);
+        Sorter { budget, threads, arena: Vec::new(), entries: Vec::new(), file: None, runs: Vec::new() }
+    }
+
+    /// Adds the record that `write` appends.
+    pub fn push(&mut self, key: Key, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+        let start = self.arena.len() as u32;
+        write(&mut self.arena);
+        self.entries.push(Entry { key, start, end: self.arena.len() as u32 });
+        if self.arena.len() + size_of_val(&self.entries[..]) > self.budget {
+            self.spill().map_err(Error::Spill)?;
+        }
+        Ok(())
+    }
+
+    /// Hands over every record in order.
+    pub fn drain(mut self, mut each: impl FnMut(Key, &[u8]) -> Result<()>) -> Result<()> {
+        if self.file.is_none() {
+            sort(&mut self.entries, &self.arena, self.threads);
+            return self.entries.iter().try_for_each(|entry| each(entry.key, entry.record(&self.arena)));
+        }
+        self.spill().map_err(Error::Spill)?;
+        (self.arena, self.entries) = (Vec::new(), Vec::new());
+        let Some(file) = &self.file else { return Ok(()) };
+        let buffer_bytes = (self.budget / self.runs.len()).clamp(1 << 10, 1 << 18);
+        let open = |range: &Range<u64>| BufReader::with_capacity(buffer_bytes, Run { file, rest: range.clone() });
+        let mut runs: Vec<_> = self.runs.iter().map(open).collect();
+        let mut heads = BinaryHeap::new();
+        for (index, run) in runs.iter_mut().enumerate() {
+            let mut record = Vec::new();
+            if let Some(key) = read_record(run, &mut record).map_err(Error::Spill)? {
+                heads.push(Reverse((key, record, index)));
+            }
+        }
+        while let Some(mut head) = heads.peek_mut() {
+            let Reverse((key, record, index)) = &mut *head;
+            each(*key, record)?;
+            match read_record(&mut runs[*index], record).map_err(Error::Spill)? {
+                Some(next) => *key = next,
+                None => drop(PeekMut::pop(head)),
+            }
+        }
+        Ok(())
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        sort(&mut self.entries, &self.arena, self.threads);
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(tempfile::tempfile()?),
+        };
+        let start = file.stream_position()?;
+        let mut out = BufWriter::with_capacity(1 << 18, file);
+        for entry in self.entries.drain(..) {
+            out.write_all(&entry.key.group.to_le_bytes())?;
+            out.write_all(&entry.key.within.to_le_bytes())?;
+            out.write_all(&(entry.end - entry.start).to_le_bytes())?;
+            out.write_all(entry.record(&self.arena))?;
+        }
+        self.runs.push(start..out.stream_position()?);
+        self.arena.clear();
+        Ok(())
+    }
+}
+
+fn sort(entries: &mut [Entry], arena: &[u8], threads: usize) {
+    let order =
+        |a: &Entry, b: &Entry| -> Ordering { a.key.cmp(&b.key).then_with(|| a.record(arena).cmp(b.record(arena))) };
+    if threads < 2 || entries.len() < FEWEST_TO_SHARE {
+        return entries.sort_unstable_by(order);
+    }
+    let (low, _, high) = entries.select_nth_unstable_by(entries.len() / 2, order);
+    std::thread::scope(|scope| {
+        scope.spawn(|| sort(low, arena, threads / 2));
+        sort(high, arena, threads - threads / 2);
+    });
+}
+
+fn read_record(run: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<Option<Key>> {
+    if run.fill_buf()?.is_empty() {
+        return Ok(None);
+    }
+    let (mut group, mut within, mut length) = ([0; 8], [0; 8], [0; 4]);
+    run.read_exact(&mut group)?;
+    run.read_exact(&mut within)?;
+    run.read_exact(&mut length)?;
+    record.resize(u32::from_le_bytes(length) as usize, 0);
+    run.read_exact(record)?;
+    Ok(Some(Key { group: u64::from_le_bytes(group), within: u64::from_le_bytes(within) }))
+}
+
+/// One sorted stretch of the shared file.
+struct Run<'a> {
+    file: &'a File,
+    rest: Range<u64>,
+}
+
+impl Read for Run<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.seek(SeekFrom::Start(self.rest.start))?;
+        let read = self.file.take(self.rest.end - self.rest.start).read(buffer)?;
+        self.rest.start += read as u64;
+        Ok(read)
+    }
+}

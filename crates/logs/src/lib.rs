@@ -1,0 +1,28 @@
+//! Reads search logs into cleaned sessions, and catalogues and other tables into rows.
+//!
+//! Data flows one way: `input` turns files into text, `table` finds rows and columns in it, `formats`
+//! turns those into events, `events` cleans and sorts them, spilling to disk, and `sessions` cuts each
+//! person's events into sessions. Every row ends up in the [`Audit`], as used or as dropped.
+
+mod audit;
+mod error;
+mod events;
+mod formats;
+mod input;
+pub mod limits;
+mod options;
+mod pipeline;
+mod read;
+mod reason;
+mod session;
+mod sessions;
+mod table;
+mod values;
+
+pub use audit::{Audit, Counts, Example, FileAudit};
+pub use error::{Error, printable};
+pub use options::{Columns, Encoding, EventNames, Format, ReadOptions, TimeFormat};
+pub use read::{CatalogItem, read_catalog, read_lines, read_sessions};
+pub use reason::Reason;
+pub use session::{Action, Click, Search, Session};
+pub use values::doc::{clean_doc, site_of};

@@ -1,0 +1,34 @@
+//! The stated limits and the thresholds of the cleaning rules.
+
+/// Bytes in one line of a table or access log. A longer line stops the reading.
+pub const LINE_BYTES: usize = 4 << 20;
+/// Lines that one quoted cell may span. Past it, the opening quote is taken as text.
+pub const CELL_LINES: usize = 1_000;
+/// Rows at the top of a table among which the header is looked for.
+pub const HEADER_ROWS: usize = 100;
+/// Bytes in one JSON record or XML session. A larger one stops the reading.
+pub const RECORD_BYTES: usize = 64 << 20;
+/// Levels of nesting in one JSON record. A deeper one stops the reading.
+pub const JSON_DEPTH: usize = 100;
+/// Characters in a query. The row of a longer one is dropped.
+pub const QUERY_CHARS: usize = 1_000;
+/// Bytes in a document, an id, a site or a collection. The row of a longer one is dropped.
+pub const FIELD_BYTES: usize = 8 << 10;
+/// Bytes of a title that are kept.
+pub const TITLE_BYTES: usize = 8 << 10;
+/// The largest count of an aggregated row.
+pub const COUNT: u32 = 1_000_000_000;
+/// The share of a file's rows, in percent, that may be unreadable before the reading stops.
+pub const UNREADABLE_PERCENT: u64 = 5;
+/// Searches in one session. A longer one is a robot's; without times it is cut instead.
+pub const SESSION_SEARCHES: usize = 300;
+/// Searches in one minute, after keystrokes are merged, that mark a session as a robot's.
+pub const SEARCHES_A_MINUTE: usize = 60;
+/// Clicks that one user can add to one query and document.
+pub const CLICKS_A_PAIR: u32 = 5;
+/// Seconds between two keystrokes of one search-as-you-type burst.
+pub const TYPING_SECONDS: i64 = 3;
+/// Rows under a log's only user or session id, past which that id is taken to be a constant.
+pub const CONSTANT_ID_ROWS: u64 = 30;
+/// Rows under one user id, past which it is taken to be shared by many people.
+pub const PERSON_ROWS: usize = 50_000;

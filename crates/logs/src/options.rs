@@ -1,0 +1,194 @@
+//! What the caller can say about the input. Each option parses from the text of its flag.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::values::kind::Kind;
+
+/// How to read. The defaults suit any file that says what it is.
+#[derive(Clone, Debug)]
+pub struct ReadOptions {
+    /// Columns whose names are not recognised.
+    pub columns: Columns,
+    /// Event names that are not recognised.
+    pub events: EventNames,
+    /// The format of the logs; `None` tells it from each file.
+    pub format: Option<Format>,
+    /// The encoding of files without a byte-order mark; `None` is UTF-8.
+    pub encoding: Option<Encoding>,
+    /// How times are written; `None` tells it from the values.
+    pub time_format: Option<TimeFormat>,
+    /// The URL parameter that holds the query in an access log or GA4 export; `None` takes the usual ones.
+    pub query_param: Option<String>,
+    /// The pause that ends a session. `None` is 15 minutes, and leaves a log's own sessions uncut.
+    pub session_gap: Option<Duration>,
+    /// Threads to use.
+    pub threads: usize,
+    /// Bytes that the sort may hold before it spills to a temporary file.
+    pub memory: usize,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        ReadOptions {
+            columns: Columns::default(),
+            events: EventNames::default(),
+            format: None,
+            encoding: None,
+            time_format: None,
+            query_param: None,
+            session_gap: None,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            memory: 512 << 20,
+        }
+    }
+}
+
+fn pairs(text: &str) -> impl Iterator<Item = Result<(&str, &str), String>> {
+    text.split(',').filter(|pair| !pair.trim().is_empty()).map(|pair| match pair.split_once('=') {
+        Some((left, right)) => Ok((left.trim(), right.trim())),
+        None => Err(format!("\"{pair}\" has no \"=\"")),
+    })
+}
+
+/// Roles and the columns that fill them, as in `time=a,query=search.text`. An empty name leaves a role unfilled.
+#[derive(Clone, Debug, Default)]
+pub struct Columns(Vec<(String, String)>);
+
+impl Columns {
+    const ROLES: &str = "time date user session query query_id doc title site rank count clicked dwell dwell_ms \
+                         event collection agent candidate grade label";
+
+    pub(crate) fn name_for(&self, role: &str) -> Option<&str> {
+        self.0.iter().rfind(|(known, _)| known == role).map(|(_, name)| name.as_str())
+    }
+}
+
+impl FromStr for Columns {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let columns = pairs(text).map(|pair| {
+            let (role, name) = pair?;
+            match Self::ROLES.split(' ').find(|known| known.eq_ignore_ascii_case(role)) {
+                Some(role) => Ok((role.to_owned(), name.to_owned())),
+                None => Err(format!("\"{role}\" is not a role. Write ROLE=COLUMN, with one of: {}", Self::ROLES)),
+            }
+        });
+        columns.collect::<Result<_, _>>().map(Columns)
+    }
+}
+
+/// What a log's own event names mean, as in `click=tile_tap,cart=bag,ignore=view`.
+#[derive(Clone, Debug, Default)]
+pub struct EventNames(Vec<(Kind, String)>);
+
+impl EventNames {
+    pub(crate) fn kind_of(&self, name: &str) -> Kind {
+        let given = self.0.iter().find(|(_, known)| known.eq_ignore_ascii_case(name));
+        given.map_or_else(|| Kind::of(name), |(kind, _)| *kind)
+    }
+}
+
+impl FromStr for EventNames {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let names = pairs(text).map(|pair| match pair? {
+            (kind @ ("search" | "click" | "cart" | "purchase" | "ignore"), name) => {
+                Ok((Kind::of(kind), name.to_owned()))
+            }
+            (kind, _) => Err(format!("\"{kind}\" is not one of search, click, cart, purchase and ignore")),
+        });
+        names.collect::<Result<_, _>>().map(EventNames)
+    }
+}
+
+/// The layout of a log's text. Parquet files and workbooks are always told from their first bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A table with a header, and any usual separator.
+    Csv,
+    /// A table with a header, separated by tabs. AOL's layout is one.
+    Tsv,
+    /// JSON records whose fields are columns.
+    Json,
+    /// OpenSearch User Behavior Insights.
+    Ubi,
+    /// The Google Analytics 4 export to BigQuery.
+    Ga4,
+    /// An nginx or Apache access log.
+    Access,
+    /// The SogouQ layout.
+    Sogou,
+    /// The ORCAS layout.
+    Orcas,
+    /// TREC Session Track XML.
+    Trec,
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text.to_ascii_lowercase().as_str() {
+            "csv" | "xlsx" => Format::Csv,
+            "tsv" | "aol" => Format::Tsv,
+            "json" | "jsonl" | "ndjson" | "parquet" => Format::Json,
+            "ubi" => Format::Ubi,
+            "ga4" => Format::Ga4,
+            "access" | "nginx" | "apache" => Format::Access,
+            "sogou" | "sogouq" => Format::Sogou,
+            "orcas" => Format::Orcas,
+            "trec" => Format::Trec,
+            _ => return Err("the formats are csv, tsv, json, ubi, ga4, access, aol, sogou, orcas and trec".into()),
+        })
+    }
+}
+
+/// A text encoding, by its WHATWG label.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(label: &str) -> Result<Self, String> {
+        let known = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        known.map(Encoding).ok_or_else(|| "try windows-1252, latin1, gb18030, shift_jis, euc-kr or utf-16le".into())
+    }
+}
+
+/// How times are written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TimeFormat {
+    /// `04/03/2026` is 4 March.
+    DayFirst,
+    /// `04/03/2026` is 3 April.
+    MonthFirst,
+    /// A number of seconds from any starting point.
+    Seconds,
+    /// A number of milliseconds from any starting point.
+    Milliseconds,
+    /// A `strptime` pattern, such as `%d/%m/%Y %H:%M`.
+    Pattern(String),
+}
+
+impl FromStr for TimeFormat {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text {
+            "day-first" | "dmy" => TimeFormat::DayFirst,
+            "month-first" | "mdy" => TimeFormat::MonthFirst,
+            "seconds" | "%s" => TimeFormat::Seconds,
+            "milliseconds" => TimeFormat::Milliseconds,
+            _ if text.contains('%') => TimeFormat::Pattern(text.to_owned()),
+            _ => {
+                return Err(
+                    "give day-first, month-first, seconds, milliseconds or a pattern like '%d/%m/%Y %H:%M'".into()
+                );
+            }
+        })
+    }
+}

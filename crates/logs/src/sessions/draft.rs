@@ -1,0 +1,203 @@
+//! One session's events made into searches: keystrokes and paging merged, clicks joined and capped.
+
+use foldhash::HashMap;
+
+use crate::events::{Event, Link};
+use crate::limits::{CLICKS_A_PAIR, SEARCHES_A_MINUTE, SESSION_SEARCHES, TYPING_SECONDS};
+use crate::reason::Reason;
+use crate::session::{Action, Click, Search};
+use crate::values::doc::{clean_clicked, site_of};
+use crate::values::non_empty;
+use crate::values::time::SECOND;
+
+/// How far back a click looks for an earlier one on its document.
+const CLICKS_LOOKED_AT: usize = 1_000;
+
+/// The clicks that the current person has made on each query and document.
+pub(super) type PairCounts = HashMap<u64, u32>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    pub merges_typing: bool,
+    pub caps_pairs: bool,
+    /// The log's rank of the first result.
+    pub first_rank: u32,
+}
+
+struct OpenSearch<'a> {
+    search: Search<'a>,
+    /// The event that made it.
+    event: usize,
+    last_seen: Option<i64>,
+    clicks: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Draft<'a> {
+    searches: Vec<OpenSearch<'a>>,
+    /// Each click, after the index of its search.
+    clicks: Vec<(usize, Click<'a>)>,
+    /// For each event taken, why it was left out, if it was.
+    pub fates: Vec<Option<Reason>>,
+}
+
+impl<'a> Draft<'a> {
+    /// Takes events until they end or the session is over its limit; `fates` says how many.
+    pub fn fill(&mut self, events: &[Event<'a>], rules: Rules, pairs: &mut PairCounts) {
+        self.searches.clear();
+        self.clicks.clear();
+        self.fates.clear();
+        for event in events {
+            let is_new = |last: &OpenSearch<'_>| !event.query.is_empty() && event.query != last.search.query;
+            if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new) {
+                break;
+            }
+            let fate = self.take(event, rules, pairs).err();
+            self.fates.push(fate);
+        }
+    }
+
+    pub fn is_too_fast(&self) -> bool {
+        self.searches.windows(SEARCHES_A_MINUTE).any(|run| match (run[0].search.time, run[run.len() - 1].search.time) {
+            (Some(first), Some(last)) => last - first < 60 * SECOND,
+            _ => false,
+        })
+    }
+
+    /// Calls `each` with the finished searches.
+    pub fn with_searches<T>(&mut self, buffers: &mut Buffers, each: impl FnOnce(&[Search<'_>]) -> T) -> T {
+        self.clicks.sort_by_key(|(search, _)| *search);
+        let mut clicks = recycle(std::mem::take(&mut buffers.clicks));
+        clicks.extend(self.clicks.iter().map(|(_, click)| *click));
+        let mut rest: &[Click<'_>] = &clicks;
+        let mut searches = recycle(std::mem::take(&mut buffers.searches));
+        searches.extend(self.searches.iter().map(|open| {
+            let clicks;
+            (clicks, rest) = rest.split_at(open.clicks);
+            Search { clicks, ..open.search }
+        }));
+        let result = each(&searches);
+        buffers.searches = recycle(searches);
+        buffers.clicks = recycle(clicks);
+        result
+    }
+
+    fn take(&mut self, event: &Event<'a>, rules: Rules, pairs: &mut PairCounts) -> Result<(), Reason> {
+        if rules.merges_typing && event.link == Link::Own {
+            self.forget_keystroke(event);
+        }
+        let earlier = self.search_of(event)?;
+        if let Some(open) = earlier.map(|index| &mut self.searches[index]) {
+            open.last_seen = event.time;
+            open.search.collection = open.search.collection.or(non_empty(event.collection));
+        }
+        let mut count = event.count.unwrap_or(1);
+        if event.doc.is_empty() {
+            return match earlier {
+                Some(_) => Err(Reason::Repeat),
+                None => {
+                    self.open(event, count);
+                    Ok(())
+                }
+            };
+        }
+        let query = earlier.map_or(event.query, |index| self.searches[index].search.query);
+        // Only now is the query known that this click's address or title might repeat.
+        let doc = match event.query {
+            "" => without_query(event, query).ok_or(Reason::ResultsPage)?,
+            _ => event.doc,
+        };
+        let rank = event.rank.map(|rank| rank + 1 - rules.first_rank);
+        let mut recent = self.clicks.iter_mut().rev().take(CLICKS_LOOKED_AT);
+        if let Some((_, click)) = recent.find(|(search, click)| Some(*search) == earlier && click.doc == doc) {
+            return merge(click, event, rank);
+        }
+        if rules.caps_pairs {
+            let made = pairs.entry(Event::pair_hash(query, doc)).or_default();
+            count = Some(count.min(CLICKS_A_PAIR - *made)).filter(|count| *count > 0).ok_or(Reason::OverCap)?;
+            *made += count;
+        }
+        let index = earlier.unwrap_or_else(|| self.open(event, count));
+        let open = &mut self.searches[index];
+        open.clicks += 1;
+        open.search.count = open.search.count.max(count);
+        let (title, site) = (non_empty(event.title), non_empty(event.site).or_else(|| site_of(doc)));
+        self.clicks.push((index, Click { doc, title, site, rank, dwell: event.dwell, action: event.action, count }));
+        Ok(())
+    }
+
+    /// Takes back the last search if `event` shows that it was still being typed.
+    fn forget_keystroke(&mut self, event: &Event<'_>) {
+        let is_keystroke = |last: &mut OpenSearch<'_>| {
+            let (before, now) = (last.search.query, event.query);
+            last.clicks == 0
+                && last.last_seen.zip(event.time).is_some_and(|(then, now)| now - then <= TYPING_SECONDS * SECOND)
+                && before != now
+                && (now.starts_with(before) || before.starts_with(now))
+        };
+        if let Some(keystroke) = self.searches.pop_if(is_keystroke) {
+            self.fates[keystroke.event] = Some(Reason::Typing);
+        }
+    }
+
+    /// The search that `event` belongs to, or `None` if it starts one.
+    fn search_of(&self, event: &Event<'_>) -> Result<Option<usize>, Reason> {
+        let last = self.searches.len().checked_sub(1);
+        if event.link == Link::Own {
+            return Ok(last.filter(|last| self.searches[*last].search.query == event.query));
+        } else if !event.query.is_empty() {
+            return Ok(self.searches.iter().rposition(|open| open.search.query == event.query));
+        }
+        let mut recent = self.clicks.iter().rev().take(CLICKS_LOOKED_AT);
+        let clicked = recent.find(|(_, click)| click.doc == event.doc).map(|(search, _)| *search);
+        match (event.link, event.action) {
+            (Link::Adds, _) => clicked.ok_or(Reason::OtherEvent),
+            (_, Action::Click) => last.ok_or(Reason::Orphan),
+            (_, Action::Cart) => clicked.or(last).ok_or(Reason::Orphan),
+            // A checkout holds things that the last search had no part in.
+            (_, Action::Purchase) => clicked.ok_or(Reason::Orphan),
+        }
+        .map(Some)
+    }
+
+    fn open(&mut self, event: &Event<'a>, count: u32) -> usize {
+        let collection = non_empty(event.collection);
+        let search = Search { time: event.time, query: event.query, count, collection, clicks: &[] };
+        self.searches.push(OpenSearch { search, event: self.fates.len(), last_seen: event.time, clicks: 0 });
+        self.searches.len() - 1
+    }
+}
+
+/// The document of `event`, cut off at the first parameter that repeats `query`.
+fn without_query<'a>(event: &Event<'a>, query: &str) -> Option<&'a str> {
+    let clean = clean_clicked(event.doc, event.title, query)?;
+    if *clean == *event.doc {
+        return Some(event.doc);
+    }
+    let shared = clean.bytes().zip(event.doc.bytes()).take_while(|(a, b)| a == b).count();
+    let cut = event.doc.as_bytes().iter().take(shared + 1).rposition(|byte| matches!(byte, b'?' | b'&'));
+    Some(&event.doc[..cut.unwrap_or(event.doc.len())])
+}
+
+/// Adds what a later event says of the same document; it is a repeat if it says nothing new.
+fn merge<'a>(click: &mut Click<'a>, event: &Event<'a>, rank: Option<u32>) -> Result<(), Reason> {
+    let before = *click;
+    click.title = click.title.or(non_empty(event.title));
+    click.site = non_empty(event.site).or(click.site);
+    click.rank = click.rank.or(rank);
+    click.dwell = [click.dwell, event.dwell].into_iter().flatten().reduce(f32::max);
+    click.action = click.action.max(event.action);
+    if *click == before { Err(Reason::Repeat) } else { Ok(()) }
+}
+
+/// Empty vectors kept from one session to the next for their capacity.
+#[derive(Default)]
+pub(super) struct Buffers {
+    searches: Vec<Search<'static>>,
+    clicks: Vec<Click<'static>>,
+}
+
+/// Empties a vector and changes the lifetime of its items; collecting in place keeps the allocation.
+fn recycle<T, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().filter_map(|_| None).collect()
+}

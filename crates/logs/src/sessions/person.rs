@@ -1,0 +1,242 @@
+//! Decides whether an id is one person's, and cuts its events into sessions.
+
+use std::cmp::{Ordering, Reverse};
+use std::time::Duration;
+
+use super::docs::DocCounter;
+use super::draft::{Buffers, Draft, PairCounts, Rules};
+use crate::audit::Tally;
+use crate::error::Result;
+use crate::events::{Event, Facts, NOBODY, session_hash};
+use crate::limits::CONSTANT_ID_ROWS;
+use crate::options::ReadOptions;
+use crate::reason::Reason;
+use crate::session::Session;
+use crate::values::non_empty;
+
+const USUAL_GAP: Duration = Duration::from_secs(15 * 60);
+
+/// The events under one user id, else under one session id, else under none.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub key: u64,
+    /// It is too large to hold at once.
+    pub in_parts: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Who {
+    Person,
+    /// Many people, or a robot, under one id.
+    Shared,
+    /// No id, or one that says nothing.
+    Unknown,
+}
+
+pub(super) struct Cutter<'c> {
+    facts: &'c Facts,
+    gap: i64,
+    cuts_own_sessions: bool,
+    tally: &'c mut Tally,
+    each: &'c mut dyn FnMut(&Session<'_>) -> Result<()>,
+    pairs: PairCounts,
+    docs: DocCounter,
+    buffers: Buffers,
+}
+
+impl<'c> Cutter<'c> {
+    pub fn new(
+        facts: &'c Facts,
+        options: &ReadOptions,
+        tally: &'c mut Tally,
+        each: &'c mut dyn FnMut(&Session<'_>) -> Result<()>,
+    ) -> Self {
+        let gap = options.session_gap.unwrap_or(USUAL_GAP).as_micros().try_into().unwrap_or(i64::MAX);
+        let cuts_own_sessions = options.session_gap.is_some();
+        let (pairs, docs, buffers) = Default::default();
+        Cutter { facts, gap, cuts_own_sessions, tally, each, pairs, docs, buffers }
+    }
+
+    pub fn finish(self) {
+        let counts = &mut self.tally.audit.counts;
+        (counts.docs, counts.docs_with_title) = self.docs.counts();
+        for (ids, role) in [(&self.facts.users, "user"), (&self.facts.sessions, "session")] {
+            if ids.are_constant() {
+                self.tally.warn(format!("The log has only one {role} id, so it was ignored"));
+            }
+        }
+    }
+
+    pub fn cut<'a>(&mut self, group: Group, events: &mut [Event<'a>], draft: &mut Draft<'a>) -> Result<()> {
+        let (no_user, no_session) = (self.facts.users.are_constant(), self.facts.sessions.are_constant());
+        let has_times = events.iter().any(|event| event.time.is_some());
+        for event in events.iter_mut() {
+            event.user = if no_user { "" } else { event.user };
+            event.session = if no_session { "" } else { event.session };
+            // Row order counts only where there is no other.
+            if event.time.is_none() && (has_times || !event.has_id()) {
+                event.order = 0;
+            }
+        }
+        if !events.is_sorted_by(|a, b| in_time_order(a, b).is_le()) {
+            events.sort_by(in_time_order);
+        }
+        let who = self.who(group, events, draft);
+        let kept = self.drop_duplicates(events);
+        let events = &mut events[..kept];
+        if who == Who::Person {
+            adopt_sessions(events, self.gap);
+        }
+        if events.iter().any(|event| event.session != events[0].session) {
+            group_sessions(events, who == Who::Person);
+        }
+        self.pairs.clear();
+        self.pairs.shrink_to(64);
+        let continues = self.continuation(who, has_times);
+        events.chunk_by(continues).try_for_each(|run| self.deliver(group, who, run, draft))
+    }
+
+    /// Whether two events in a row are of one session.
+    fn continuation(&self, who: Who, has_times: bool) -> impl Fn(&Event<'_>, &Event<'_>) -> bool + use<> {
+        let (gap, cuts_own_sessions) = (self.gap, self.cuts_own_sessions);
+        move |a, b| {
+            let is_close = a.time.zip(b.time).map(|(a, b)| b - a <= gap);
+            match a.session {
+                session if session != b.session => false,
+                "" => who == Who::Person && is_close.unwrap_or(!has_times),
+                _ => !cuts_own_sessions || is_close.unwrap_or(true),
+            }
+        }
+    }
+
+    fn who<'a>(&mut self, group: Group, events: &[Event<'a>], draft: &mut Draft<'a>) -> Who {
+        let (user, rows) = (events[0].user, events.len() as u64);
+        if group.key == NOBODY || user.is_empty() && self.facts.users.are_constant() || !events[0].has_id() {
+            return Who::Unknown;
+        }
+        // Content systems give every visitor the user id 0.
+        if user == "0" && rows > CONSTANT_ID_ROWS {
+            return Who::Unknown;
+        }
+        // Dropping most of a log as one robot would be the worse mistake.
+        let is_most_of_log = rows * 2 > self.facts.events && !user.is_empty();
+        let mut runs = events.chunk_by(self.continuation(Who::Person, true));
+        if group.in_parts || is_most_of_log && runs.any(|run| self.fill(draft, run, false)) {
+            self.tally.warn("An id has more searches than a person makes, so its rows were not joined into sessions");
+            return Who::Shared;
+        }
+        Who::Person
+    }
+
+    /// Moves the events to keep to the front, and says how many they are.
+    fn drop_duplicates(&mut self, events: &mut [Event<'_>]) -> usize {
+        let mut kept = 1;
+        for index in 1..events.len() {
+            let (a, b) = (&events[kept - 1], &events[index]);
+            let is_datable = b.time.is_some() && (b.has_id() || self.facts.has_minutes);
+            if is_datable && a.time == b.time && identity(a) == identity(b) {
+                self.tally.drop(b.place, Reason::Duplicate, b.label());
+                continue;
+            }
+            if kept < index {
+                events[kept] = events[index];
+            }
+            kept += 1;
+        }
+        kept
+    }
+
+    /// Fills `draft` from the start of `run`, and says whether that is a robot's work.
+    fn fill<'a>(&mut self, draft: &mut Draft<'a>, run: &[Event<'a>], caps_pairs: bool) -> bool {
+        let first_rank = u32::from(!self.facts.ranks_from_zero);
+        draft.fill(run, Rules { merges_typing: self.facts.has_seconds, caps_pairs, first_rank }, &mut self.pairs);
+        run[0].time.is_some() && (draft.fates.len() < run.len() || self.facts.has_minutes && draft.is_too_fast())
+    }
+
+    fn deliver<'a>(&mut self, group: Group, who: Who, mut run: &[Event<'a>], draft: &mut Draft<'a>) -> Result<()> {
+        while let Some(first) = run.first() {
+            if self.fill(draft, run, who != Who::Unknown) {
+                run.iter().for_each(|event| self.tally.drop(event.place, Reason::Robot, event.label()));
+                break;
+            }
+            for (event, fate) in run.iter().zip(&draft.fates) {
+                match fate {
+                    Some(reason) => self.tally.drop(event.place, *reason, event.label()),
+                    None => self.tally.audit.counts.rows_used += 1,
+                }
+            }
+            run = &run[draft.fates.len()..];
+
+            let counts = &mut self.tally.audit.counts;
+            let own_id = !first.session.is_empty();
+            let (person, people) = match who {
+                Who::Unknown if own_id && first.user.is_empty() => (session_hash(first.session), 1),
+                Who::Unknown if !self.facts.has_usable_ids() => (counts.sessions, first.count.unwrap_or(1)),
+                _ => (group.key, 1),
+            };
+            let user = non_empty(first.user).filter(|_| who != Who::Unknown);
+            draft.with_searches(&mut self.buffers, |searches| {
+                if searches.is_empty() {
+                    return Ok(());
+                }
+                counts.sessions += 1;
+                counts.searches += searches.len() as u64;
+                counts.rows_alone += u64::from(who != Who::Person && !own_id);
+                for click in searches.iter().flat_map(|search| search.clicks) {
+                    counts.clicks += 1;
+                    self.docs.note(click.doc, click.title.is_some());
+                }
+                (self.each)(&Session { person, people, user, own_id, searches })
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn identity<'a>(event: &Event<'a>) -> impl PartialEq + use<'a> {
+    (event.query, event.doc, event.action, event.session, event.count)
+}
+
+/// A total order on content. At one moment a search comes before its clicks, and a prefix before the whole query.
+fn in_time_order(a: &Event<'_>, b: &Event<'_>) -> Ordering {
+    fn moment<'a>(e: &Event<'a>) -> impl Ord + use<'a> {
+        (e.query.is_empty(), e.query, e.session, !e.doc.is_empty(), e.action, e.link, e.rank, e.doc, e.count)
+    }
+    // Of two duplicates the fuller comes first, and is kept.
+    fn detail<'a>(e: &Event<'a>) -> impl Ord + use<'a> {
+        Reverse((e.dwell.map(f32::to_bits), e.title, e.site, e.collection))
+    }
+    (a.time, a.order)
+        .cmp(&(b.time, b.order))
+        .then_with(|| moment(a).cmp(&moment(b)).then_with(|| detail(a).cmp(&detail(b))))
+}
+
+/// Gives each event without a session id that of the nearest event that has one, unless a gap lies between.
+fn adopt_sessions(events: &mut [Event<'_>], gap: i64) {
+    if events.iter().all(|event| event.session.is_empty()) {
+        return;
+    }
+    for visit in events.chunk_by_mut(|a, b| a.time.zip(b.time).is_some_and(|(a, b)| b - a <= gap)) {
+        let known: Vec<_> =
+            visit.iter().filter(|e| !e.session.is_empty()).map(|e| (e.time.unwrap_or(0), e.session)).collect();
+        for event in visit.iter_mut().filter(|event| event.session.is_empty()) {
+            let time = event.time.unwrap_or(0);
+            let after = known.partition_point(|(known, _)| *known < time);
+            let nearest = known[after.saturating_sub(1)..].iter().take(2).min_by_key(|(known, _)| known.abs_diff(time));
+            event.session = nearest.map_or("", |(_, session)| session);
+        }
+    }
+}
+
+/// Brings each session id's events together, with the sessions in the order of their first events.
+fn group_sessions(events: &mut [Event<'_>], is_one_person: bool) {
+    let mut starts = foldhash::HashMap::default();
+    let mut ranked: Vec<_> = (events.iter().enumerate())
+        .map(|(index, event)| match event.session {
+            "" if is_one_person => (index, *event),
+            session => (*starts.entry(session).or_insert(index), *event),
+        })
+        .collect();
+    ranked.sort_by_key(|(start, _)| *start);
+    events.iter_mut().zip(ranked).for_each(|(event, (_, sorted))| *event = sorted);
+}

@@ -1,0 +1,35 @@
+//! The everyday names of columns, best first, in lower case and without spaces or punctuation.
+
+pub(crate) const TIME: &str = "time timestamp datetime querytime searchtime eventtime eventtimestamp ts searchedat \
+    createdat created occurredat loggedat clicktime clickedat timeutc timestamputc timestampms unixtime epoch when \
+    servertime requesttime zeit zeitstempel uhrzeit heure hora 时间 時間 시간";
+pub(crate) const DATE: &str = "date day searchdate eventdate querydate dt datum fecha 日期 日付 날짜";
+pub(crate) const USER: &str = "user userid clientid visitorid userpseudoid anonid anonymousid distinctid uid visitor \
+    customerid customer cookieid cookie deviceid usertoken username memberid accountid shopperid personid client \
+    ip ipaddress clientip remoteaddr benutzer nutzer utilisateur usuario 用户 用户id 사용자";
+pub(crate) const SESSION: &str = "session sessionid visitid gasessionid sid sessionkey idvisit sitzung 会话";
+pub(crate) const QUERY: &str = "query searchterm searchquery userquery querytext searchterms searchtext searchphrase \
+    searchstring searchkeyword searchkeywords keyword keywords queries topqueries q term terms phrase querystring \
+    search searchedfor suchbegriff suchanfrage requête recherche consulta búsqueda 查询 查询词 搜索词 关键词 検索キーワード 검색어";
+pub(crate) const QUERY_ID: &str = "queryid searchid";
+pub(crate) const DOC: &str = "doc docid document documentid clickeddoc clickeddocid clickedurl clickurl clickeditem \
+    clickeditemid clickedproduct clickedproductid clickedsku clickedresult clickedid productid productuid itemid \
+    objectid sku asin resultid resulturl articleid contentid listingid producturl docurl url link href landingpage \
+    pageurl pagepath product item result artikel artikelnummer produit producto 链接 商品id";
+pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle productname itemname itemtitle pagetitle \
+    resulttitle clickedtitle titel titre título 标题 제목";
+pub(crate) const SITE: &str = "site brand domain host section manufacturer vendor marke marque";
+pub(crate) const RANK: &str = "rank position clickrank clickposition itemrank resultrank resultposition pos ordinal";
+pub(crate) const COUNT: &str = "count frequency freq weight searches totalsearches searchcount eventcount cnt anzahl";
+pub(crate) const CLICKED: &str = "clicked clicks clickcount numclicks totalclicks isclicked isclick wasclicked click";
+pub(crate) const DWELL: &str =
+    "dwell dwelltime dwells dwellsec dwellsecs dwellseconds dwelltimes dwelltimeseconds timeonpage";
+pub(crate) const DWELL_MS: &str = "dwellms dwelltimems dwellmillis";
+pub(crate) const EVENT: &str = "event eventtype eventname action actionname actiontype eventaction interaction";
+pub(crate) const COLLECTION: &str = "collection vertical category department productcategory itemcategory kategorie";
+pub(crate) const AGENT: &str = "agent useragent httpuseragent ua";
+
+/// A name as it is compared: `" User_ID"` and `"userId"` are both `userid`.
+pub(crate) fn fold(name: &str) -> String {
+    session2vec_text::normalise(name).chars().filter(|c| c.is_alphanumeric()).collect()
+}

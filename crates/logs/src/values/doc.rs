@@ -1,0 +1,168 @@
+//! The key of a document: as the user wrote it, less what tracks or identifies a visitor.
+
+use std::borrow::Cow;
+
+use session2vec_text::normalise;
+
+use super::url::{Url, decode, is_query_param};
+use super::{is_one_of, results_page, trim};
+
+const TRACKING_STARTS: &[&str] =
+    &["utm_", "mc_", "pk_", "mtm_", "_hs", "_ga", "hsa_", "pd_rd_", "pf_rd_", "x-amz-", "x-goog-"];
+const TRACKING: &[&str] = &[
+    "gclid",
+    "gclsrc",
+    "dclid",
+    "gbraid",
+    "wbraid",
+    "gad_source",
+    "gad_campaignid",
+    "srsltid",
+    "fbclid",
+    "msclkid",
+    "yclid",
+    "ttclid",
+    "twclid",
+    "igshid",
+    "mkt_tok",
+    "_gl",
+    "ref",
+    "ref_",
+    "referrer",
+    "referer",
+    "spm",
+    "_pos",
+    "_psq",
+    "_sid",
+    "_ss",
+    "queryid",
+    "query_id",
+    "qid",
+    "searchid",
+    "search_id",
+    "trk",
+    "cmpid",
+    "affid",
+];
+const SECRET_PARTS: &[&str] =
+    &["token", "session", "sessid", "passw", "secret", "signature", "apikey", "api_key", "email"];
+const SECRETS: &[&str] =
+    &["auth", "authorization", "jwt", "sig", "otp", "pwd", "nonce", "csrf", "phone", "user_id", "userid"];
+/// Names that hold a token when the value is long, and otherwise may well name the page.
+const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid"];
+/// Parameters that name the page even when someone searched for that very name.
+const IDENTIFYING: &[&str] = &[
+    "id",
+    "p",
+    "pid",
+    "sku",
+    "skuid",
+    "item",
+    "itemid",
+    "item_id",
+    "product",
+    "productid",
+    "product_id",
+    "page_id",
+    "article",
+    "doc",
+    "docid",
+    "title",
+    "v",
+    "isbn",
+    "asin",
+    "variant",
+];
+
+/// The key under which a document is learnt and looked up.
+///
+/// A URL gets a lower-case host, and loses its password, its fragment and the parameters that track, hold a
+/// query or carry a token. Any other id is only trimmed.
+pub fn clean_doc(doc: &str) -> Cow<'_, str> {
+    let doc = trim(doc);
+    Url::parse(doc).map_or(Cow::Borrowed(clean_id(doc)), |url| clean_url(doc, &url, ""))
+}
+
+/// The host of a cleaned document that is a URL.
+pub fn site_of(doc: &str) -> Option<&str> {
+    Url::parse(doc).map(|url| url.host()).filter(|host| !host.is_empty())
+}
+
+/// As [`clean_doc`], for a trimmed `doc` clicked for the normalised `query`; `None` if it is a results page.
+pub(crate) fn clean_clicked<'a>(doc: &'a str, title: &str, query: &str) -> Option<Cow<'a, str>> {
+    if results_page::is_title(title, query) {
+        return None;
+    }
+    match Url::parse(doc) {
+        Some(url) if results_page::is_url(&url, query) => None,
+        Some(url) => Some(clean_url(doc, &url, query)),
+        None => Some(Cow::Borrowed(clean_id(doc))),
+    }
+}
+
+/// A data frame writes the id 9713 as `9713.0` once its column has a gap. Shorter numbers may be versions or codes.
+pub(crate) fn clean_id(id: &str) -> &str {
+    let is_number = |digits: &&str| digits.len() >= 4 && digits.bytes().all(|byte| byte.is_ascii_digit());
+    id.strip_suffix(".0").filter(is_number).unwrap_or(id)
+}
+
+fn clean_url<'a>(doc: &'a str, url: &Url<'_>, query: &str) -> Cow<'a, str> {
+    let origin = &doc.as_bytes()[..url.scheme.len() + url.authority.len()];
+    let plain_origin = origin.iter().fold(true, |plain, &byte| plain & !byte.is_ascii_uppercase() & (byte != b'@'));
+    let semicolon = memchr::memchr(b';', url.path.as_bytes());
+    if plain_origin && semicolon.is_none() && origin.len() + url.path.len() == doc.len() {
+        return Cow::Borrowed(doc);
+    }
+    let mut key = format!("{}{}", url.scheme, url.host_and_port()).to_ascii_lowercase();
+    let session_id = semicolon.and_then(|_| url.path.to_ascii_lowercase().find(";jsessionid="));
+    key.push_str(&url.path[..session_id.unwrap_or(url.path.len())]);
+    push_params(&mut key, url.params, query);
+    // In a single-page application the fragment is the path.
+    if url.fragment.starts_with(['/', '!']) {
+        let (route, params) = url.fragment.split_once('?').unwrap_or((url.fragment, ""));
+        key.extend(["#", route.split('&').next().unwrap_or(route)]);
+        push_params(&mut key, params, query);
+    }
+    key.truncate(key.trim_end_matches(|c: char| c.is_whitespace() || c.is_control()).len());
+    Cow::Owned(key)
+}
+
+fn push_params(key: &mut String, params: &str, query: &str) {
+    let mut mark = "?";
+    for pair in params.split('&').filter(|pair| !pair.is_empty()) {
+        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+        if !is_private(&name.to_ascii_lowercase(), value)
+            && !is_query_param(name, value)
+            && !repeats(name, value, query)
+        {
+            key.extend([mark, pair]);
+            mark = "&";
+        }
+    }
+}
+
+fn is_private(name: &str, value: &str) -> bool {
+    TRACKING_STARTS.iter().any(|start| name.starts_with(start))
+        || TRACKING.contains(&name)
+        || SECRET_PARTS.iter().any(|part| name.contains(part))
+        || SECRETS.contains(&name)
+        || SECRETS_IF_LONG.contains(&name) && value.len() >= 16
+        // A JSON Web Token, or an e-mail address.
+        || value.starts_with("eyJ") && value.len() >= 16
+        || value.contains('@')
+        || value.contains("%40")
+}
+
+pub(super) fn is_identifying(name: &str) -> bool {
+    is_one_of(name, IDENTIFYING)
+}
+
+/// Whether a parameter repeats the query, by itself or inside a link back to the results.
+pub(super) fn repeats(name: &str, value: &str, query: &str) -> bool {
+    if is_identifying(name) {
+        return false;
+    }
+    let value = decode(value, encoding_rs::UTF_8);
+    Url::parse(&value).is_some_and(|link| link.query_param().is_some())
+        || !query.is_empty() && normalise(&value) == query
+}

@@ -1,0 +1,63 @@
+//! What an event's name says was done.
+
+use super::is_one_of;
+use crate::session::Action;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Search,
+    /// A result was shown.
+    Impression,
+    /// A page was seen, perhaps with no search before it.
+    View,
+    Chose(Action),
+    Other,
+}
+
+impl Kind {
+    pub fn of(name: &str) -> Kind {
+        match name {
+            "" | "search" => Kind::Search,
+            "click" => Kind::Chose(Action::Click),
+            _ => Kind::by_words(name),
+        }
+    }
+
+    fn by_words(name: &str) -> Kind {
+        let words = words(name);
+        let has = |wanted: &[&str]| words.iter().any(|word| is_one_of(word, wanted));
+        if has(&["remove", "removed", "hover", "scroll", "filter", "facet", "sort", "refund", "begin", "started"]) {
+            Kind::Other
+        } else if has(&["purchase", "purchased", "buy", "bought", "order", "ordered", "conversion", "transaction"]) {
+            Kind::Chose(Action::Purchase)
+        } else if has(&["cart", "basket", "bag", "addtocart", "atc"]) {
+            if has(&["view", "viewed"]) { Kind::Other } else { Kind::Chose(Action::Cart) }
+        } else if has(&["click", "clicked", "clicks", "clickthrough", "select", "selected", "tap", "open", "download"])
+        {
+            Kind::Chose(Action::Click)
+        } else if has(&["impression", "impressions", "shown", "list"]) {
+            Kind::Impression
+        } else if has(&["search", "searched", "searches", "query", "sitesearch"]) {
+            Kind::Search
+        } else if has(&["view", "viewed", "pageview", "watch", "play", "visit"]) {
+            Kind::View
+        } else {
+            Kind::Other
+        }
+    }
+}
+
+/// The words of `add_to_cart`, `Add to cart` or `addToCart`.
+fn words(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| !c.is_ascii_alphabetic()) {
+        let bytes = part.as_bytes();
+        let mut start = 0;
+        for at in (1..bytes.len()).filter(|&at| bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase()) {
+            words.push(&part[start..at]);
+            start = at;
+        }
+        words.push(&part[start..]);
+    }
+    words
+}
