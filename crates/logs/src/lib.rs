@@ -17,12 +17,14 @@ mod reason;
 mod session;
 mod sessions;
 mod table;
+mod tables;
 mod values;
 
 pub use audit::{Audit, Counts, Example, FileAudit};
 pub use error::{Error, printable};
 pub use options::{Columns, Encoding, EventNames, Format, ReadOptions, TimeFormat};
-pub use read::{CatalogItem, read_catalog, read_lines, read_sessions};
+pub use read::{read_lines, read_sessions};
 pub use reason::Reason;
 pub use session::{Action, Click, Search, Session};
+pub use tables::{CatalogItem, Judged, Judgment, Label, read_catalog, read_judged, read_labels};
 pub use values::doc::{clean_doc, site_of};

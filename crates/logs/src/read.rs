@@ -1,4 +1,4 @@
-//! The ways in: logs, catalogues and plain text.
+//! The ways in: logs and plain text.
 
 use std::path::{Path, PathBuf};
 
@@ -6,15 +6,9 @@ use crate::audit::{Audit, Tally};
 use crate::error::{Error, Result};
 use crate::events::Intake;
 use crate::input::{self, Input};
-use crate::limits::FIELD_BYTES;
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::session::Session;
-use crate::table::columns::{Role, Schema};
-use crate::table::delimited::Layout;
-use crate::table::{EachRow, names};
-use crate::values::doc::{clean_clicked, site_of};
-use crate::values::{non_empty, number, present};
 use crate::{formats, sessions};
 
 /// The longest piece of a line that [`read_lines`] hands over.
@@ -39,61 +33,12 @@ fn sessions_of(
     options: &ReadOptions,
     each: &mut dyn FnMut(&Session<'_>) -> Result<()>,
 ) -> Result<Audit> {
-    let mut tally = Tally::default();
     let mut intake = Intake::new(options);
-    each_file(paths, &mut tally, |path, tally| formats::read_log(path, &mut intake, tally))?;
+    let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intake, tally))?;
     let (events, facts) = intake.finish(&mut tally)?;
     sessions::deliver(events, &facts, options, &mut tally, each)?;
-    unless_empty(tally.audit, "searches")
-}
-
-/// One document of a catalogue.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CatalogItem<'a> {
-    /// The URL or id, cleaned as in logs.
-    pub doc: &'a str,
-    /// The title as written; empty if it has none.
-    pub title: &'a str,
-    /// The site column, else the URL's host.
-    pub site: Option<&'a str>,
-    /// Its vertical or category.
-    pub collection: Option<&'a str>,
-}
-
-/// Reads a table of documents and their titles, and hands over its rows in the file's order.
-pub fn read_catalog<E: From<Error>>(
-    path: &Path,
-    options: &ReadOptions,
-    mut each: impl FnMut(&CatalogItem<'_>) -> Result<(), E>,
-) -> Result<Audit, E> {
-    const ROLES: [Role; 4] = [
-        // Beside an id, a URL is a detail of the product.
-        Role::needed("doc", &["doc docid productid itemid id", names::DOC, "page path handle key"]),
-        Role::needed("title", &[names::TITLE, "name headline label description"]),
-        Role::optional("site", &[names::SITE]),
-        Role::optional("collection", &[names::COLLECTION]),
-    ];
-    let mut stop = Stop(None);
-    let read = read_table(path, &ROLES, options, &mut |tally, row| {
-        let [doc, title, site, collection] = [0, 1, 2, 3].map(|role| present(row.values[role]));
-        let fault = match clean_clicked(doc, "", "") {
-            _ if doc.is_empty() => Reason::MissingValue,
-            _ if doc.len() > FIELD_BYTES => Reason::TooLong,
-            _ if number::is_rounded_id(doc) => Reason::RoundedId,
-            None => Reason::ResultsPage,
-            Some(doc) => {
-                let counts = &mut tally.audit.counts;
-                counts.rows_used += 1;
-                counts.docs += 1;
-                counts.docs_with_title += u64::from(!title.is_empty());
-                let site = non_empty(site).or_else(|| site_of(&doc));
-                return stop.on(each(&CatalogItem { doc: &doc, title, site, collection: non_empty(collection) }));
-            }
-        };
-        tally.drop(row.place, fault, if doc.is_empty() { title } else { doc });
-        Ok(())
-    });
-    stop.or(read.and_then(|audit| unless_empty(audit, "documents")))
+    let advice = "If columns, events or the query parameter have other names, give them with --columns, --events or --query-param";
+    unless_empty(tally.audit, "searches", advice)
 }
 
 /// Reads plain text and hands over each line, empty ones too. A line over 1 MiB comes in pieces cut at
@@ -104,8 +49,7 @@ pub fn read_lines<E: From<Error>>(
     mut each: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<Audit, E> {
     let mut stop = Stop(None);
-    let mut tally = Tally::default();
-    let read = each_file(&[path.to_owned()], &mut tally, |path, tally| {
+    let read = each_file(&[path.to_owned()], |path, tally| {
         let Input::Text(mut text) = input::open(path, options)? else {
             return Err(Error::in_file(&input::name_of(path), "this is not plain text. Give one text a line"));
         };
@@ -121,36 +65,22 @@ pub fn read_lines<E: From<Error>>(
             stop.on(each(line))
         })
     });
-    stop.or(read.map(|()| tally.audit))
+    stop.or(read.map(|tally| tally.audit))
 }
 
-fn read_table(path: &Path, roles: &[Role], options: &ReadOptions, each: EachRow<'_>) -> Result<Audit> {
-    let schema = Schema::new(roles, options, false);
+/// Reads each file that `paths` stand for, and stops at one with too many unreadable rows.
+pub(crate) fn each_file(paths: &[PathBuf], mut read: impl FnMut(&Path, &mut Tally) -> Result<()>) -> Result<Tally> {
     let mut tally = Tally::default();
-    each_file(&[path.to_owned()], &mut tally, |path, tally| {
-        let Input::Text(mut text) = input::open(path, options)? else {
-            return Err(Error::in_file(&input::name_of(path), "this is not a text file. Save it as CSV"));
-        };
-        let Some(layout) = Layout::find(&mut text, &schema, None)? else { return Ok(()) };
-        layout.read(text, &schema, options, tally, each)
-    })?;
-    Ok(tally.audit)
-}
-
-fn each_file(
-    paths: &[PathBuf],
-    tally: &mut Tally,
-    mut read: impl FnMut(&Path, &mut Tally) -> Result<()>,
-) -> Result<()> {
-    input::list_files(paths)?.iter().try_for_each(|path| {
-        tally.begin_file(&input::name_of(path));
-        read(path, tally)?;
-        tally.end_file()
-    })
+    for path in input::list_files(paths)? {
+        tally.begin_file(&input::name_of(&path));
+        read(&path, &mut tally)?;
+        tally.end_file()?;
+    }
+    Ok(tally)
 }
 
 /// Refuses input that gave no `things`, and names what removed them.
-fn unless_empty(audit: Audit, things: &str) -> Result<Audit> {
+pub(crate) fn unless_empty(audit: Audit, things: &str, advice: &str) -> Result<Audit> {
     if audit.counts.rows_used > 0 {
         return Ok(audit);
     }
@@ -163,27 +93,29 @@ fn unless_empty(audit: Audit, things: &str) -> Result<Audit> {
     let problem = if reasons.is_empty() {
         format!("no {things}: it is empty, or has no rows below its header")
     } else {
-        format!(
-            "no {things} are left, as every row was dropped: {}. If columns, events or the query parameter have \
-             other names here, give them with --columns, --events or --query-param",
-            reasons.join(", ")
-        )
+        format!("no {things} are left, as every row was dropped: {}. {advice}", reasons.join(", "))
     };
     Err(Error::in_file(&name, problem))
 }
 
 /// Carries the caller's error past the readers, which know only their own.
-struct Stop<E>(Option<E>);
+pub(crate) struct Stop<E>(Option<E>);
+
+impl<E> Default for Stop<E> {
+    fn default() -> Self {
+        Stop(None)
+    }
+}
 
 impl<E: From<Error>> Stop<E> {
-    fn on(&mut self, result: Result<(), E>) -> Result<()> {
+    pub fn on(&mut self, result: Result<(), E>) -> Result<()> {
         result.map_err(|error| {
             self.0 = Some(error);
             Error::Stopped
         })
     }
 
-    fn or<T>(self, read: Result<T>) -> Result<T, E> {
+    pub fn or<T>(self, read: Result<T>) -> Result<T, E> {
         self.0.map_or_else(|| Ok(read?), Err)
     }
 }

@@ -138,8 +138,6 @@ fn fault_of<'a>(raw: &Event<'a>) -> Option<(Reason, &'a str)> {
     let find = |texts: &[&'a str], is_faulty: fn(&str) -> bool| texts.iter().copied().find(|text| is_faulty(text));
     if raw.query.len() > QUERY_CHARS && raw.query.chars().count() > QUERY_CHARS {
         Some((Reason::TooLong, raw.query))
-    } else if !raw.query.is_ascii() && raw.query.contains('\u{fffd}') {
-        Some((Reason::BadBytes, raw.query))
     } else if let Some(text) =
         find(&[raw.user, raw.session, raw.query_id, raw.doc, raw.site, raw.collection], |text| text.len() > FIELD_BYTES)
     {

@@ -26,10 +26,10 @@ fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Even
     let events = records.iter().map(|record| Event::decode(record));
     let (mut searches, clicks): (Vec<_>, Vec<_>) = events.partition(|event| event.link == Link::Own);
     // A search engine may not know who asked, while the browser that reports the click does.
-    if let ([search], Some(known)) = (&mut searches[..], clicks.iter().find(|click| click.has_id()))
-        && !search.has_id()
-    {
-        (search.user, search.session) = (known.user, known.session);
+    if let Some(known) = clicks.iter().find(|click| click.has_id()) {
+        for search in searches.iter_mut().filter(|search| !search.has_id()) {
+            (search.user, search.session, search.time) = (known.user, known.session, search.time.or(known.time));
+        }
     }
     searches.iter().try_for_each(&mut *each)?;
     searches.sort_by_key(|search| (search.user, search.time));

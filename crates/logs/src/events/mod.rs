@@ -47,6 +47,8 @@ pub(crate) enum Link {
     Own,
     /// It follows an earlier search: the one with its query, else the last.
     Follows,
+    /// It is a page seen after the results, which may be the same click as an event just before it.
+    Inferred,
     /// Without a query, it only adds to a click that was already made on its document.
     Adds,
 }

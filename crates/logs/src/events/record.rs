@@ -67,7 +67,7 @@ impl<'a> Event<'a> {
             dwell: number(20).map(f32::from_bits),
             count: number(24),
             action: [Action::Click, Action::Cart, Action::Purchase][usize::from(head[28])],
-            link: [Link::Own, Link::Follows, Link::Adds][usize::from(head[29])],
+            link: [Link::Own, Link::Follows, Link::Inferred, Link::Adds][usize::from(head[29])],
         }
     }
 }

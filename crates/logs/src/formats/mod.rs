@@ -1,22 +1,89 @@
 //! Recognises each file's format, and turns its rows into events.
 
+mod access;
+mod ga4;
+mod pages;
+mod research;
 mod rows;
+mod trec;
+mod ubi;
 
 use std::path::Path;
 
 use crate::audit::Tally;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::events::Intake;
-use crate::input::{self, Input};
+use crate::input::{self, Input, Text};
+use crate::options::Format;
 use crate::table::columns::Schema;
 use crate::table::delimited::Layout;
+use crate::table::fields::Fields;
+use crate::table::records::Records;
+use crate::table::{self, json};
+
+/// Lines at the top of a file, any of which may show its format.
+const LINES_LOOKED_AT: usize = 10;
 
 pub(crate) fn read_log(path: &Path, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
     let options = intake.options;
     let schema = Schema::new(&rows::ROLES, options, true);
-    let Input::Text(mut text) = input::open(path, options)? else {
-        return Err(Error::in_file(&input::name_of(path), "this is not a text file. Save it as CSV"));
+    let mut text = match input::open(path, options)? {
+        Input::Text(text) => text,
+        Input::Parquet(file) => return read_records(Records::Parquet(file), &schema, intake, tally),
+        workbook => {
+            return table::read(workbook, &schema, options, tally, &mut |tally, row| rows::take(intake, tally, row));
+        }
     };
-    let Some(layout) = Layout::find(&mut text, &schema, options.format)? else { return Ok(()) };
-    layout.read(text, &schema, options, tally, &mut |tally, row| rows::take(intake, tally, row))
+    let format = match options.format {
+        Some(format) => format,
+        None => recognise(&mut text, &schema)?,
+    };
+    match format {
+        Format::Csv | Format::Tsv => {
+            let Some(layout) = Layout::find(&mut text, &schema, options.format)? else { return Ok(()) };
+            layout.read(text, &schema, options, tally, &mut |tally, row| rows::take(intake, tally, row))
+        }
+        Format::Json | Format::Ubi | Format::Ga4 => read_records(Records::Json(text), &schema, intake, tally),
+        Format::Access => access::read(text, intake, tally),
+        Format::Sogou => research::read_sogou(text, intake, tally),
+        Format::Orcas => research::read_orcas(text, intake, tally),
+        Format::Trec => trec::read(text, intake, tally),
+    }
+}
+
+fn recognise(text: &mut Text, schema: &Schema<'_>) -> Result<Format> {
+    let head = text.head()?;
+    if json::recognises(head) {
+        return Ok(Format::Json);
+    } else if trec::recognises(head) {
+        return Ok(Format::Trec);
+    }
+    let mut lines = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(LINES_LOOKED_AT);
+    let headerless =
+        lines.find_map(|line| access::recognises(line).then_some(Format::Access).or_else(|| research::recognise(line)));
+    Ok(match headerless {
+        Some(format) if !Layout::find(text, schema, None)?.is_some_and(|layout| layout.is_certain(schema)) => format,
+        _ => Format::Csv,
+    })
+}
+
+/// Each record shows its own format, so that neither the order of records nor their split into files matters.
+fn read_records(records: Records, schema: &Schema<'_>, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
+    let options = intake.options;
+    let given = options.format.or(options.columns.name_for("query").map(|_| Format::Json));
+    let container = records.name();
+    let (mut fields, mut known) = (Fields::new(schema), None);
+    records.read(schema, options.threads, tally, &mut |tally, line, record| {
+        if given.map_or_else(|| ga4::recognises(record), |format| format == Format::Ga4) {
+            known = Some("GA4 export");
+            ga4::take(intake, tally, line, record)
+        } else if given.map_or_else(|| ubi::recognises(record), |format| format == Format::Ubi) {
+            known = Some("OpenSearch UBI");
+            ubi::take(intake, tally, line, record)
+        } else {
+            fields.take(tally, line, record, &mut |tally, row| rows::take(intake, tally, row))
+        }
+    })?;
+    tally.file().format = known.map_or_else(|| container.to_owned(), |known| format!("{known} in {container}"));
+    if known.is_none() { fields.finish(tally) } else { Ok(()) }
 }

@@ -8,7 +8,7 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 pub(crate) use files::{list_files, name_of};
-pub(crate) use text::Text;
+pub(crate) use text::{Text, count_lines};
 
 use crate::error::{Error, Result};
 use crate::options::ReadOptions;

@@ -5,9 +5,11 @@ use std::io::{self, ErrorKind, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Bytes;
+use crate::audit::{Place, Tally};
 use crate::error::{Error, Result};
 use crate::limits::LINE_BYTES;
 use crate::options::Encoding;
+use crate::reason::Reason;
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Stands for bytes that were not text. It is a noncharacter, so files do not hold it as they may U+FFFD.
@@ -73,6 +75,11 @@ impl Text {
     pub fn advance(&mut self, bytes: usize, lines: u64) {
         self.start += bytes;
         self.line += lines;
+    }
+
+    /// Moves past `bytes` bytes, counting the lines in them.
+    pub fn pass(&mut self, bytes: usize) {
+        self.advance(bytes, count_lines(&self.window()[..bytes]));
     }
 
     /// Whether `part` of this text stands for bytes that were not valid in its encoding.
@@ -158,7 +165,27 @@ impl Text {
         }
     }
 
-    /// Hands over each line with its number. A line over `piece_bytes` comes in pieces cut at white space.
+    /// Counts each line as a row, and hands over those that are neither empty nor damaged.
+    pub fn for_each_row(
+        &mut self,
+        tally: &mut Tally,
+        mut each: impl FnMut(&mut Tally, Place, &str) -> Result<()>,
+    ) -> Result<()> {
+        while let Some(LineEnd { end, next }) = self.line_from(0)? {
+            let (line, place) = (&self.window()[..end], tally.row(self.line));
+            if line.trim().is_empty() || line.starts_with('#') {
+                tally.drop(place, Reason::NotData, line);
+            } else if self.has_bad_bytes(line) {
+                tally.drop(place, Reason::BadBytes, line);
+            } else {
+                each(tally, place, line)?;
+            }
+            self.advance(next, 1);
+        }
+        Ok(())
+    }
+
+    /// Hands over each line. A line over `piece_bytes` comes in pieces cut at white space.
     pub fn for_each_piece(
         &mut self,
         piece_bytes: usize,
@@ -180,4 +207,10 @@ impl Text {
             }
         }
     }
+}
+
+/// The line ends in `text`, be they LF, CRLF or CR.
+pub(crate) fn count_lines(text: &str) -> u64 {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n")).count() as u64
 }

@@ -37,6 +37,8 @@ pub(super) struct Draft<'a> {
     searches: Vec<OpenSearch<'a>>,
     /// Each click, after the index of its search.
     clicks: Vec<(usize, Click<'a>)>,
+    /// The search whose chosen item may yet be seen again as a page view.
+    awaits_page: Option<usize>,
     /// For each event taken, why it was left out, if it was.
     pub fates: Vec<Option<Reason>>,
 }
@@ -47,6 +49,7 @@ impl<'a> Draft<'a> {
         self.searches.clear();
         self.clicks.clear();
         self.fates.clear();
+        self.awaits_page = None;
         for event in events {
             let is_new = |last: &OpenSearch<'_>| !event.query.is_empty() && event.query != last.search.query;
             if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new) {
@@ -101,6 +104,9 @@ impl<'a> Draft<'a> {
                 }
             };
         }
+        if event.link == Link::Inferred && self.awaits_page.take().is_some_and(|search| Some(search) == earlier) {
+            return Err(Reason::Repeat);
+        }
         let query = earlier.map_or(event.query, |index| self.searches[index].search.query);
         // Only now is the query known that this click's address or title might repeat.
         let doc = match event.query {
@@ -118,6 +124,7 @@ impl<'a> Draft<'a> {
             *made += count;
         }
         let index = earlier.unwrap_or_else(|| self.open(event, count));
+        self.awaits_page = (event.link == Link::Follows && event.action == Action::Click).then_some(index);
         let open = &mut self.searches[index];
         open.clicks += 1;
         open.search.count = open.search.count.max(count);

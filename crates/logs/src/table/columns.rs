@@ -4,6 +4,9 @@ use super::names::fold;
 use crate::error::{Error, excerpt};
 use crate::options::ReadOptions;
 
+/// Names that mean something else inside another field, as in `results.count` or `device.brand`.
+const TOO_GENERAL: [&str; 8] = ["count", "weight", "url", "host", "domain", "brand", "category", "client"];
+
 /// What a column is for.
 #[derive(Clone, Copy)]
 pub(crate) struct Role {
@@ -57,7 +60,7 @@ impl<'a> Schema<'a> {
         }
         // "Time (UTC)" is a time, and the nested `search.query` a query, unless a better name is there.
         let bare = name.split(['(', '[', '（']).next().unwrap_or(name);
-        let last = name.rsplit('.').next().filter(|last| !["id", "name", "url"].contains(last)).unwrap_or(name);
+        let last = name.rsplit('.').next().filter(|last| !TOO_GENERAL.contains(last)).unwrap_or(name);
         let spellings = [folded, fold(bare), fold(last)];
         let by_alias = spellings.iter().enumerate().find_map(|(spelling, name)| {
             let open = self.roles.iter().enumerate().filter(|(role, _)| self.takes_aliases(*role));
@@ -68,6 +71,16 @@ impl<'a> Schema<'a> {
             fits.min_by_key(|(_, rank)| *rank)
         });
         by_alias.into_iter().collect()
+    }
+
+    /// Whether the user named the field at `path`, or one inside it, as the document.
+    pub fn names_within(&self, path: &str) -> bool {
+        let doc = self.index_of("doc").and_then(|role| self.named[role]);
+        doc.and_then(|doc| doc.strip_prefix(path)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.roles.iter().position(|role| role.name == name)
     }
 
     fn takes_aliases(&self, role: usize) -> bool {
@@ -88,7 +101,11 @@ impl<'a> Schema<'a> {
     /// The first role that must be filled and is not.
     pub fn missing(&self, is_filled: impl Fn(usize) -> bool) -> Option<usize> {
         let is_named = |role: usize| self.strict && self.named[role].is_some_and(|name| !name.is_empty());
-        (0..self.roles.len()).find(|&role| (self.roles[role].required || is_named(role)) && !is_filled(role))
+        let has = |name| self.index_of(name).is_some_and(&is_filled);
+        // A file of clicks alone gets its queries from another.
+        let is_of_clicks = has("doc") && has("query_id");
+        (0..self.roles.len())
+            .find(|&role| (self.roles[role].required && !is_of_clicks || is_named(role)) && !is_filled(role))
     }
 
     pub fn missing_error(&self, file: &str, line: u64, role: usize, names: &[&str]) -> Error {

@@ -47,6 +47,11 @@ impl Layout {
         Ok(best)
     }
 
+    /// Whether the header is one beyond doubt, and not a row with a known word in it.
+    pub fn is_certain(&self, schema: &Schema<'_>) -> bool {
+        matches!(self.header.merit(schema), (true, 2.., _))
+    }
+
     pub fn read(
         self,
         mut text: Text,

@@ -2,15 +2,26 @@
 
 pub(crate) mod columns;
 pub(crate) mod delimited;
+pub(crate) mod fields;
 mod grid;
+pub(crate) mod json;
 pub(crate) mod names;
+mod parquet;
+pub(crate) mod records;
 mod split;
+mod workbook;
 
 use crate::audit::{Place, Tally};
 use crate::error::Result;
+use crate::input::Input;
+use crate::options::ReadOptions;
+use columns::Schema;
+use delimited::Layout;
+use fields::Fields;
+use records::Records;
 
 /// The most roles that one kind of table has.
-pub(crate) const MOST_ROLES: usize = 20;
+pub(crate) const MOST_ROLES: usize = 17;
 
 /// One row's trimmed values, in the order of the schema's roles; empty where there is none.
 pub(crate) struct Row<'a> {
@@ -20,3 +31,28 @@ pub(crate) struct Row<'a> {
 
 /// Takes a row that has been counted as read, and must count it as used or dropped.
 pub(crate) type EachRow<'e> = &'e mut dyn FnMut(&mut Tally, &Row<'_>) -> Result<()>;
+
+/// Reads a table in any of its containers.
+pub(crate) fn read(
+    input: Input,
+    schema: &Schema<'_>,
+    options: &ReadOptions,
+    tally: &mut Tally,
+    each: EachRow<'_>,
+) -> Result<()> {
+    let records = match input {
+        Input::Workbook(file) => return workbook::read(file, schema, tally, each),
+        Input::Parquet(file) => Records::Parquet(file),
+        Input::Text(mut text) => {
+            if !json::recognises(text.head()?) {
+                let layout = Layout::find(&mut text, schema, None)?;
+                return layout.map_or(Ok(()), |layout| layout.read(text, schema, options, tally, each));
+            }
+            Records::Json(text)
+        }
+    };
+    tally.file().format = records.name().to_owned();
+    let mut fields = Fields::new(schema);
+    records.read(schema, options.threads, tally, &mut |tally, line, record| fields.take(tally, line, record, each))?;
+    fields.finish(tally)
+}

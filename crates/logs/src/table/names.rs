@@ -13,7 +13,7 @@ pub(crate) const QUERY: &str = "query searchterm searchquery userquery querytext
     search searchedfor suchbegriff suchanfrage requête recherche consulta búsqueda 查询 查询词 搜索词 关键词 検索キーワード 검색어";
 pub(crate) const QUERY_ID: &str = "queryid searchid";
 pub(crate) const DOC: &str = "doc docid document documentid clickeddoc clickeddocid clickedurl clickurl clickeditem \
-    clickeditemid clickedproduct clickedproductid clickedsku clickedresult clickedid productid productuid itemid \
+    clickeditemid clickedproduct clickedproductid clickedsku clickedresult clickedid clicksid clicksurl productid productuid itemid \
     objectid sku asin resultid resulturl articleid contentid listingid producturl docurl url link href landingpage \
     pageurl pagepath product item result artikel artikelnummer produit producto 链接 商品id";
 pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle productname itemname itemtitle pagetitle \

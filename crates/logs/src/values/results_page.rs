@@ -25,6 +25,14 @@ const SEARCH_SEGMENTS: &[&str] = &[
     "sok",
     "szukaj",
     "sch",
+    "products",
+    "shop",
+    "catalog",
+    "catalogue",
+    "browse",
+    "list",
+    "listing",
+    "items",
 ];
 /// A title that starts so is a results page, whatever was searched for.
 const TITLE_STARTS: &[&str] =

@@ -1,0 +1,70 @@
+//! OpenSearch User Behavior Insights: queries in one index, and events that name them by id in another.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::audit::Tally;
+use crate::error::Result;
+use crate::events::{Event, Intake, Link};
+use crate::reason::Reason;
+use crate::table::records::{Record, field, text_of};
+use crate::values::kind::Kind;
+use crate::values::number;
+
+/// Fields that only UBI has.
+const OWN_FIELDS: [&str; 6] = [
+    "event_attributes",
+    "query_attributes",
+    "query_response_hit_ids",
+    "query_response_object_ids",
+    "query_response_id",
+    "object_id_field",
+];
+/// Its other fields. A record with any further one is a row of a table that borrows some names.
+const PLAIN_FIELDS: [&str; 12] = [
+    "action_name",
+    "user_query",
+    "query",
+    "query_id",
+    "client_id",
+    "session_id",
+    "user_id",
+    "page_id",
+    "timestamp",
+    "application",
+    "message",
+    "message_type",
+];
+
+pub(super) fn recognises(record: &Record) -> bool {
+    (record.contains_key("action_name") || record.contains_key("user_query"))
+        && (OWN_FIELDS.iter().any(|key| record.contains_key(*key))
+            || record.keys().all(|key| PLAIN_FIELDS.contains(&key.as_str()))
+                && (record.contains_key("user_query") || !record.contains_key("query")))
+}
+
+pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record: &Record) -> Result<()> {
+    let place = tally.row(line);
+    let attributes = record.get("event_attributes").unwrap_or(&Value::Null);
+    let of_object = |keys| attributes["object"].as_object().map_or(Cow::Borrowed(""), |object| field(object, keys));
+    let (doc, title) = (of_object(&["object_id"]), of_object(&["name", "title", "description"]));
+    let (name, query) = (field(record, &["action_name"]), field(record, &["user_query"]));
+    // Queries have no other id than the client's.
+    let user = field(record, &["client_id", "user_id"]);
+    let (session, query_id) = (field(record, &["session_id"]), field(record, &["query_id"]));
+    let search =
+        Event { place, user: &user, session: &session, query_id: &query_id, query: &query, ..Event::default() };
+    let rank = number::whole(&text_of(&attributes["position"]["ordinal"]));
+    let click = Event { doc: &doc, title: &title, rank, link: Link::Follows, ..search };
+    let event = match intake.options.events.kind_of(&name) {
+        Kind::Search if name.is_empty() || !query.is_empty() => search,
+        Kind::Chose(action) if !doc.is_empty() => Event { action, ..click },
+        Kind::View if !doc.is_empty() => Event { link: Link::Adds, ..click },
+        _ => {
+            tally.drop(place, Reason::OtherEvent, &name);
+            return Ok(());
+        }
+    };
+    intake.push(tally, &event, &field(record, &["timestamp", "@timestamp"]))
+}

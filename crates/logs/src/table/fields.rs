@@ -1,0 +1,134 @@
+//! Records as rows: each field, named by its path as in `search.query`, is a column.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::columns::{Fit, Schema};
+use super::names::fold;
+use super::records::{Record, text_of};
+use super::{EachRow, MOST_ROLES, Row};
+use crate::audit::Tally;
+use crate::error::{Result, excerpt};
+use crate::values::is_one_of;
+
+const NAMES_KEPT: usize = 10_000;
+/// A list with one of these names gives a row for each of its items. Others, such as the results shown, give none.
+const CLICK_LISTS: &[&str] =
+    &["clicks", "clicked", "clickeddocs", "clickedids", "clickedurls", "clickeditems", "clickedproducts", "doc"];
+
+/// For each role, the value of the best field so far, after how well that fits.
+type Values<'r> = [Option<(usize, Cow<'r, str>)>; MOST_ROLES];
+
+struct Name {
+    fits: Vec<Fit>,
+    is_used: bool,
+}
+
+pub(crate) struct Fields<'s> {
+    schema: &'s Schema<'s>,
+    names: HashMap<String, Name>,
+    path: String,
+    first_line: Option<u64>,
+}
+
+impl<'s> Fields<'s> {
+    pub fn new(schema: &'s Schema<'s>) -> Self {
+        Fields { schema, names: HashMap::default(), path: String::new(), first_line: None }
+    }
+
+    pub fn take(&mut self, tally: &mut Tally, line: u64, record: &Record, each: EachRow<'_>) -> Result<()> {
+        self.first_line.get_or_insert(line);
+        let (mut shared, mut list) = (Values::default(), None);
+        self.path.clear();
+        self.walk_object(record, &mut shared, &mut list);
+        let mut pass_on = |values: &Values<'_>| {
+            let values = values.each_ref().map(|value| value.as_ref().map_or("", |(_, text)| text));
+            let place = tally.row(line);
+            each(tally, &Row { place, values })
+        };
+        let Some((path, items)) = list else { return pass_on(&shared) };
+        items.iter().try_for_each(|item| {
+            let mut values = shared.clone();
+            self.path.clone_from(&path);
+            if !item.is_object() && !self.schema.names_within(&path) {
+                self.path.push_str(".doc");
+            }
+            self.walk(item, &mut values, &mut None);
+            pass_on(&values)
+        })
+    }
+
+    /// Refuses a file in which no record had a needed field, and records the others in the audit.
+    pub fn finish(self, tally: &mut Tally) -> Result<()> {
+        let Some(line) = self.first_line else { return Ok(()) };
+        let mut names: Vec<_> = self.names.iter().collect();
+        names.sort_by_key(|(path, _)| *path);
+        let best = |role: usize| {
+            let fits = names.iter().flat_map(|(path, name)| name.fits.iter().map(move |fit| (*fit, *path)));
+            fits.filter(|((fitted, _), _)| *fitted == role).min().map(|(_, path)| path)
+        };
+        let file = tally.file();
+        if let Some(role) = self.schema.missing(|role| best(role).is_some()) {
+            let names: Vec<_> = names.iter().map(|(path, _)| path.as_str()).collect();
+            return Err(self.schema.missing_error(&file.name, line, role, &names));
+        }
+        let roles = self.schema.roles.iter().enumerate();
+        file.columns = roles.filter_map(|(index, role)| Some((role.name, excerpt(best(index)?)))).collect();
+        file.unused_columns = names.iter().filter(|(_, name)| !name.is_used).map(|(path, _)| excerpt(path)).collect();
+        Ok(())
+    }
+
+    fn walk_object<'r>(
+        &mut self,
+        record: &'r Record,
+        values: &mut Values<'r>,
+        list: &mut Option<(String, &'r [Value])>,
+    ) {
+        let length = self.path.len();
+        for (key, value) in record {
+            if length > 0 {
+                self.path.push('.');
+            }
+            self.path.push_str(&key[..key.floor_char_boundary(256)]);
+            self.walk(value, values, list);
+            self.path.truncate(length);
+        }
+    }
+
+    fn walk<'r>(&mut self, value: &'r Value, values: &mut Values<'r>, list: &mut Option<(String, &'r [Value])>) {
+        match value {
+            Value::Object(inner) => self.walk_object(inner, values, list),
+            Value::Array(items) if items.is_empty() => {}
+            Value::Array(items) if self.is_click_list() => *list = Some((self.path.clone(), items)),
+            // Search engines return every stored field as a list.
+            Value::Array(items) if items.len() == 1 && !items[0].is_object() => self.offer(&items[0], values),
+            _ => self.offer(value, values),
+        }
+    }
+
+    fn is_click_list(&self) -> bool {
+        self.schema.names_within(&self.path) || is_one_of(&fold(&self.path), CLICK_LISTS)
+    }
+
+    fn offer<'r>(&mut self, value: &'r Value, values: &mut Values<'r>) {
+        if !self.names.contains_key(&self.path) {
+            let fits = self.schema.fits(&self.path);
+            if fits.is_empty() && self.names.len() >= NAMES_KEPT {
+                return;
+            }
+            self.names.insert(self.path.clone(), Name { fits, is_used: false });
+        }
+        let Some(name) = self.names.get_mut(&self.path) else { return };
+        for &(role, rank) in &name.fits {
+            let text = text_of(value);
+            // An empty user id gives way to a client id, but an empty document means that nothing was clicked.
+            let counts = !text.is_empty() || self.schema.roles[role].name == "doc";
+            if counts && values[role].as_ref().is_none_or(|(best, _)| rank < *best) {
+                values[role] = Some((rank, text));
+            }
+            name.is_used |= !value.is_array();
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the objects of JSON Lines, of arrays and of concatenated documents, without holding the file.
+//!
+//! One broken record costs that record, not the rest of the file.
+
+use serde_json::Value;
+
+use crate::error::{Error, Result, excerpt};
+use crate::input::Text;
+use crate::limits::{JSON_DEPTH, RECORD_BYTES};
+use crate::reason::Reason;
+
+/// A record and its line, or why the text there is none.
+pub(super) struct Parsed {
+    pub line: u64,
+    pub bytes: usize,
+    pub value: Result<Value, (Reason, String)>,
+}
+
+/// Whether text that starts with `head` is JSON.
+pub(crate) fn recognises(head: &str) -> bool {
+    let mut lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
+    let Some(first) = lines.next() else { return false };
+    let inside = first.trim_start_matches(['[', ' ']);
+    let opens = inside
+        .strip_prefix('{')
+        .is_some_and(|rest| matches!(rest.trim_start().bytes().next(), None | Some(b'"' | b'}')));
+    // A file cut from a larger one starts in the middle of a record.
+    opens
+        || matches!(inside, "" | "]")
+        || first.ends_with('}') && lines.next().is_some_and(|line| line.starts_with("{\""))
+}
+
+fn is_comment(line: &str) -> bool {
+    ["//", "#", "```"].iter().any(|mark| line.starts_with(mark))
+}
+
+pub(super) struct Objects {
+    text: Text,
+    open_arrays: usize,
+}
+
+impl Objects {
+    pub fn new(text: Text) -> Objects {
+        Objects { text, open_arrays: 0 }
+    }
+
+    pub fn next(&mut self) -> Result<Option<Parsed>> {
+        loop {
+            // One byte more tells CR from CRLF.
+            while self.text.window().len() < 2 && self.text.grow()? {}
+            let window = self.text.window();
+            match window.chars().next() {
+                Some('{') => return self.object().map(Some),
+                Some('[') if self.open_arrays == JSON_DEPTH => return Err(self.too_deep()),
+                Some('[') => self.open_arrays += 1,
+                Some(']') => self.open_arrays = self.open_arrays.saturating_sub(1),
+                Some(c) if c.is_whitespace() || matches!(c, ',' | '\u{feff}' | '\u{1e}') => {}
+                Some(_) => return self.stray_text().map(Some),
+                None if self.open_arrays == 0 => return Ok(None),
+                None => {
+                    return Err(self.error("the file ends inside a JSON array, so it is truncated. Export it again"));
+                }
+            }
+            let ends_line = window.starts_with(['\n', '\r']) && !window.starts_with("\r\n");
+            self.text.advance(window.ceil_char_boundary(1), ends_line.into());
+        }
+    }
+
+    fn stray_text(&mut self) -> Result<Parsed> {
+        let in_array = self.open_arrays > 0 && !is_comment(self.text.window());
+        let end = if in_array {
+            let window = self.text.window();
+            window.find([',', ']', '\n', '\r']).unwrap_or(window.len())
+        } else {
+            self.text.line_from(0)?.map_or(0, |line| line.end)
+        };
+        let stray = &self.text.window()[..end];
+        let reason = if is_comment(stray) { Reason::NotData } else { Reason::Malformed };
+        let parsed = Parsed { line: self.text.line, bytes: end, value: Err((reason, excerpt(stray))) };
+        self.text.advance(end, 0);
+        Ok(parsed)
+    }
+
+    fn object(&mut self) -> Result<Parsed> {
+        let mut end = self.end_of_object()?;
+        let mut record = &self.text.window()[..end];
+        // Python writes a missing number as NaN, which JSON does not have.
+        let value = serde_json::from_str(record).or_else(|_| serde_json::from_str(&record.replace(": NaN", ": null")));
+        if value.is_err() {
+            // A line that was cut short has run on into the next record.
+            end = ["\n{", "\r{"].iter().filter_map(|start| record.find(start)).min().map_or(end, |at| at + 1);
+            record = &record[..end];
+        }
+        let value = match value {
+            _ if self.text.has_bad_bytes(record) => Err((Reason::BadBytes, excerpt(record))),
+            Ok(value) => Ok(value),
+            Err(_) => Err((Reason::Malformed, excerpt(record.trim_end()))),
+        };
+        let parsed = Parsed { line: self.text.line, bytes: end, value };
+        self.text.pass(end);
+        Ok(parsed)
+    }
+
+    /// Where the object at the start of the window closes, or can no longer be one.
+    fn end_of_object(&mut self) -> Result<usize> {
+        let (mut depth, mut last) = (0, b',');
+        let (mut in_string, mut escaped) = (false, false);
+        let mut scanned = 0;
+        loop {
+            let window = self.text.window().as_bytes();
+            for (at, &byte) in window.iter().enumerate().skip(scanned) {
+                if in_string {
+                    if matches!(byte, b'\n' | b'\r') {
+                        return Ok(at);
+                    }
+                    in_string = escaped || byte != b'"';
+                    escaped = !escaped && byte == b'\\';
+                    continue;
+                }
+                match byte {
+                    b' ' | b'\t' | b'\n' | b'\r' => continue,
+                    b'"' => in_string = true,
+                    b'{' if !matches!(last, b',' | b':' | b'[') => return Ok(at),
+                    b'{' | b'[' if depth == JSON_DEPTH => return Err(self.too_deep()),
+                    b'{' | b'[' => depth += 1,
+                    b'}' | b']' if depth == 1 => return Ok(at + 1),
+                    b'}' | b']' => depth -= 1,
+                    _ => {}
+                }
+                last = byte;
+            }
+            scanned = window.len();
+            if scanned > RECORD_BYTES {
+                let limit = RECORD_BYTES >> 20;
+                return Err(
+                    self.error(&format!("a JSON record is over the limit of {limit} MiB. Write one record a line"))
+                );
+            }
+            if !self.text.grow()? {
+                return Ok(scanned);
+            }
+        }
+    }
+
+    fn too_deep(&self) -> Error {
+        self.error(&format!(
+            "JSON is nested deeper than the limit of {JSON_DEPTH} levels. Check that this is the right file"
+        ))
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        Error::at_line(&self.text.name, self.text.line, problem)
+    }
+}

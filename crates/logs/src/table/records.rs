@@ -1,0 +1,147 @@
+//! Nested records, from JSON or Parquet, taken out of the envelopes that exports put them in.
+
+use std::borrow::Cow;
+use std::fs::File;
+
+use serde_json::Value;
+
+use super::columns::Schema;
+use super::json::{Objects, Parsed};
+use super::parquet;
+use crate::audit::Tally;
+use crate::error::Result;
+use crate::input::Text;
+use crate::pipeline::pipeline;
+use crate::reason::Reason;
+use crate::values::trim;
+
+const BATCH_BYTES: usize = 64 << 10;
+/// Where an API's reply keeps its rows.
+const LISTS: [&str; 11] =
+    ["data", "rows", "records", "events", "logs", "searches", "queries", "results", "items", "products", "documents"];
+
+pub(crate) type Record = serde_json::Map<String, Value>;
+
+/// Takes a record and its line, and must count it as read.
+pub(crate) type EachRecord<'e> = &'e mut dyn FnMut(&mut Tally, u64, &Record) -> Result<()>;
+
+pub(crate) enum Records {
+    Json(Text),
+    Parquet(File),
+}
+
+impl Records {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Records::Json(_) => "JSON",
+            Records::Parquet(_) => "Parquet",
+        }
+    }
+
+    pub fn read(self, schema: &Schema<'_>, threads: usize, tally: &mut Tally, each: EachRecord<'_>) -> Result<()> {
+        let name = tally.file().name.clone();
+        let parse = |hand_over: &mut dyn FnMut(&mut Vec<Parsed>) -> Result<()>| {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut add = |parsed: Parsed| {
+                bytes += parsed.bytes;
+                batch.push(parsed);
+                if bytes >= BATCH_BYTES {
+                    hand_over(&mut batch)?;
+                    batch.clear();
+                    bytes = 0;
+                }
+                Ok(())
+            };
+            match self {
+                Records::Json(text) => {
+                    let mut objects = Objects::new(text);
+                    while let Some(parsed) = objects.next()? {
+                        add(parsed)?;
+                    }
+                }
+                Records::Parquet(file) => parquet::read(file, &name, &mut add)?,
+            }
+            hand_over(&mut batch)
+        };
+        let mut opener = Opener { schema, tally, each, hits: 0, total: 0 };
+        pipeline(threads, parse, |batch| batch.iter().try_for_each(|parsed| opener.take(parsed)))?;
+        if opener.total > opener.hits {
+            let Opener { hits, total, .. } = opener;
+            tally.warn(format!(
+                "{name} holds {hits} of {total} hits. Unless other files have the rest, export with a scroll"
+            ));
+        }
+        Ok(())
+    }
+}
+
+struct Opener<'a> {
+    schema: &'a Schema<'a>,
+    tally: &'a mut Tally,
+    each: EachRecord<'a>,
+    /// Of `_search` replies: the hits that they hold, and the hits that they say there are.
+    hits: u64,
+    total: u64,
+}
+
+impl Opener<'_> {
+    fn take(&mut self, parsed: &Parsed) -> Result<()> {
+        match &parsed.value {
+            Ok(value) => return self.open(parsed.line, value),
+            Err((reason, text)) => self.tally.skip(parsed.line, *reason, text),
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, line: u64, value: &Value) -> Result<()> {
+        let Value::Object(record) = value else {
+            self.tally.skip(line, Reason::Malformed, &value.to_string());
+            return Ok(());
+        };
+        let only = |key: &str| record.get(key).filter(|inner| inner.is_object() && record.len() == 1);
+        if ["index", "create", "update", "delete"].into_iter().any(|action| only(action).is_some()) {
+            // A bulk action is the envelope of the next line, not a row.
+            Ok(())
+        } else if let Some(inner) = record.get("_source").or_else(|| only("doc")) {
+            self.open(line, inner)
+        } else if let Some(Value::Array(hits)) = value["hits"].get("hits") {
+            let total = &value["hits"]["total"];
+            self.total = self.total.max(total.get("value").unwrap_or(total).as_u64().unwrap_or(0));
+            self.hits += hits.len() as u64;
+            hits.iter().try_for_each(|hit| self.open(line, hit))
+        } else if let Some(rows) = self.rows_inside(record) {
+            rows.iter().try_for_each(|row| self.open(line, row))
+        } else {
+            (self.each)(self.tally, line, record)
+        }
+    }
+
+    fn rows_inside<'r>(&self, record: &'r Record) -> Option<&'r [Value]> {
+        let rows = LISTS
+            .iter()
+            .find_map(|key| record.get(*key)?.as_array().filter(|rows| rows.first().is_some_and(Value::is_object)))?;
+        let marks_a_row = |&(role, _): &(usize, usize)| {
+            let role = self.schema.roles[role];
+            role.required || ["user", "session", "event"].contains(&role.name)
+        };
+        let is_row =
+            record.iter().any(|(key, value)| !value.is_array() && self.schema.fits(key).iter().any(marks_a_row));
+        (!is_row).then_some(rows)
+    }
+}
+
+/// A scalar as trimmed text; anything else is empty.
+pub(crate) fn text_of(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => trim(text).into(),
+        // Printed as a float, 12.0 is "12".
+        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string().into(),
+        Value::Number(_) | Value::Bool(_) => value.to_string().into(),
+        _ => "".into(),
+    }
+}
+
+/// The text of the first of `keys` that has any.
+pub(crate) fn field<'r>(record: &'r Record, keys: &[&str]) -> Cow<'r, str> {
+    keys.iter().filter_map(|key| record.get(*key)).map(text_of).find(|text| !text.is_empty()).unwrap_or_default()
+}

@@ -1,0 +1,112 @@
+//! xlsx workbooks. Every visible sheet with the best header is read, so notes may come before or after.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::EachRow;
+use super::columns::Schema;
+use super::grid::{Body, Grid, Header};
+use crate::audit::Tally;
+use crate::error::{Error, Result, excerpt};
+use crate::limits::HEADER_ROWS;
+
+/// The most columns that a sheet has.
+const COLUMNS: usize = 16_384;
+
+type Book = Xlsx<BufReader<File>>;
+
+pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
+    let name = tally.file().name.clone();
+    let mut book = Book::new(BufReader::new(file)).map_err(|cause| unreadable(&name, &cause))?;
+    let sheets = book.sheets_metadata().iter();
+    let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
+    let mut tables = Vec::new();
+    for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
+        let mut header = None;
+        read_rows(&mut book, &name, &sheet, &mut |top| {
+            header = Header::find(top, schema);
+            Ok(false)
+        })?;
+        tables.extend(header.map(|header| (sheet, header)));
+    }
+    let best = tables.iter().map(|(_, header)| header.merit(schema)).max();
+    let mut read = Vec::new();
+    for (sheet, header) in tables {
+        let merit = header.merit(schema);
+        if Some(merit) != best {
+            if merit.0 {
+                tally.warn(format!("{name}: sheet \"{}\" has fewer known columns, and was not read", excerpt(&sheet)));
+            }
+            continue;
+        }
+        let mut body = Body::new(header, schema, tally, each)?;
+        read_rows(&mut book, &name, &sheet, &mut |grid| body.take(grid, tally).map(|()| true))?;
+        body.finish(tally);
+        read.push(format!("\"{}\"", excerpt(&sheet)));
+        tally.file().format = format!("xlsx, sheet {}", read.join(" and "));
+    }
+    Ok(())
+}
+
+/// Hands over a sheet's rows, some at a time, for as long as `each` says true.
+fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Grid) -> Result<bool>) -> Result<()> {
+    let mut cells = book.worksheet_cells_reader(sheet).map_err(|cause| unreadable(name, &cause))?;
+    let mut grid = Grid::default();
+    let (mut line, mut width) = (0, 0);
+    while let Some(cell) = cells.next_cell().map_err(|cause| unreadable(name, &cause))? {
+        let (row, column) = cell.get_position();
+        let text = text_of(cell.get_value());
+        if text.is_empty() {
+            continue;
+        }
+        if u64::from(row) + 1 != line && width > 0 {
+            grid.end_row(line, false);
+            width = 0;
+            if grid.rows.len() == HEADER_ROWS {
+                if !each(&grid)? {
+                    return Ok(());
+                }
+                grid.clear();
+            }
+        }
+        line = u64::from(row) + 1;
+        let column = (column as usize).min(COLUMNS).max(width);
+        (width..column).for_each(|_| grid.push_cell(""));
+        grid.push_cell(&text);
+        width = column + 1;
+    }
+    if width > 0 {
+        grid.end_row(line, false);
+    }
+    each(&grid).map(drop)
+}
+
+fn text_of(value: &DataRef<'_>) -> String {
+    match value {
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(value) => value.to_string(),
+        DataRef::SharedString(text) => (*text).to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            let seconds = (time.as_f64() * 86_400.0).round() as u64;
+            format!("{:02}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60)
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}")
+        }
+        DataRef::Error(_) | DataRef::Empty => String::new(),
+    }
+}
+
+fn unreadable(name: &str, cause: &XlsxError) -> Error {
+    let cause = excerpt(&cause.to_string());
+    Error::in_file(
+        name,
+        format!("this is not a readable xlsx workbook ({cause}). Unpack a zip archive, or save it as CSV"),
+    )
+}

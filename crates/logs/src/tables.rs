@@ -1,0 +1,174 @@
+//! The tables beside the log: catalogues, judged files and labels.
+
+use std::path::Path;
+
+use session2vec_text::normalise;
+
+use crate::audit::Audit;
+use crate::error::{Error, Result};
+use crate::input;
+use crate::limits::FIELD_BYTES;
+use crate::options::ReadOptions;
+use crate::read::{Stop, each_file, unless_empty};
+use crate::reason::Reason;
+use crate::table::columns::{Role, Schema};
+use crate::table::{self, names};
+use crate::values::doc::{clean_clicked, clean_doc, site_of};
+use crate::values::{non_empty, number, present};
+
+const QUERY: Role = Role::needed("query", &[names::QUERY, "query1 text"]);
+const GRADE: Role = Role::needed("grade", &["grade relevance rating judgment judgement rel score gain label"]);
+const CANDIDATES: &str = "candidate other related similar";
+
+/// One document of a catalogue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CatalogItem<'a> {
+    /// The URL or id, cleaned as in logs.
+    pub doc: &'a str,
+    /// The title as written; empty if it has none.
+    pub title: &'a str,
+    /// The site column, else the URL's host.
+    pub site: Option<&'a str>,
+    /// Its vertical or category.
+    pub collection: Option<&'a str>,
+}
+
+/// Reads a table of documents and their titles, and hands over its rows in the file's order.
+pub fn read_catalog<E: From<Error>>(
+    path: &Path,
+    options: &ReadOptions,
+    mut each: impl FnMut(&CatalogItem<'_>) -> Result<(), E>,
+) -> Result<Audit, E> {
+    const ROLES: [Role; 4] = [
+        // Beside an id, a URL is a detail of the product.
+        Role::needed("doc", &["doc docid productid itemid id", names::DOC, "page path handle key"]),
+        Role::needed("title", &[names::TITLE, "name headline label description"]),
+        Role::optional("site", &[names::SITE]),
+        Role::optional("collection", &[names::COLLECTION]),
+    ];
+    let (mut stop, mut titled) = (Stop::default(), 0);
+    let read = read_rows(path, &ROLES, options, "documents", &mut |values| {
+        let [doc, title, site, collection] = values.map(present);
+        let doc = clean_clicked(checked_doc(doc)?, "", "").ok_or(Reason::ResultsPage)?;
+        titled += u64::from(!title.is_empty());
+        let site = non_empty(site).or_else(|| site_of(&doc));
+        Ok(stop.on(each(&CatalogItem { doc: &doc, title, site, collection: non_empty(collection) })))
+    });
+    let mut audit = stop.or(read)?;
+    (audit.counts.docs, audit.counts.docs_with_title) = (audit.counts.rows_used, titled);
+    Ok(audit)
+}
+
+/// What a judged file grades.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Judged {
+    /// `query,candidate,grade`
+    Queries,
+    /// `query,doc,title,grade`, where the title may be left out.
+    Docs,
+    /// `site,candidate,grade`
+    Sites,
+}
+
+/// One graded pair. Queries are normalised, documents are cleaned as in logs, and sites are as written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Judgment<'a> {
+    /// The query or site that was asked about.
+    pub subject: &'a str,
+    /// The query, document or site that was graded.
+    pub candidate: &'a str,
+    /// A document's title.
+    pub title: Option<&'a str>,
+    /// Higher is better; always finite.
+    pub grade: f64,
+}
+
+/// Reads a judged file, and hands over its rows in the file's order.
+pub fn read_judged<E: From<Error>>(
+    path: &Path,
+    judged: Judged,
+    options: &ReadOptions,
+    mut each: impl FnMut(&Judgment<'_>) -> Result<(), E>,
+) -> Result<Audit, E> {
+    const TITLE: Role = Role::optional("title", &[names::TITLE]);
+    const QUERIES: [Role; 3] =
+        [QUERY, Role::needed("candidate", &[CANDIDATES, "candidatequery query2 rewrite"]), GRADE];
+    const DOCS: [Role; 4] = [QUERY, Role::needed("doc", &[names::DOC, "candidate id"]), GRADE, TITLE];
+    const SITES: [Role; 3] = [
+        Role::needed("site", &[names::SITE, "site1"]),
+        Role::needed("candidate", &[CANDIDATES, "candidatesite site2"]),
+        GRADE,
+    ];
+    let roles: &[Role] = match judged {
+        Judged::Queries => &QUERIES,
+        Judged::Docs => &DOCS,
+        Judged::Sites => &SITES,
+    };
+    let mut stop = Stop::default();
+    let read = read_rows(path, roles, options, "judgments", &mut |[subject, candidate, grade, title]| {
+        let (subject, candidate) = match judged {
+            Judged::Queries => (normalise(subject), normalise(candidate)),
+            Judged::Docs => (normalise(subject), clean_doc(checked_doc(present(candidate))?).into_owned()),
+            Judged::Sites => (subject.to_owned(), candidate.to_owned()),
+        };
+        let (subject, candidate) = (needed(&subject)?, needed(&candidate)?);
+        let grade = number::decimal(needed(present(grade))?).ok_or(Reason::BadNumber)?;
+        Ok(stop.on(each(&Judgment { subject, candidate, title: non_empty(present(title)), grade })))
+    });
+    stop.or(read)
+}
+
+/// A query and the collection that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label<'a> {
+    /// The normalised query.
+    pub query: &'a str,
+    /// The label as written.
+    pub label: &'a str,
+}
+
+/// Reads a table of `query,label`, and hands over its rows in the file's order.
+pub fn read_labels<E: From<Error>>(
+    path: &Path,
+    options: &ReadOptions,
+    mut each: impl FnMut(&Label<'_>) -> Result<(), E>,
+) -> Result<Audit, E> {
+    const ROLES: [Role; 2] = [QUERY, Role::needed("label", &["label class", names::COLLECTION, "topic intent"])];
+    let mut stop = Stop::default();
+    let read = read_rows(path, &ROLES, options, "labels", &mut |[query, label, ..]| {
+        Ok(stop.on(each(&Label { query: needed(&normalise(query))?, label: needed(label)? })))
+    });
+    stop.or(read)
+}
+
+/// Uses a row's values, or says why it is dropped.
+type UseRow<'e> = &'e mut dyn FnMut([&str; 4]) -> Result<Result<()>, Reason>;
+
+fn read_rows(path: &Path, roles: &[Role], options: &ReadOptions, things: &str, each: UseRow<'_>) -> Result<Audit> {
+    let schema = Schema::new(roles, options, false);
+    let tally = each_file(&[path.to_owned()], |path, tally| {
+        table::read(input::open(path, options)?, &schema, options, tally, &mut |tally, row| {
+            match each([0, 1, 2, 3].map(|role| row.values[role])) {
+                Ok(used) => {
+                    used?;
+                    tally.audit.counts.rows_used += 1;
+                }
+                Err(reason) => tally.drop(row.place, reason, &row.values[..roles.len()].join(", ")),
+            }
+            Ok(())
+        })
+    })?;
+    unless_empty(tally.audit, things, "If its columns have other names, give them with --columns")
+}
+
+fn needed(value: &str) -> Result<&str, Reason> {
+    non_empty(value).ok_or(Reason::MissingValue)
+}
+
+fn checked_doc(doc: &str) -> Result<&str, Reason> {
+    match doc {
+        _ if doc.len() > FIELD_BYTES => Err(Reason::TooLong),
+        _ if number::is_rounded_id(doc) => Err(Reason::RoundedId),
+        _ => needed(doc),
+    }
+}
