@@ -1,5 +1,12 @@
 //! Turns text as people type it into the words that the models count.
 
 mod normalise;
+mod phrases;
+mod script;
+mod tokens;
+mod words;
 
 pub use normalise::{normalise, normalise_into};
+pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
+pub use tokens::{character_grams, for_each_token, stem};
+pub use words::{WordBreaks, url_words};

@@ -1,0 +1,25 @@
+//! Matrices and SIMD. The project's unsafe code lives here, behind safe functions.
+//!
+//! Each kernel is written once, over `pulp`'s vector types, and the widest instruction set that the
+//! processor has (AVX-512, AVX2, NEON or none) is chosen at run time.
+#![allow(unsafe_code)]
+
+mod exp;
+mod isa;
+mod logistic;
+mod mapped;
+mod matrix;
+mod product;
+mod shared;
+mod vector;
+
+pub use isa::Isa;
+pub use logistic::{Target, logistic_step};
+pub use mapped::MappedFile;
+pub use matrix::{Matrix, padded};
+pub use product::{View, multiply};
+pub use shared::{SharedMatrix, SharedRow, add_to_rows, sum_rows};
+pub use vector::{add_scaled, dot, normalise, scale, softmax, weighted_sum};
+
+#[cfg(test)]
+mod tests;

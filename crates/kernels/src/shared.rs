@@ -1,0 +1,108 @@
+//! Lock-free access to one matrix from many threads (Hogwild: Niu et al., 2011).
+
+use std::marker::PhantomData;
+
+use pulp::{Simd, WithSimd};
+
+use crate::Matrix;
+use crate::isa::{dispatch, prefetch};
+
+/// A matrix that every thread reads and updates without locks.
+///
+/// This is the project's one deliberate data race. Two threads that update a row at once may lose a part of one
+/// update, which stochastic gradient descent tolerates. The race is contained: the matrix is borrowed exclusively,
+/// its rows are reached through raw pointers alone, so no `&` or `&mut` to them ever exists, and the racing values
+/// are plain floats that decide no address and no length. With one thread there is no race.
+#[derive(Debug)]
+pub struct SharedMatrix<'a> {
+    start: *mut f32,
+    rows: usize,
+    width: usize,
+    borrowed: PhantomData<&'a mut Matrix>,
+}
+
+// SAFETY: see the type's documentation.
+unsafe impl Sync for SharedMatrix<'_> {}
+
+impl<'a> SharedMatrix<'a> {
+    /// Lends `matrix` to any number of threads.
+    pub fn new(matrix: &'a mut Matrix) -> Self {
+        let (rows, width) = (matrix.rows(), matrix.width());
+        SharedMatrix { start: matrix.values_mut().as_mut_ptr(), rows, width, borrowed: PhantomData }
+    }
+
+    /// How many rows it has.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// A handle to one row.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> SharedRow<'a> {
+        assert!(row < self.rows);
+        SharedRow { start: self.start.wrapping_add(row * self.width), width: self.width as u32, borrowed: PhantomData }
+    }
+}
+
+/// One row of a [`SharedMatrix`].
+#[derive(Clone, Copy, Debug)]
+pub struct SharedRow<'a> {
+    start: *mut f32,
+    width: u32,
+    borrowed: PhantomData<&'a mut Matrix>,
+}
+
+impl SharedRow<'_> {
+    /// Starts to bring the row into the cache, for use a little later.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        prefetch(self.start, self.width as usize);
+    }
+
+    /// The row as `vectors` aligned SIMD vectors. Panics if it has another length.
+    #[inline(always)]
+    pub(crate) fn vectors<S: Simd>(self, vectors: usize) -> *mut S::f32s {
+        assert!(self.width as usize * size_of::<f32>() == vectors * size_of::<S::f32s>(), "rows differ in length");
+        self.start.cast()
+    }
+}
+
+/// `out += weight * (the sum of rows)`. `out` has the rows' padded length.
+pub fn sum_rows(out: &mut [f32], rows: &[SharedRow<'_>], weight: f32) {
+    struct Kernel<'a, 'm>(&'a mut [f32], &'a [SharedRow<'m>], f32);
+    impl WithSimd for Kernel<'_, '_> {
+        type Output = ();
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let (out, weight) = (S::as_mut_simd_f32s(self.0).0, simd.splat_f32s(self.2));
+            for row in self.1 {
+                let row = row.vectors::<S>(out.len());
+                for (i, sum) in out.iter_mut().enumerate() {
+                    // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
+                    *sum = simd.mul_add_e_f32s(weight, unsafe { row.add(i).read() }, *sum);
+                }
+            }
+        }
+    }
+    dispatch(Kernel(out, rows, weight));
+}
+
+/// `row += weight * step` for each of `rows`. `step` has the rows' padded length.
+pub fn add_to_rows(rows: &[SharedRow<'_>], step: &[f32], weight: f32) {
+    struct Kernel<'a, 'm>(&'a [SharedRow<'m>], &'a [f32], f32);
+    impl WithSimd for Kernel<'_, '_> {
+        type Output = ();
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let (step, weight) = (S::as_simd_f32s(self.1).0, simd.splat_f32s(self.2));
+            for row in self.0 {
+                let row = row.vectors::<S>(step.len());
+                for (i, &step) in step.iter().enumerate() {
+                    // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
+                    unsafe { row.add(i).write(simd.mul_add_e_f32s(weight, step, row.add(i).read())) };
+                }
+            }
+        }
+    }
+    dispatch(Kernel(rows, step, weight));
+}
