@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result, excerpt};
-use crate::limits::UNREADABLE_PERCENT;
 use crate::reason::Reason;
-
-const EXAMPLES_A_REASON: u64 = 3;
 
 /// What was recognised, read, used and dropped.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -99,84 +95,4 @@ pub struct Example {
     pub line: u64,
     /// The start of the row or of the value at fault, safe to print.
     pub text: String,
-}
-
-/// Where a row stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
-    pub file: u32,
-    pub line: u64,
-}
-
-/// Keeps the [`Audit`] while files are read.
-#[derive(Default)]
-pub(crate) struct Tally {
-    pub audit: Audit,
-    /// Of the current file: the unreadable rows for each reason, and the first of them.
-    unreadable: BTreeMap<Reason, (u64, u64, String)>,
-    not_data: u64,
-}
-
-impl Tally {
-    pub fn begin_file(&mut self, name: &str) {
-        self.audit.files.push(FileAudit { name: name.to_owned(), ..FileAudit::default() });
-        self.unreadable.clear();
-        self.not_data = 0;
-    }
-
-    pub fn file(&mut self) -> &mut FileAudit {
-        self.audit.files.last_mut().expect("a file has been begun")
-    }
-
-    /// Counts a row of the current file as read.
-    pub fn row(&mut self, line: u64) -> Place {
-        self.file().rows += 1;
-        self.audit.counts.rows_read += 1;
-        Place { file: self.audit.files.len() as u32 - 1, line }
-    }
-
-    /// Counts a row of the current file as read and dropped.
-    pub fn skip(&mut self, line: u64, reason: Reason, text: &str) {
-        let place = self.row(line);
-        self.drop(place, reason, text);
-    }
-
-    pub fn drop(&mut self, place: Place, reason: Reason, text: &str) {
-        let count = self.audit.counts.dropped.entry(reason).or_default();
-        *count += 1;
-        if *count <= EXAMPLES_A_REASON {
-            let file = self.audit.files[place.file as usize].name.clone();
-            self.audit.examples.push(Example { reason, file, line: place.line, text: excerpt(text) });
-        }
-        if reason.is_unreadable() {
-            self.unreadable.entry(reason).or_insert_with(|| (0, place.line, excerpt(text))).0 += 1;
-        }
-        self.not_data += u64::from(reason == Reason::NotData);
-    }
-
-    pub fn warn(&mut self, warning: impl Into<String>) {
-        let warning = warning.into();
-        if !self.audit.warnings.contains(&warning) {
-            self.audit.warnings.push(warning);
-        }
-    }
-
-    /// Refuses the current file if too many of its rows were unreadable.
-    pub fn end_file(&mut self) -> Result<()> {
-        let rows = self.file().rows - self.not_data;
-        let bad: u64 = self.unreadable.values().map(|(count, ..)| count).sum();
-        let Some((reason, (_, line, text))) = self.unreadable.iter().max_by_key(|(_, (count, ..))| count) else {
-            return Ok(());
-        };
-        if bad * 100 <= rows * UNREADABLE_PERCENT {
-            return Ok(());
-        }
-        let problem = format!(
-            "{}: \"{text}\". {bad} of {rows} rows are unreadable, which is over the limit of {UNREADABLE_PERCENT}%. {}",
-            reason.describe(),
-            reason.advice().unwrap_or_default()
-        );
-        let line = *line;
-        Err(Error::at_line(&self.file().name, line, problem))
-    }
 }

@@ -18,6 +18,7 @@ mod session;
 mod sessions;
 mod table;
 mod tables;
+mod tally;
 mod values;
 
 pub use audit::{Audit, Counts, Example, FileAudit};

@@ -29,6 +29,11 @@ pub(crate) fn pipeline<B: Default + Send>(
             // The producer may have finished, and then has no use for it.
             send_used.send(batch).ok();
         }
-        producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        joined(producer)
     })
+}
+
+/// A thread's result; its panic becomes this thread's.
+pub(crate) fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

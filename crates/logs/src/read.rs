@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::audit::{Audit, Tally};
+use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::events::Intake;
 use crate::input::{self, Input};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::session::Session;
+use crate::tally::Tally;
 use crate::{formats, sessions};
 
 /// The longest piece of a line that [`read_lines`] hands over.
@@ -33,9 +34,9 @@ fn sessions_of(
     options: &ReadOptions,
     each: &mut dyn FnMut(&Session<'_>) -> Result<()>,
 ) -> Result<Audit> {
-    let mut intake = Intake::new(options);
-    let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intake, tally))?;
-    let (events, facts) = intake.finish(&mut tally)?;
+    let mut intakes = Intake::for_each_thread(options);
+    let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intakes, tally))?;
+    let (events, facts) = Intake::finish(intakes, &mut tally)?;
     sessions::deliver(events, &facts, options, &mut tally, each)?;
     let advice = "If columns, events or the query parameter have other names, give them with --columns, --events or --query-param";
     unless_empty(tally.audit, "searches", advice)

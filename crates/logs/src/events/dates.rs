@@ -1,7 +1,8 @@
 //! Settles whether `04/03/2026` has its day or its month first: once for a file, never for a value.
 
-use crate::audit::{Audit, Place};
+use crate::audit::Audit;
 use crate::error::{Error, Result, excerpt};
+use crate::tally::Place;
 
 const ADVICE: &str = "Pass --time-format day-first or --time-format month-first";
 
@@ -29,6 +30,18 @@ impl DateOrder {
             evidence.day_first.get_or_insert(place.line);
         } else {
             evidence.month_first.get_or_insert(place.line);
+        }
+    }
+
+    pub fn absorb(&mut self, other: DateOrder) {
+        fn earliest<T: Ord>(own: &mut Option<T>, other: Option<T>) {
+            *own = own.take().into_iter().chain(other).min();
+        }
+        self.0.resize(self.0.len().max(other.0.len()), Evidence::default());
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            earliest(&mut own.day_first, other.day_first);
+            earliest(&mut own.month_first, other.month_first);
+            earliest(&mut own.open, other.open);
         }
     }
 

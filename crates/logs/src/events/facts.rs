@@ -29,6 +29,15 @@ impl Facts {
         self.ranks_from_zero |= event.rank == Some(0);
     }
 
+    pub fn absorb(&mut self, other: &Facts) {
+        self.events += other.events;
+        self.users.absorb(&other.users);
+        self.sessions.absorb(&other.sessions);
+        self.has_minutes |= other.has_minutes;
+        self.has_seconds |= other.has_seconds;
+        self.ranks_from_zero |= other.ranks_from_zero;
+    }
+
     pub fn has_usable_ids(&self) -> bool {
         self.users.are_usable() || self.sessions.are_usable()
     }
@@ -52,6 +61,12 @@ impl Ids {
         }
         self.rows += 1;
         self.several = id != self.first;
+    }
+
+    fn absorb(&mut self, other: &Ids) {
+        self.note(&other.first);
+        self.rows += other.rows.saturating_sub(1);
+        self.several |= other.several;
     }
 
     pub fn are_constant(&self) -> bool {

@@ -4,14 +4,17 @@ use session2vec_text::normalise_into;
 
 use super::dates::DateOrder;
 use super::{Event, Facts, Key, Link, Sorter, join, session_hash};
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::doc::{clean_clicked, clean_id};
 use crate::values::time::{self, Time};
 use crate::values::{is_one_of, number, present};
+
+/// More would wait for the one that is splitting the text.
+const MOST_INTAKES: usize = 4;
 
 pub(crate) struct Intake<'a> {
     pub options: &'a ReadOptions,
@@ -30,10 +33,15 @@ struct Store {
 }
 
 impl<'a> Intake<'a> {
-    pub fn new(options: &'a ReadOptions) -> Self {
-        let eighths = |count| Sorter::new(options.memory / 8 * count, options.threads);
-        let store = Store { facts: Facts::default(), unjoined: eighths(1), ready: eighths(6) };
-        Intake { options, query: String::new(), date_order: DateOrder::default(), undated: eighths(1), store }
+    /// One intake for each thread that can be kept busy; they share the memory.
+    pub fn for_each_thread(options: &'a ReadOptions) -> Vec<Self> {
+        let count = options.threads.clamp(1, MOST_INTAKES);
+        let eighths = |eighths| Sorter::new(options.memory / count / 8 * eighths);
+        let new = |_| {
+            let store = Store { facts: Facts::default(), unjoined: eighths(1), ready: eighths(6) };
+            Intake { options, query: String::new(), date_order: DateOrder::default(), undated: eighths(1), store }
+        };
+        (0..count).map(new).collect()
     }
 
     /// Takes an event whose texts are trimmed but otherwise as the log has them, as is its `time`.
@@ -98,23 +106,31 @@ impl<'a> Intake<'a> {
                 }
             };
         } else if event.time.is_none() && event.has_id() {
-            event.order = tally.audit.counts.rows_read as i64;
+            event.order = tally.position(raw.place);
         }
         self.store.push(&event)
     }
 
     /// The events, keyed by person, and what they showed of the log.
-    pub fn finish(self, tally: &mut Tally) -> Result<(Sorter, Facts)> {
-        let Intake { date_order, undated, mut store, .. } = self;
+    pub fn finish(intakes: Vec<Self>, tally: &mut Tally) -> Result<(Vec<Sorter>, Facts)> {
+        let (mut date_order, mut undated, mut stores) = (DateOrder::default(), Vec::new(), Vec::new());
+        for intake in intakes {
+            date_order.absorb(intake.date_order);
+            undated.push(intake.undated);
+            stores.push(intake.store);
+        }
         let day_first = date_order.settle(&tally.audit)?;
-        undated.drain(|_, record| {
+        Sorter::drain(undated, |_, record| {
             let both = Event::decode(record);
             let time = if day_first[both.place.file as usize] { both.time } else { Some(both.order) };
-            store.push(&Event { time, order: 0, ..both })
+            stores[0].push(&Event { time, order: 0, ..both })
         })?;
-        let Store { mut facts, unjoined, mut ready } = store;
+        let mut facts = Facts::default();
+        stores.iter().for_each(|store| facts.absorb(&store.facts));
+        let (unjoined, mut ready): (Vec<_>, Vec<_>) =
+            stores.into_iter().map(|store| (store.unjoined, store.ready)).unzip();
         join::join(unjoined, tally, &mut |event| {
-            push_ready(&mut ready, &mut facts, &Event { query_id: "", ..*event })
+            push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
         })?;
         Ok((ready, facts))
     }

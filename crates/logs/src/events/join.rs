@@ -1,16 +1,20 @@
 //! Joins clicks to their searches by query id, wherever in the files each stands.
 
 use super::{Event, Link, Sorter};
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::limits::PERSON_ROWS;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::doc::clean_clicked;
 
 /// Hands over each of `events`, which are keyed by query id, with what its search knows filled in.
-pub(super) fn join(events: Sorter, tally: &mut Tally, each: &mut dyn FnMut(&Event<'_>) -> Result<()>) -> Result<()> {
+pub(super) fn join(
+    events: Vec<Sorter>,
+    tally: &mut Tally,
+    each: &mut dyn FnMut(&Event<'_>) -> Result<()>,
+) -> Result<()> {
     let (mut group, mut records) = (0, Vec::new());
-    events.drain(|key, record| {
+    Sorter::drain(events, |key, record| {
         if key.group != group || records.len() >= PERSON_ROWS {
             join_group(&records, tally, each)?;
             records.clear();

@@ -13,8 +13,8 @@ pub(crate) use sort::{Key, Sorter};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::audit::Place;
 use crate::session::Action;
+use crate::tally::Place;
 
 /// A search, a click, or a search with its click. Text that is missing is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,8 +1,8 @@
 //! An event as bytes. The place comes last, so that records compare by their content first.
 
 use super::{Event, Link};
-use crate::audit::Place;
 use crate::session::Action;
+use crate::tally::Place;
 
 const TEXTS: usize = 8;
 const HEAD_BYTES: usize = 30 + 2 * TEXTS;

@@ -1,6 +1,6 @@
 //! Sorts records by key and then by their bytes, in memory while they fit and on disk after that.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::fs::File;
@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 
 /// Offsets into the arena are 32 bits.
 const MOST_BYTES: usize = 3 << 30;
-const FEWEST_TO_SHARE: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
@@ -34,7 +33,6 @@ impl Entry {
 
 pub(crate) struct Sorter {
     budget: usize,
-    threads: usize,
     arena: Vec<u8>,
     entries: Vec<Entry>,
     /// All runs share one file, so that no number of them runs out of descriptors.
@@ -43,9 +41,9 @@ pub(crate) struct Sorter {
 }
 
 impl Sorter {
-    pub fn new(budget: usize, threads: usize) -> Sorter {
+    pub fn new(budget: usize) -> Sorter {
         let budget = budget.min(MOST_BYTES);
-        Sorter { budget, threads, arena: Vec::new(), entries: Vec::new(), file: None, runs: Vec::new() }
+        Sorter { budget, arena: Vec::new(), entries: Vec::new(), file: None, runs: Vec::new() }
     }
 
     /// Adds the record that `write` appends.
@@ -59,29 +57,25 @@ impl Sorter {
         Ok(())
     }
 
-    /// Hands over every record in order.
-    pub fn drain(mut self, mut each: impl FnMut(Key, &[u8]) -> Result<()>) -> Result<()> {
-        if self.file.is_none() {
-            sort(&mut self.entries, &self.arena, self.threads);
-            return self.entries.iter().try_for_each(|entry| each(entry.key, entry.record(&self.arena)));
-        }
-        self.spill().map_err(Error::Spill)?;
-        (self.arena, self.entries) = (Vec::new(), Vec::new());
-        let Some(file) = &self.file else { return Ok(()) };
-        let buffer_bytes = (self.budget / self.runs.len()).clamp(1 << 10, 1 << 18);
-        let open = |range: &Range<u64>| BufReader::with_capacity(buffer_bytes, Run { file, rest: range.clone() });
-        let mut runs: Vec<_> = self.runs.iter().map(open).collect();
+    /// Hands over the records of all `sorters` in one order.
+    pub fn drain(mut sorters: Vec<Sorter>, mut each: impl FnMut(Key, &[u8]) -> Result<()>) -> Result<()> {
+        std::thread::scope(|scope| {
+            for sorter in sorters.iter_mut().filter(|sorter| !sorter.entries.is_empty()) {
+                scope.spawn(|| sorter.sort());
+            }
+        });
+        let mut runs: Vec<_> = sorters.iter().flat_map(Sorter::runs).collect();
         let mut heads = BinaryHeap::new();
         for (index, run) in runs.iter_mut().enumerate() {
             let mut record = Vec::new();
-            if let Some(key) = read_record(run, &mut record).map_err(Error::Spill)? {
+            if let Some(key) = run.next(&mut record).map_err(Error::Spill)? {
                 heads.push(Reverse((key, record, index)));
             }
         }
         while let Some(mut head) = heads.peek_mut() {
             let Reverse((key, record, index)) = &mut *head;
             each(*key, record)?;
-            match read_record(&mut runs[*index], record).map_err(Error::Spill)? {
+            match runs[*index].next(record).map_err(Error::Spill)? {
                 Some(next) => *key = next,
                 None => drop(PeekMut::pop(head)),
             }
@@ -89,8 +83,21 @@ impl Sorter {
         Ok(())
     }
 
+    fn runs(&self) -> impl Iterator<Item = Run<'_>> {
+        let buffer_bytes = (self.budget / 8 / self.runs.len().max(1)).clamp(1 << 10, 1 << 17);
+        let stretches =
+            self.file.iter().flat_map(|file| self.runs.iter().map(move |rest| Stretch { file, rest: rest.clone() }));
+        let spilled = stretches.map(move |stretch| Run::Spilled(BufReader::with_capacity(buffer_bytes, stretch)));
+        spilled.chain([Run::Held(self.entries.iter(), &self.arena)])
+    }
+
+    fn sort(&mut self) {
+        let arena = &self.arena;
+        self.entries.sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| a.record(arena).cmp(b.record(arena))));
+    }
+
     fn spill(&mut self) -> io::Result<()> {
-        sort(&mut self.entries, &self.arena, self.threads);
+        self.sort();
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(tempfile::tempfile()?),
@@ -109,17 +116,23 @@ impl Sorter {
     }
 }
 
-fn sort(entries: &mut [Entry], arena: &[u8], threads: usize) {
-    let order =
-        |a: &Entry, b: &Entry| -> Ordering { a.key.cmp(&b.key).then_with(|| a.record(arena).cmp(b.record(arena))) };
-    if threads < 2 || entries.len() < FEWEST_TO_SHARE {
-        return entries.sort_unstable_by(order);
+/// Records in order.
+enum Run<'a> {
+    Held(std::slice::Iter<'a, Entry>, &'a [u8]),
+    Spilled(BufReader<Stretch<'a>>),
+}
+
+impl Run<'_> {
+    fn next(&mut self, record: &mut Vec<u8>) -> io::Result<Option<Key>> {
+        match self {
+            Run::Held(entries, arena) => Ok(entries.next().map(|entry| {
+                record.clear();
+                record.extend_from_slice(entry.record(arena));
+                entry.key
+            })),
+            Run::Spilled(bytes) => read_record(bytes, record),
+        }
     }
-    let (low, _, high) = entries.select_nth_unstable_by(entries.len() / 2, order);
-    std::thread::scope(|scope| {
-        scope.spawn(|| sort(low, arena, threads / 2));
-        sort(high, arena, threads - threads / 2);
-    });
 }
 
 fn read_record(run: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<Option<Key>> {
@@ -135,13 +148,13 @@ fn read_record(run: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<Optio
     Ok(Some(Key { group: u64::from_le_bytes(group), within: u64::from_le_bytes(within) }))
 }
 
-/// One sorted stretch of the shared file.
-struct Run<'a> {
+/// One run's part of the shared file.
+struct Stretch<'a> {
     file: &'a File,
     rest: Range<u64>,
 }
 
-impl Read for Run<'_> {
+impl Read for Stretch<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.file.seek(SeekFrom::Start(self.rest.start))?;
         let read = self.file.take(self.rest.end - self.rest.start).read(buffer)?;

@@ -6,12 +6,12 @@ use std::net::IpAddr;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::pages::{self, Visit};
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::input::Text;
 use crate::limits::CONSTANT_ID_ROWS;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::agent::is_robot;
 use crate::values::url::Url;
 

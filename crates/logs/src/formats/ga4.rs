@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::pages::{self, Visit};
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::session::Action;
 use crate::table::records::{Record, field, text_of};
+use crate::tally::Tally;
 use crate::values::url::Url;
 use crate::values::{number, present};
 

@@ -10,7 +10,6 @@ mod ubi;
 
 use std::path::Path;
 
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::Intake;
 use crate::input::{self, Input, Text};
@@ -20,11 +19,13 @@ use crate::table::delimited::Layout;
 use crate::table::fields::Fields;
 use crate::table::records::Records;
 use crate::table::{self, json};
+use crate::tally::Tally;
 
 /// Lines at the top of a file, any of which may show its format.
 const LINES_LOOKED_AT: usize = 10;
 
-pub(crate) fn read_log(path: &Path, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
+pub(crate) fn read_log(path: &Path, intakes: &mut [Intake<'_>], tally: &mut Tally) -> Result<()> {
+    let intake = &mut intakes[0];
     let options = intake.options;
     let schema = Schema::new(&rows::ROLES, options, true);
     let mut text = match input::open(path, options)? {
@@ -41,7 +42,7 @@ pub(crate) fn read_log(path: &Path, intake: &mut Intake<'_>, tally: &mut Tally) 
     match format {
         Format::Csv | Format::Tsv => {
             let Some(layout) = Layout::find(&mut text, &schema, options.format)? else { return Ok(()) };
-            layout.read(text, &schema, options, tally, &mut |tally, row| rows::take(intake, tally, row))
+            layout.read_in_parallel(text, &schema, tally, intakes, rows::take)
         }
         Format::Json | Format::Ubi | Format::Ga4 => read_records(Records::Json(text), &schema, intake, tally),
         Format::Access => access::read(text, intake, tally),

@@ -1,11 +1,11 @@
 //! The research logs that have no header: SogouQ and ORCAS. AOL's has one, and is read as a table.
 
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Intake};
 use crate::input::Text;
 use crate::options::Format;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::trim;
 
 pub(super) fn recognise(line: &str) -> Option<Format> {

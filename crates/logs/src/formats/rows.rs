@@ -1,11 +1,11 @@
 //! A log that is a table: each row is a search, a click or both.
 
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::table::columns::Role;
 use crate::table::{Row, names};
+use crate::tally::Tally;
 use crate::values::agent::is_robot;
 use crate::values::kind::Kind;
 use crate::values::{non_empty, number, present};

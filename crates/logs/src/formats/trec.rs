@@ -4,12 +4,12 @@ use html_escape::decode_html_entities;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event as Xml};
 
-use crate::audit::Tally;
 use crate::error::{Error, Result};
 use crate::events::{Event, Intake, Link};
 use crate::input::{Text, count_lines};
 use crate::limits::RECORD_BYTES;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::{number, trim};
 
 const SESSION_END: &str = "</session>";

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::table::records::{Record, field, text_of};
+use crate::tally::Tally;
 use crate::values::kind::Kind;
 use crate::values::number;
 

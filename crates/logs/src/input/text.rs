@@ -5,11 +5,11 @@ use std::io::{self, ErrorKind, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Bytes;
-use crate::audit::{Place, Tally};
 use crate::error::{Error, Result};
 use crate::limits::LINE_BYTES;
 use crate::options::Encoding;
 use crate::reason::Reason;
+use crate::tally::{Place, Tally};
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Stands for bytes that were not text. It is a noncharacter, so files do not hold it as they may U+FFFD.

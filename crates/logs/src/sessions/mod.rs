@@ -6,13 +6,13 @@ mod person;
 
 use std::ops::Range;
 
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Facts, Key, Sorter};
 use crate::limits::PERSON_ROWS;
 use crate::options::ReadOptions;
 use crate::pipeline::pipeline;
 use crate::session::Session;
+use crate::tally::Tally;
 use person::{Cutter, Group};
 
 const BATCH_BYTES: usize = 128 << 10;
@@ -33,7 +33,7 @@ impl Batch {
 
 /// Cuts `events` into sessions and hands them over.
 pub(crate) fn deliver(
-    events: Sorter,
+    events: Vec<Sorter>,
     facts: &Facts,
     options: &ReadOptions,
     tally: &mut Tally,
@@ -54,11 +54,11 @@ pub(crate) fn deliver(
 }
 
 /// Collects each group's records. A group too large for one person comes in parts, which keep sessions whole.
-fn gather(events: Sorter, hand_over: &mut dyn FnMut(&mut Batch) -> Result<()>) -> Result<()> {
+fn gather(events: Vec<Sorter>, hand_over: &mut dyn FnMut(&mut Batch) -> Result<()>) -> Result<()> {
     let mut batch = Batch::default();
     let mut last = Key::default();
     let mut in_parts = false;
-    events.drain(|key, record| {
+    Sorter::drain(events, |key, record| {
         let open = batch.open_records();
         let ends = key.group != last.group;
         let is_full = open.len() >= PERSON_ROWS * if key == last { 2 } else { 1 };

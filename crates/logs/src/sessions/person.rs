@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use super::docs::DocCounter;
 use super::draft::{Buffers, Draft, PairCounts, Rules};
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::events::{Event, Facts, NOBODY, session_hash};
 use crate::limits::CONSTANT_ID_ROWS;
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::session::Session;
+use crate::tally::Tally;
 use crate::values::non_empty;
 
 const USUAL_GAP: Duration = Duration::from_secs(15 * 60);

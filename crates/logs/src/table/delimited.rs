@@ -1,19 +1,21 @@
 //! CSV, TSV and their kin. The separator is the one under which the header makes most sense.
 
-use super::EachRow;
+use std::sync::{Mutex, PoisonError};
+
 use super::columns::Schema;
-use super::grid::{Body, Grid, Header};
+use super::grid::Grid;
+use super::header::Header;
 use super::split::{NO_SEPARATOR, Splitter};
-use crate::audit::Tally;
+use super::{EachRow, Row};
 use crate::error::Result;
 use crate::input::Text;
 use crate::limits::HEADER_ROWS;
-use crate::options::{Format, ReadOptions};
-use crate::pipeline::pipeline;
+use crate::options::Format;
+use crate::pipeline::joined;
+use crate::tally::Tally;
 
 const SEPARATORS: [(u8, &str); 4] =
     [(b',', "CSV"), (b'\t', "TSV"), (b';', "CSV with semicolons"), (b'|', "CSV with vertical bars")];
-const GRID_BYTES: usize = 128 << 10;
 
 /// A separator, and the header that was found with it.
 pub(crate) struct Layout {
@@ -52,29 +54,54 @@ impl Layout {
         matches!(self.header.merit(schema), (true, 2.., _))
     }
 
-    pub fn read(
-        self,
-        mut text: Text,
-        schema: &Schema<'_>,
-        options: &ReadOptions,
-        tally: &mut Tally,
-        each: EachRow<'_>,
-    ) -> Result<()> {
-        let Layout { splitter, header, format } = self;
-        tally.file().format = format.to_owned();
-        let mut body = Body::new(header, schema, tally, each)?;
-        let split = |hand_over: &mut dyn FnMut(&mut Grid) -> Result<()>| {
-            let mut grid = Grid::default();
-            while splitter.next_row(&mut text, &mut grid)? {
-                if grid.text.len() + grid.cells.len() >= GRID_BYTES {
-                    hand_over(&mut grid)?;
-                    grid.clear();
-                }
-            }
-            hand_over(&mut grid)
-        };
-        pipeline(options.threads, split, |grid| body.take(grid, tally))?;
-        body.finish(tally);
+    /// Passes on the rows in their order.
+    pub fn read(self, mut text: Text, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
+        let mut grid = Grid::default();
+        self.accept(schema, tally)?;
+        while self.fill(&mut text, &mut grid)? {
+            self.header.pass_on(&grid, tally, each)?;
+        }
         Ok(())
+    }
+
+    /// Shares the rows out among `workers`, each on its own thread.
+    pub fn read_in_parallel<W: Send>(
+        self,
+        text: Text,
+        schema: &Schema<'_>,
+        tally: &mut Tally,
+        workers: &mut [W],
+        each: impl Fn(&mut W, &mut Tally, &Row<'_>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.accept(schema, tally)?;
+        // It is taken away at the first error, which stops the other workers.
+        let source = Mutex::new(Some(text));
+        let lock = || source.lock().unwrap_or_else(PoisonError::into_inner);
+        let work = |worker: &mut W| {
+            let (mut share, mut grid) = (tally.share(), Grid::default());
+            while lock().as_mut().map_or(Ok(false), |text| self.fill(text, &mut grid))? {
+                self.header.pass_on(&grid, &mut share, &mut |share, row| each(worker, share, row))?;
+            }
+            Ok(share)
+        };
+        let work = |worker: &mut W| work(worker).inspect_err(|_| *lock() = None);
+        let shares = std::thread::scope(|scope| {
+            let threads: Vec<_> = workers.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();
+            threads.into_iter().map(joined).collect::<Result<Vec<_>>>()
+        })?;
+        tally.absorb(shares);
+        Ok(())
+    }
+
+    fn accept(&self, schema: &Schema<'_>, tally: &mut Tally) -> Result<()> {
+        tally.file().format = self.format.to_owned();
+        self.header.accept(schema, tally)
+    }
+
+    /// Replaces `grid` with the next rows; false if there are none.
+    fn fill(&self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
+        grid.clear();
+        while !grid.is_full() && self.splitter.next_row(text, grid)? {}
+        Ok(!grid.rows.is_empty())
     }
 }

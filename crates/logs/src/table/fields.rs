@@ -9,8 +9,8 @@ use super::columns::{Fit, Schema};
 use super::names::fold;
 use super::records::{Record, text_of};
 use super::{EachRow, MOST_ROLES, Row};
-use crate::audit::Tally;
 use crate::error::{Result, excerpt};
+use crate::tally::Tally;
 use crate::values::is_one_of;
 
 const NAMES_KEPT: usize = 10_000;

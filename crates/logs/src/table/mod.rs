@@ -4,6 +4,7 @@ pub(crate) mod columns;
 pub(crate) mod delimited;
 pub(crate) mod fields;
 mod grid;
+mod header;
 pub(crate) mod json;
 pub(crate) mod names;
 mod parquet;
@@ -11,10 +12,10 @@ pub(crate) mod records;
 mod split;
 mod workbook;
 
-use crate::audit::{Place, Tally};
 use crate::error::Result;
 use crate::input::Input;
 use crate::options::ReadOptions;
+use crate::tally::{Place, Tally};
 use columns::Schema;
 use delimited::Layout;
 use fields::Fields;
@@ -46,7 +47,7 @@ pub(crate) fn read(
         Input::Text(mut text) => {
             if !json::recognises(text.head()?) {
                 let layout = Layout::find(&mut text, schema, None)?;
-                return layout.map_or(Ok(()), |layout| layout.read(text, schema, options, tally, each));
+                return layout.map_or(Ok(()), |layout| layout.read(text, schema, tally, each));
             }
             Records::Json(text)
         }

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::columns::Schema;
 use super::json::{Objects, Parsed};
 use super::parquet;
-use crate::audit::Tally;
 use crate::error::Result;
 use crate::input::Text;
 use crate::pipeline::pipeline;
 use crate::reason::Reason;
+use crate::tally::Tally;
 use crate::values::trim;
 
 const BATCH_BYTES: usize = 64 << 10;

@@ -7,10 +7,10 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::EachRow;
 use super::columns::Schema;
-use super::grid::{Body, Grid, Header};
-use crate::audit::Tally;
+use super::grid::Grid;
+use super::header::Header;
 use crate::error::{Error, Result, excerpt};
-use crate::limits::HEADER_ROWS;
+use crate::tally::Tally;
 
 /// The most columns that a sheet has.
 const COLUMNS: usize = 16_384;
@@ -41,9 +41,8 @@ pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: Eac
             }
             continue;
         }
-        let mut body = Body::new(header, schema, tally, each)?;
-        read_rows(&mut book, &name, &sheet, &mut |grid| body.take(grid, tally).map(|()| true))?;
-        body.finish(tally);
+        header.accept(schema, tally)?;
+        read_rows(&mut book, &name, &sheet, &mut |grid| header.pass_on(grid, tally, each).map(|()| true))?;
         read.push(format!("\"{}\"", excerpt(&sheet)));
         tally.file().format = format!("xlsx, sheet {}", read.join(" and "));
     }
@@ -64,7 +63,7 @@ fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Gri
         if u64::from(row) + 1 != line && width > 0 {
             grid.end_row(line, false);
             width = 0;
-            if grid.rows.len() == HEADER_ROWS {
+            if grid.is_full() {
                 if !each(&grid)? {
                     return Ok(());
                 }

@@ -1,8 +1,5 @@
 //! Tells a page of search results, whose address and title hold what someone typed, from a document.
 
-use std::sync::LazyLock;
-
-use aho_corasick::AhoCorasick;
 use session2vec_text::normalise;
 
 use super::doc::{is_identifying, repeats};
@@ -55,14 +52,20 @@ const TITLE_PARTS: &[&str] = &[
     "검색결과",
     "검색 결과",
 ];
-/// Each phrase above holds one of these, so that most titles are passed at once.
-static TITLE_HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let hints = ["sult", "SULT", "earch", "EARCH", "ergebnis", "ERGEBNIS", "结果", "結果", "결과"];
-    AhoCorasick::new(hints).expect("a few short patterns fit any automaton")
-});
+
+/// Passes most titles at once: each phrase above has one of these runs of letters.
+fn may_be_title(title: &str) -> bool {
+    let Some((second, third)) = title.as_bytes().get(1..).zip(title.as_bytes().get(2..)) else { return false };
+    // Without branches, this is vectorised.
+    let found = title.bytes().zip(second).zip(third).fold(false, |found, ((a, b), c)| {
+        let is = |run: &[u8; 3]| (a | 0x20 == run[0]) & (b | 0x20 == run[1]) & (c | 0x20 == run[2]);
+        found | is(b"ult") | is(b"rch") | is(b"ebn")
+    });
+    found || !title.is_ascii() && title.contains(['果', '과'])
+}
 
 pub(crate) fn is_title(title: &str, query: &str) -> bool {
-    if title.is_empty() || !TITLE_HINTS.is_match(title) {
+    if !may_be_title(title) {
         return false;
     }
     let title = normalise(title);
