@@ -36,14 +36,14 @@ impl Layout {
                 continue;
             }
             let (mut head, mut top) = (Text::of(&text.name, text.window()), Grid::default());
-            let splitter = Splitter { separator, width: None };
+            let splitter = Splitter::new(separator, None);
             while top.rows.len() < HEADER_ROWS && splitter.next_row(&mut head, &mut top)? {}
             let Some(header) = Header::find(&top, schema) else { continue };
             let merit = |header: &Header| (header.merit(schema), header.names.len());
             if best.as_ref().is_none_or(|best| merit(&header) > merit(&best.header)) {
                 let width = header.names.len();
                 let separator = if width == 1 { NO_SEPARATOR } else { separator };
-                best = Some(Layout { splitter: Splitter { separator, width: Some(width) }, header, format: name });
+                best = Some(Layout { splitter: Splitter::new(separator, Some(width)), header, format: name });
             }
         }
         Ok(best)

@@ -4,6 +4,8 @@
 //! quote therefore counts only if it closes properly, and is text otherwise; a parser that cannot back out
 //! would swallow the rows after it.
 
+use std::ops::Range;
+
 use super::grid::Grid;
 use crate::error::Result;
 use crate::input::Text;
@@ -14,9 +16,11 @@ pub(super) const NO_SEPARATOR: u8 = 0xff;
 
 #[derive(Clone, Copy)]
 pub(super) struct Splitter {
-    pub separator: u8,
+    separator: u8,
     /// The header's number of cells, once it is known.
-    pub width: Option<usize>,
+    width: Option<usize>,
+    /// What may stand before a quote inside a cell, likeliest first. Spark and MySQL write `\"` for `""`.
+    escapes: [u8; 2],
 }
 
 enum Quoted {
@@ -27,6 +31,10 @@ enum Quoted {
 }
 
 impl Splitter {
+    pub fn new(separator: u8, width: Option<usize>) -> Splitter {
+        Splitter { separator, width, escapes: *b"\"\\" }
+    }
+
     /// Moves the next row from `text` to `grid`; false at the end of the file.
     pub fn next_row(self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
         let Some(first) = text.line_from(0)? else { return Ok(false) };
@@ -43,7 +51,13 @@ impl Splitter {
             grid.cells.push(start..grid.text.len());
         } else {
             let before = grid.cells.len();
-            if self.split(line, grid).has_open_quote {
+            let mut outcome = self.split(line, grid);
+            if self.is_too_wide(&grid.cells[before..]) {
+                // A `\"` before a separator has passed for the end of its cell.
+                grid.cells.truncate(before);
+                outcome = Splitter { escapes: *b"\\\"", ..self }.split(line, grid);
+            }
+            if outcome.has_open_quote {
                 let alone = grid.cells.len() - before;
                 if let Some((end, after, count)) = self.rest_of_row(text, first.next, alone)? {
                     grid.cells.truncate(before);
@@ -75,7 +89,7 @@ impl Splitter {
             if added.replace("\"\"", "").contains('"') {
                 trial.clear();
                 let outcome = self.split(&text.window()[..line.end], &mut trial);
-                if outcome.has_broken_quote || !outcome.has_open_quote && self.is_too_wide(&trial) {
+                if outcome.has_broken_quote || !outcome.has_open_quote && self.is_too_wide(&trial.cells) {
                     break;
                 } else if !outcome.has_open_quote {
                     return Ok(Some((line.end, line.next, lines)));
@@ -87,8 +101,8 @@ impl Splitter {
         Ok(None)
     }
 
-    fn is_too_wide(self, row: &Grid) -> bool {
-        self.width.is_some_and(|width| row.cells.iter().skip(width).any(|cell| !cell.is_empty()))
+    fn is_too_wide(self, cells: &[Range<usize>]) -> bool {
+        self.width.is_some_and(|width| cells.iter().skip(width).any(|cell| !cell.is_empty()))
     }
 
     fn split(self, row: &str, grid: &mut Grid) -> Outcome {
@@ -116,15 +130,15 @@ impl Splitter {
         }
     }
 
-    /// Reads the cell whose opening quote came before `inside`. Spark and MySQL write `\"` for `""`.
+    /// Reads the cell whose opening quote came before `inside`.
     fn quoted(self, inside: &str, grid: &mut Grid) -> Quoted {
-        let standard = self.quoted_with(b'"', inside, grid);
-        if matches!(standard, Quoted::Closed(_)) {
-            return standard;
+        let likeliest = self.quoted_with(self.escapes[0], inside, grid);
+        if matches!(likeliest, Quoted::Closed(_)) {
+            return likeliest;
         }
-        match self.quoted_with(b'\\', inside, grid) {
+        match self.quoted_with(self.escapes[1], inside, grid) {
             closed @ Quoted::Closed(_) => closed,
-            _ => standard,
+            _ => likeliest,
         }
     }
 

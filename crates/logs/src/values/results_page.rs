@@ -70,6 +70,7 @@ pub(crate) fn is_title(title: &str, query: &str) -> bool {
     }
     let title = normalise(title);
     let holds_query = !query.is_empty() && title.contains(query);
+    let title = title.replace("research", "study");
     let counted = title.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ',' | '.' | ' '));
     let starts_with = |title: &str, start: &str| {
         title.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))

@@ -1,0 +1,14 @@
+//! Reading, from files on disk to sessions and rows.
+
+mod cleaning;
+mod containers;
+mod delimited;
+mod docs;
+mod events;
+mod invariance;
+mod json;
+mod limits;
+mod support;
+mod tables;
+mod times;
+mod web;

@@ -1,0 +1,58 @@
+//! What every fuzz target checks: no panic, every row accounted for, and well-formed sessions.
+
+use session2vec_logs::{Audit, Error, Format, ReadOptions, Session, read_catalog, read_lines, read_sessions};
+use tempfile::NamedTempFile;
+
+thread_local! {
+    static FILE: NamedTempFile = NamedTempFile::new().unwrap();
+}
+
+/// Reads `bytes` as a log in `format`, or in whichever it is recognised as.
+pub fn log(bytes: &[u8], format: Option<Format>) {
+    if let Some(path) = saved(bytes) {
+        let options = ReadOptions { format, threads: 1, ..ReadOptions::default() };
+        check(read_sessions(&[path], &options, check_session));
+    }
+}
+
+/// Reads `bytes` as a catalogue and as plain text.
+pub fn catalog_and_text(bytes: &[u8]) {
+    if let Some(path) = saved(bytes) {
+        let options = ReadOptions { threads: 1, ..ReadOptions::default() };
+        check(read_catalog(&path, &options, |item| {
+            assert!(!item.doc.is_empty());
+            Ok(())
+        }));
+        check(read_lines(&path, &options, |line| {
+            assert!(!line.contains(['\n', '\r']));
+            Ok(())
+        }));
+    }
+}
+
+/// Parquet files and workbooks are left out: libraries parse those.
+fn saved(bytes: &[u8]) -> Option<std::path::PathBuf> {
+    let path = FILE.with(|file| file.path().to_owned());
+    std::fs::write(&path, bytes).unwrap();
+    (!bytes.starts_with(b"PAR1") && !bytes.starts_with(b"PK")).then_some(path)
+}
+
+fn check(read: Result<Audit, Error>) {
+    match read {
+        Ok(Audit { counts, .. }) => assert_eq!(counts.rows_read, counts.rows_used + counts.rows_dropped()),
+        Err(error) => assert!(!error.to_string().contains(char::is_control)),
+    }
+}
+
+fn check_session(session: &Session<'_>) -> Result<(), Error> {
+    assert!(!session.searches.is_empty());
+    for search in session.searches {
+        assert!(!search.query.is_empty() && search.count > 0);
+        for (index, click) in search.clicks.iter().enumerate() {
+            assert!(!click.doc.is_empty() && click.count > 0 && click.rank != Some(0));
+            assert!(click.dwell.is_none_or(|dwell| dwell.is_finite() && dwell >= 0.0));
+            assert!(search.clicks[..index].iter().all(|other| other.doc != click.doc));
+        }
+    }
+    Ok(())
+}
