@@ -8,6 +8,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::script::{is_hangul, is_ideographic};
 
+const LONGEST_WORD: usize = 48;
+
 static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
 
 /// Calls `each` with the tokens of one word. It is cut between letters and digits, so that `ps5` meets `ps 5`,
@@ -46,9 +48,10 @@ pub fn stem(token: &str) -> Cow<'_, str> {
 }
 
 /// Calls `each` with the character n-grams of `token`, whose ends are marked `<` and `>`. They are three and four
-/// letters long, or two and three Korean syllables. A number or a single character has none.
+/// letters long, or two and three Korean syllables. A number, a single character or a
+/// string too long to be a word has none.
 pub fn character_grams(token: &str, mut each: impl FnMut(&str)) {
-    if token.starts_with(|c: char| c.is_ascii_digit()) || token.chars().nth(1).is_none() {
+    if token.starts_with(|c: char| c.is_ascii_digit()) || !(2..=LONGEST_WORD).contains(&token.chars().count()) {
         return;
     }
     let marked = format!("<{token}>");

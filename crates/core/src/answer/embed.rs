@@ -1,0 +1,62 @@
+//! From a text to its item and its vector.
+
+use session2vec_kernels::add_scaled;
+use session2vec_logs::{clean_doc, site_of};
+use session2vec_text::{for_each_phrase, normalise};
+
+use crate::space::Table;
+use crate::{Kind, Result, Space, Variant};
+
+impl Space {
+    /// The vector of `text` as an item of `kind`, or `None` if the model knows nothing about it.
+    ///
+    /// A document that is not in the model is taken to be a title.
+    pub fn embed(&self, text: &str, kind: Kind, variant: Option<Variant>) -> Result<Option<Vec<f32>>> {
+        let variant = variant.unwrap_or_else(|| self.usual_variant(kind, kind));
+        let is_text = matches!(kind, Kind::Query | Kind::Doc | Kind::Term);
+        // A model of `--text` alone holds no queries, and still gives them vectors.
+        let is_held = self.info().items.contains_key(&kind) || !is_text || variant == Variant::A;
+        let stored = if is_held {
+            let vectors = self.vectors(kind, variant)?;
+            self.find(text, kind)?.map(|id| vectors.get(id))
+        } else {
+            None
+        };
+        let vector = match stored {
+            None if is_text && (variant != Variant::A || kind == Kind::Term) => Some(self.sum_of_terms(text)?),
+            stored => stored,
+        };
+        Ok(vector.filter(|vector| vector.iter().any(|&value| value != 0.0)))
+    }
+
+    /// The number of the item that `text` names.
+    pub(crate) fn find(&self, text: &str, kind: Kind) -> Result<Option<u32>> {
+        let keys = self.items(kind)?.keys;
+        Ok(match kind {
+            Kind::Query => keys.find(&normalise(text)),
+            Kind::Term => keys.find(&self.info().word_breaks.words(&normalise(text)).join(" ")),
+            Kind::Doc => keys.find(text).or_else(|| keys.find(&clean_doc(text.trim()))),
+            Kind::Site => keys.find(text.trim()).or_else(|| keys.find(&site_of(text.trim())?)),
+            Kind::User => keys.find(text),
+        })
+    }
+
+    /// The paper's choice: sums of terms, except between sites. Own vectors serve where there are no sums.
+    pub(crate) fn usual_variant(&self, from: Kind, to: Kind) -> Variant {
+        let sums =
+            |kind| self.has_table(kind, Table::Summed) || !self.has_table(kind, Table::Own) || kind == Kind::Term;
+        let are_learnt_sites = from == Kind::Site && to == Kind::Site && self.has_table(Kind::Site, Table::Own);
+        if sums(from) && sums(to) && !are_learnt_sites { Variant::C } else { Variant::A }
+    }
+
+    fn sum_of_terms(&self, text: &str) -> Result<Vec<f32>> {
+        let (keys, vectors) = (self.items(Kind::Term)?.keys, self.vectors(Kind::Term, Variant::A)?);
+        let text = normalise(text);
+        let words = self.info().word_breaks.words(&text);
+        let mut sum = vec![0.0; vectors.dim];
+        let mut add = |term| add_scaled(&mut sum, &vectors.get(term), 1.0);
+        words.iter().filter_map(|word| keys.find(word)).for_each(&mut add);
+        for_each_phrase(&words, |run| keys.find(&run.join(" ")), |phrase, _| add(phrase));
+        Ok(sum)
+    }
+}

@@ -1,0 +1,107 @@
+//! The input as numbers: dictionaries in memory, and sessions and text on disk.
+
+mod as_text;
+mod people;
+mod prose;
+mod read;
+mod sessions;
+mod terms;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use session2vec_text::{WordBreaks, url_words};
+
+pub(crate) use prose::{Prose, sentences};
+pub use read::Inputs;
+pub(crate) use sessions::{Click, Search, Session, Sessions, Visit};
+pub(crate) use terms::{Phrases, Terms};
+
+use crate::Kind;
+use crate::store::{Dictionary, some};
+
+/// Distinct strings, with how often each occurs.
+#[derive(Debug, Default)]
+pub(crate) struct Counted {
+    pub keys: Dictionary,
+    pub counts: Vec<u64>,
+    order: OnceLock<Vec<u32>>,
+}
+
+impl Counted {
+    pub fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// Every id in the order of its text. Nothing is added after the first call.
+    pub fn in_order(&self) -> &[u32] {
+        self.order.get_or_init(|| self.keys.sorted(|_| true))
+    }
+
+    /// Counts `count` more of `key`, and returns its id.
+    #[inline]
+    pub fn add(&mut self, key: &str, count: u64) -> u32 {
+        let id = self.keys.intern(key);
+        match self.counts.get_mut(id as usize) {
+            Some(total) => *total += count,
+            None => self.counts.push(count),
+        }
+        id
+    }
+}
+
+/// What is known of a document. Either id may be `NONE`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DocFacts {
+    pub title: u32,
+    pub site: u32,
+}
+
+/// Everything that a model is trained on.
+#[derive(Debug)]
+pub(crate) struct Corpus {
+    /// Normalised queries, counted by searches.
+    pub queries: Counted,
+    /// Counted by clicks, so a catalogue's unclicked documents have 0.
+    pub docs: Counted,
+    /// Counted by clicks.
+    pub sites: Counted,
+    pub titles: Dictionary,
+    pub doc_facts: Vec<DocFacts>,
+    pub sessions: Sessions,
+    /// Whether any session has a second search.
+    pub has_rewrites: bool,
+    /// The cosine below which sessions were cut, if they were.
+    pub session_cosine: Option<f32>,
+    pub prose: Prose,
+    /// The user's own phrases, normalised.
+    pub phrases: Vec<String>,
+    pub word_breaks: WordBreaks,
+    /// For each query, whether the model may hold its text.
+    pub is_public: Vec<bool>,
+    pub min_users: u32,
+}
+
+impl Corpus {
+    /// The kinds of item that sessions are made of.
+    pub fn elements(&self) -> [(Kind, &Counted); 3] {
+        [(Kind::Query, &self.queries), (Kind::Doc, &self.docs), (Kind::Site, &self.sites)]
+    }
+
+    pub fn clicks(&self) -> u64 {
+        self.docs.counts.iter().sum()
+    }
+
+    pub fn title(&self, doc: u32) -> Option<&str> {
+        some(self.doc_facts[doc as usize].title).map(|title| &self.titles[title])
+    }
+
+    pub fn site(&self, doc: u32) -> Option<u32> {
+        some(self.doc_facts[doc as usize].site)
+    }
+
+    /// A document's title, or else the words of its URL. It is not normalised.
+    pub fn doc_text(&self, doc: u32) -> Cow<'_, str> {
+        self.title(doc).map_or_else(|| Cow::Owned(url_words(&self.docs.keys[doc])), Cow::Borrowed)
+    }
+}

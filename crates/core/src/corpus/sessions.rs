@@ -1,0 +1,148 @@
+//! Sessions as ids, on disk.
+
+use bytemuck::{Pod, Zeroable};
+use session2vec_logs::Action;
+
+use crate::store::BlockFile;
+use crate::{Error, Result};
+
+/// Small enough that threads share the work evenly and the learning rate falls smoothly.
+const BLOCK_NUMBERS: usize = 4096;
+
+/// Whose session it is.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Visit {
+    /// Numbered from 1. One person's sessions are consecutive.
+    pub person: u32,
+    /// More than 1 for an aggregated row.
+    pub people: u32,
+    /// 1 if the log's own session id delimits it.
+    pub own_id: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Search {
+    pub query: u32,
+    pub count: u32,
+    /// Seconds since 1970, or 0 where the log has no times.
+    pub time: u32,
+    /// How many of the session's clicks are this search's.
+    pub clicks: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Click {
+    pub doc: u32,
+    pub count: u32,
+    /// From 1, or 0 where the log has none.
+    pub rank: u16,
+    /// A place in [`ACTIONS`].
+    action: u16,
+    /// Seconds, or negative where the log has none.
+    dwell: f32,
+}
+
+const ACTIONS: [Action; 3] = [Action::Click, Action::Cart, Action::Purchase];
+
+impl Click {
+    pub fn new(doc: u32, click: &session2vec_logs::Click<'_>) -> Self {
+        Click {
+            doc,
+            count: click.count,
+            rank: click.rank.map_or(0, |rank| rank.try_into().unwrap_or(u16::MAX)),
+            action: ACTIONS.iter().position(|&action| action == click.action).unwrap_or(0) as u16,
+            dwell: click.dwell.unwrap_or(-1.0),
+        }
+    }
+
+    pub fn action(self) -> Action {
+        ACTIONS[usize::from(self.action)]
+    }
+
+    pub fn dwell(self) -> Option<f32> {
+        (self.dwell >= 0.0).then_some(self.dwell)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Session<'a> {
+    pub visit: Visit,
+    pub searches: &'a [Search],
+    pub clicks: &'a [Click],
+}
+
+impl<'a> Session<'a> {
+    /// Each search with its clicks, in order.
+    pub fn steps(self) -> impl Iterator<Item = (&'a Search, &'a [Click])> + Clone {
+        self.searches.iter().scan(0, move |next, search| {
+            let clicks = &self.clicks[*next..][..search.clicks as usize];
+            *next += clicks.len();
+            Some((search, clicks))
+        })
+    }
+
+    /// Its first `searches` searches, and the rest.
+    pub fn split_at(self, searches: usize) -> (Self, Self) {
+        let (before, after) = self.searches.split_at(searches);
+        let (earlier, later) = self.clicks.split_at(before.iter().map(|search| search.clicks as usize).sum());
+        (Session { searches: before, clicks: earlier, ..self }, Session { searches: after, clicks: later, ..self })
+    }
+}
+
+/// Every session of a corpus.
+#[derive(Debug)]
+pub(crate) struct Sessions {
+    blocks: BlockFile,
+    len: u64,
+}
+
+impl Sessions {
+    /// Collects the sessions that `produce` hands to its argument.
+    pub fn collect(produce: impl FnOnce(&mut dyn FnMut(Session<'_>) -> Result<()>) -> Result<()>) -> Result<Self> {
+        let mut sessions = Sessions { blocks: BlockFile::new()?, len: 0 };
+        let mut block = Vec::new();
+        produce(&mut |session| {
+            block.extend([session.searches.len() as u32, session.clicks.len() as u32]);
+            block.extend_from_slice(bytemuck::cast_slice(&[session.visit]));
+            block.extend_from_slice(bytemuck::cast_slice(session.searches));
+            block.extend_from_slice(bytemuck::cast_slice(session.clicks));
+            sessions.len += 1;
+            if block.len() >= BLOCK_NUMBERS { sessions.blocks.push(&mut block) } else { Ok(()) }
+        })?;
+        sessions.blocks.push(&mut block)?;
+        Ok(sessions)
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Calls `each` with every session, in order.
+    pub fn for_each(&self, mut each: impl FnMut(Session<'_>)) -> Result<()> {
+        self.try_for_each(|session| {
+            each(session);
+            Ok(())
+        })
+    }
+
+    pub fn try_for_each<E: From<Error>>(&self, mut each: impl FnMut(Session<'_>) -> Result<(), E>) -> Result<(), E> {
+        self.blocks.for_each(|block| decode(block).try_for_each(&mut each))
+    }
+}
+
+fn decode(mut block: &[u32]) -> impl Iterator<Item = Session<'_>> {
+    fn take<'a, T: Pod>(block: &mut &'a [u32], count: u32) -> &'a [T] {
+        let (taken, rest) = block.split_at(count as usize * size_of::<T>() / size_of::<u32>());
+        *block = rest;
+        bytemuck::cast_slice(taken)
+    }
+    std::iter::from_fn(move || {
+        let (&[searches, clicks], rest) = block.split_first_chunk()?;
+        block = rest;
+        let visit = take(&mut block, 1)[0];
+        Some(Session { visit, searches: take(&mut block, searches), clicks: take(&mut block, clicks) })
+    })
+}

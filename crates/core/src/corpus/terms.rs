@@ -1,0 +1,180 @@
+//! The terms of a corpus: its words, and its phrases beside them.
+
+use hashbrown::HashMap;
+use session2vec_text::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases, normalise_into};
+
+use super::{Corpus, sentences};
+use crate::store::{Dictionary, Ragged};
+use crate::{Error, Result};
+
+/// Phrases are mined from at most this many words of each source: queries, titles and `--text`.
+const MINED_WORDS: usize = 2_000_000;
+
+/// Which phrases become terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phrases {
+    /// The user's list.
+    Listed,
+    /// Those, and collocations found in the corpus.
+    Mined,
+}
+
+/// Words come first, starting with those of [`super::Prose`] under the same ids. Phrases follow.
+#[derive(Debug)]
+pub(crate) struct Terms {
+    pub keys: Dictionary,
+    pub of_query: Ragged<u32>,
+    pub of_doc: Ragged<u32>,
+    /// Occurrences in searches and clicked titles.
+    pub log_counts: Vec<u64>,
+    /// Occurrences in searches, titles (once, if never clicked) and `--text`.
+    pub counts: Vec<u64>,
+    /// Whether the model may hold each term's text.
+    pub is_public: Vec<bool>,
+    phrases: PhraseTable,
+}
+
+impl Terms {
+    pub fn of(corpus: &Corpus, wanted: Phrases) -> Result<Self> {
+        let mut keys = Dictionary::default();
+        for word in corpus.prose.words.keys.ids() {
+            keys.intern(&corpus.prose.words.keys[word]);
+        }
+        let mut cut = |lists: &mut Ragged<u32>, text: &str| {
+            corpus.word_breaks.for_each_word(text, |word| lists.add(keys.intern(word)));
+            lists.close();
+        };
+        let [mut of_query, mut of_doc, mut listed] = <[Ragged<u32>; 3]>::default();
+        corpus.queries.keys.ids().for_each(|query| cut(&mut of_query, &corpus.queries.keys[query]));
+        let mut text = String::new();
+        for doc in corpus.docs.keys.ids() {
+            normalise_into(&corpus.doc_text(doc), &mut text);
+            cut(&mut of_doc, &text);
+        }
+        corpus.phrases.iter().for_each(|phrase| cut(&mut listed, phrase));
+        if let Some((_, phrase)) = listed.iter().zip(&corpus.phrases).find(|(words, _)| words.len() > MAX_PHRASE_WORDS)
+        {
+            return Err(Error::WrongCall(format!(
+                "the phrase {phrase:?} is over the limit of {MAX_PHRASE_WORDS} words"
+            )));
+        }
+
+        let mined = if wanted == Phrases::Mined { mine(corpus, &of_query, &of_doc, keys.len())? } else { Vec::new() };
+        let phrases = PhraseTable::new(listed.iter().chain(mined.iter().map(Vec::as_slice)), &mut keys);
+        let (of_query, of_doc) = (phrases.added_to(of_query), phrases.added_to(of_doc));
+        let mut terms = Terms {
+            log_counts: vec![0; keys.len()],
+            counts: vec![0; keys.len()],
+            is_public: corpus
+                .sessions
+                .typed_by_enough(corpus.min_users, keys.len(), |query| of_query[query].iter().copied())?,
+            keys,
+            of_query,
+            of_doc,
+            phrases,
+        };
+        terms.count(corpus)?;
+        Ok(terms)
+    }
+
+    /// Replaces `out` with the terms of a sentence of words.
+    pub fn of_words(&self, words: &[u32], out: &mut Vec<u32>) {
+        self.phrases.terms(words, out);
+    }
+
+    /// Fills in the counts, and makes public what titles or `--text` contain.
+    fn count(&mut self, corpus: &Corpus) -> Result<()> {
+        for (terms, &searches) in self.of_query.iter().zip(&corpus.queries.counts) {
+            terms.iter().for_each(|&term| self.log_counts[term as usize] += searches);
+        }
+        let mut published = vec![0; self.keys.len()];
+        for (terms, &clicks) in self.of_doc.iter().zip(&corpus.docs.counts) {
+            for &term in terms {
+                self.log_counts[term as usize] += clicks;
+                published[term as usize] += u64::from(clicks == 0);
+                self.is_public[term as usize] = true;
+            }
+        }
+        published.iter_mut().zip(&corpus.prose.words.counts).for_each(|(total, count)| *total += count);
+        if !self.phrases.ids.is_empty() {
+            corpus.prose.blocks.for_each(|block| -> Result<()> {
+                let find = |run: &[u32]| self.phrases.find(run);
+                sentences(block)
+                    .for_each(|words| for_each_phrase(words, find, |phrase, _| published[phrase as usize] += 1));
+                Ok(())
+            })?;
+        }
+        for (term, published) in published.into_iter().enumerate() {
+            self.counts[term] = self.log_counts[term] + published;
+            self.is_public[term] |= published > 0;
+        }
+        Ok(())
+    }
+}
+
+/// Collocations in the texts that the model may hold, so that a phrase gives nothing away.
+fn mine(corpus: &Corpus, of_query: &Ragged<u32>, of_doc: &Ragged<u32>, words: usize) -> Result<Vec<Vec<u32>>> {
+    fn sample<'a>(texts: impl Iterator<Item = &'a [u32]> + Clone) -> impl Iterator<Item = &'a [u32]> {
+        let words: usize = texts.clone().map(<[u32]>::len).sum();
+        texts.step_by(words.div_ceil(MINED_WORDS).max(1))
+    }
+    let (mut prose, mut block) = (Vec::new(), Vec::new());
+    let prose_words = corpus.prose.words.counts.iter().sum::<u64>() as usize;
+    for index in (0..corpus.prose.blocks.len()).step_by(prose_words.div_ceil(MINED_WORDS).max(1)) {
+        corpus.prose.blocks.read(index, &mut block)?;
+        prose.extend_from_slice(&block);
+    }
+    let queries = of_query.iter().zip(&corpus.is_public).filter_map(|(words, &public)| public.then_some(words));
+    let texts: Vec<&[u32]> = sample(queries).chain(sample(of_doc.iter())).chain(sentences(&prose)).collect();
+    Ok(mine_phrases(&texts, words))
+}
+
+#[derive(Debug)]
+struct PhraseTable {
+    ids: HashMap<Vec<u32>, u32>,
+    /// For each word, whether a phrase starts with it. Most do not, which saves the lookup.
+    starts: Vec<bool>,
+}
+
+impl PhraseTable {
+    /// Adds each phrase to `keys`, as its words with spaces between.
+    fn new<'a>(phrases: impl Iterator<Item = &'a [u32]>, keys: &mut Dictionary) -> Self {
+        let mut table = PhraseTable { ids: HashMap::new(), starts: vec![false; keys.len()] };
+        for words in phrases.filter(|words| words.len() > 1) {
+            let text = words.iter().map(|&word| &keys[word]).collect::<Vec<_>>().join(" ");
+            table.ids.insert(words.to_vec(), keys.intern(&text));
+            table.starts[words[0] as usize] = true;
+        }
+        table
+    }
+
+    fn find(&self, words: &[u32]) -> Option<u32> {
+        self.starts[words[0] as usize].then(|| self.ids.get(words).copied()).flatten()
+    }
+
+    /// Replaces `out` with `words`, each phrase following its last word.
+    fn terms(&self, words: &[u32], out: &mut Vec<u32>) {
+        out.clear();
+        let mut copied = 0;
+        if !self.ids.is_empty() {
+            let add = |phrase, end| {
+                out.extend_from_slice(&words[std::mem::replace(&mut copied, end)..end]);
+                out.push(phrase);
+            };
+            for_each_phrase(words, |run| self.find(run), add);
+        }
+        out.extend_from_slice(&words[copied..]);
+    }
+
+    fn added_to(&self, texts: Ragged<u32>) -> Ragged<u32> {
+        if self.ids.is_empty() {
+            return texts;
+        }
+        let (mut added, mut terms) = (Ragged::default(), Vec::new());
+        for words in texts.iter() {
+            self.terms(words, &mut terms);
+            added.push(&terms);
+        }
+        added
+    }
+}

@@ -1,0 +1,55 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure, worded for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A setting or a request that cannot be met, whatever the data.
+    #[error("{0}")]
+    WrongCall(String),
+    /// An input file could not be read.
+    #[error(transparent)]
+    Input(#[from] session2vec_logs::Error),
+    /// The input lacks what the job needs.
+    #[error("{0}")]
+    Insufficient(String),
+    /// The numbers grew without bound.
+    #[error("training diverged, so nothing was saved; lower --learning-rate")]
+    Diverged,
+    /// A file that is no model, a damaged one, or one from a later version.
+    #[error("{}: {problem}", path.display())]
+    BadModel {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and what to do.
+        problem: String,
+    },
+    /// The operating system refused.
+    #[error("cannot {action}: {cause}")]
+    System {
+        /// What was being done.
+        action: String,
+        /// Why it failed.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn file(verb: &str, path: &Path, cause: io::Error) -> Self {
+        Error::System { action: format!("{verb} {}", path.display()), cause }
+    }
+
+    pub(crate) fn scratch(cause: io::Error) -> Self {
+        let action = format!("use a temporary file in {} (TMPDIR moves it)", std::env::temp_dir().display());
+        Error::System { action, cause }
+    }
+
+    pub(crate) fn memory(cause: io::Error) -> Self {
+        Error::System { action: "hold the vectors in memory (lower --dim or raise --min-count)".into(), cause }
+    }
+}

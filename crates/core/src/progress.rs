@@ -1,0 +1,33 @@
+//! How a long job reports on itself.
+
+use session2vec_logs::Audit;
+
+/// Something that happened during training.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// A stage began, ending the one before.
+    Stage {
+        /// What is being done.
+        name: &'a str,
+        /// How many steps it has, where that is known.
+        steps: Option<u64>,
+    },
+    /// The stage advanced by this many steps.
+    Advanced(u64),
+    /// The catalogue was read.
+    CatalogRead(&'a Audit),
+    /// The log was read.
+    LogRead(&'a Audit),
+    /// A pass over the examples ended.
+    Epoch {
+        /// Which one, from 1.
+        number: u32,
+        /// How many are planned.
+        of: u32,
+        /// The mean loss of an example.
+        loss: f64,
+    },
+}
+
+/// Receives events, from any thread.
+pub type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);

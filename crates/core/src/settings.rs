@@ -1,0 +1,128 @@
+//! What the user chooses about training.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use session2vec_text::WordBreaks;
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{Error, Result};
+
+/// Which model to train.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Model {
+    /// session2vec: vectors of queries, documents and sites, from session graphs.
+    S2v,
+    /// session2vec+: the same, with vectors of terms.
+    #[default]
+    #[serde(rename = "s2v+")]
+    #[strum(serialize = "s2v+")]
+    S2vPlus,
+    /// word2vec's CBOW, the session2vec paper's baseline.
+    Cbow,
+}
+
+/// Whether a change of topic ends a session.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SessionCosine {
+    /// It does not.
+    Off,
+    /// A session ends between successive queries whose cosine is below this.
+    AtLeast(f32),
+}
+
+impl FromStr for SessionCosine {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(cosine) => Ok(SessionCosine::AtLeast(cosine)),
+            Err(_) if text.eq_ignore_ascii_case("off") => Ok(SessionCosine::Off),
+            Err(_) => Err("give a cosine such as 0.5, or off".into()),
+        }
+    }
+}
+
+/// The settings of a training run. What is `None` follows the model and the size of the log.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Which model to train.
+    pub model: Model,
+    /// The length of a vector.
+    pub dim: Option<usize>,
+    /// Passes over the examples.
+    pub epochs: Option<u32>,
+    /// How many words on each side are a word's context.
+    pub window: usize,
+    /// Items that occur less often than this get no vector of their own.
+    pub min_count: Option<u32>,
+    /// word2vec's threshold for skipping frequent items; 0 is off.
+    pub subsample: Option<f64>,
+    /// The size of the first steps.
+    pub learning_rate: Option<f32>,
+    /// How many threads to use; all cores by default.
+    pub threads: Option<usize>,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// Whether a change of topic ends a session.
+    pub session_cosine: Option<SessionCosine>,
+    /// How many people must have typed a query or term before the model may hold its text.
+    pub min_users: u32,
+    /// How text is cut into words.
+    pub word_breaks: WordBreaks,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            model: Model::default(),
+            dim: None,
+            epochs: None,
+            window: 5,
+            min_count: None,
+            subsample: None,
+            learning_rate: None,
+            threads: None,
+            seed: 1,
+            session_cosine: None,
+            min_users: 3,
+            word_breaks: WordBreaks::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Refuses values that are meaningless or would turn learning off.
+    pub(crate) fn check(&self) -> Result<()> {
+        within("--dim", self.dim, 1..=4096)?;
+        within("--epochs", self.epochs, 1..=100_000)?;
+        within("--window", Some(self.window), 1..=1000)?;
+        within("--min-count", self.min_count, 1..=u32::MAX)?;
+        within("--subsample", self.subsample, 0.0..=1.0)?;
+        within("--learning-rate", self.learning_rate, 1e-6..=1000.0)?;
+        within("--threads", self.threads, 1..=1024)?;
+        within("--min-users", Some(self.min_users), 1..=u32::MAX)?;
+        match self.session_cosine {
+            Some(SessionCosine::AtLeast(cosine)) => within("--session-cosine", Some(cosine), -1.0..=1.0),
+            _ => Ok(()),
+        }
+    }
+
+    /// How many threads to use.
+    pub fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+}
+
+fn within<T: PartialOrd + Display>(flag: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<()> {
+    match value {
+        Some(value) if !range.contains(&value) => {
+            Err(Error::WrongCall(format!("{flag} must be from {} to {}, not {value}", range.start(), range.end())))
+        }
+        _ => Ok(()),
+    }
+}

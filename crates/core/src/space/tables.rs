@@ -1,0 +1,103 @@
+//! The shapes of data in a model file: sorted strings and rows of half-precision numbers.
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use rayon::prelude::*;
+use session2vec_kernels::padded;
+
+use super::file::{FileWriter, ModelFile};
+use crate::store::{Lists, Ragged};
+use crate::{Error, Result};
+
+/// Strings by number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strings<'a>(Lists<'a, u8>);
+
+impl<'a> Strings<'a> {
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    pub fn get(self, id: u32) -> &'a str {
+        std::str::from_utf8(self.0.get(id)).unwrap_or_default()
+    }
+
+    /// The number of `key`, among strings that were written in order.
+    pub fn find(self, key: &str) -> Option<u32> {
+        let id = self.first_from(key);
+        ((id as usize) < self.len() && self.0.get(id) == key.as_bytes()).then_some(id)
+    }
+
+    /// The number of the first string that is not before `key`.
+    pub fn first_from(self, key: &str) -> u32 {
+        let (mut low, mut high) = (0, self.len() as u32);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.0.get(middle) < key.as_bytes() { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+}
+
+/// Vectors by number. An item with no vector has zeros.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rows<'a> {
+    values: &'a [f16],
+    dim: usize,
+}
+
+impl Rows<'_> {
+    pub fn len(self) -> usize {
+        self.values.len() / self.dim
+    }
+
+    /// Fills `out` with as many rows as it holds, from `first` on.
+    pub fn read(self, first: u32, out: &mut [f32]) {
+        self.values[first as usize * self.dim..][..out.len()].convert_to_f32_slice(out);
+    }
+}
+
+impl ModelFile {
+    pub fn strings(&self, name: &str) -> Result<Strings<'_>> {
+        self.lists(name).map(Strings)
+    }
+
+    pub fn rows(&self, name: &str, rows: usize, dim: usize) -> Result<Rows<'_>> {
+        let values = self.array(name)?;
+        if dim > 0 && values.len() == rows * dim { Ok(Rows { values, dim }) } else { Err(self.damaged(name)) }
+    }
+}
+
+impl FileWriter<'_> {
+    pub fn strings<'s>(&mut self, name: &str, strings: impl Iterator<Item = &'s str>) -> Result<()> {
+        let mut all = Ragged::default();
+        strings.for_each(|string| all.push(string.as_bytes()));
+        self.lists(name, all.lists())
+    }
+
+    /// A row for each of `ids`, which `fill` writes over zeros of padded length. Refuses what is not finite.
+    pub fn rows(&mut self, name: &str, ids: &[u32], dim: usize, fill: impl Fn(u32, &mut [f32]) + Sync) -> Result<()> {
+        const BATCH_VALUES: usize = 1 << 20;
+        let encode = |ids: &[u32]| {
+            let mut halves = vec![f16::ZERO; ids.len() * dim];
+            let encode_row = |vector: &mut Vec<f32>, (halves, &id): (&mut [f16], &u32)| {
+                vector.fill(0.0);
+                fill(id, vector);
+                halves.convert_from_f32_slice(&vector[..dim]);
+                halves.iter().fold(true, |finite, half| finite & half.is_finite())
+            };
+            let rows = halves.par_chunks_mut(dim).zip(ids).with_min_len(64);
+            rows.map_init(|| vec![0.0; padded(dim)], encode_row).all(|finite| finite).then_some(halves)
+        };
+        self.section(name, |writer| {
+            // Each batch is written while the next one is encoded.
+            let mut ready = Vec::new();
+            for ids in ids.chunks(BATCH_VALUES / dim) {
+                let (written, next) = rayon::join(|| writer.write(&ready), || encode(ids));
+                written?;
+                ready = next.ok_or(Error::Diverged)?;
+            }
+            writer.write(&ready)
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! Compact containers that every stage shares.
+
+mod blocks;
+mod dictionary;
+mod ragged;
+mod whole_file;
+
+pub(crate) use blocks::BlockFile;
+pub(crate) use dictionary::Dictionary;
+pub(crate) use ragged::{Lists, Ragged};
+pub(crate) use whole_file::WholeFile;
+
+/// In place of an id: there is none.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// `id`, unless it is [`NONE`].
+pub(crate) fn some(id: u32) -> Option<u32> {
+    (id != NONE).then_some(id)
+}

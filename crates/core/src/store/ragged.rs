@@ -1,0 +1,104 @@
+//! Many lists in two allocations.
+
+use std::ops::Index;
+
+/// Lists of different lengths, one after another.
+#[derive(Clone, Debug)]
+pub(crate) struct Ragged<T> {
+    bounds: Vec<u64>,
+    values: Vec<T>,
+}
+
+/// A borrowed [`Ragged`], such as one in a model file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lists<'a, T> {
+    /// Where each list starts, and where the last one ends.
+    pub bounds: &'a [u64],
+    pub values: &'a [T],
+}
+
+impl<T> Default for Ragged<T> {
+    fn default() -> Self {
+        Ragged { bounds: vec![0], values: Vec::new() }
+    }
+}
+
+impl<T: Copy> Ragged<T> {
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn push(&mut self, list: &[T]) {
+        self.values.extend_from_slice(list);
+        self.close();
+    }
+
+    /// Adds to the list that the next [`Ragged::close`] ends.
+    pub fn add(&mut self, value: T) {
+        self.values.push(value);
+    }
+
+    pub fn close(&mut self) {
+        self.bounds.push(self.values.len() as u64);
+    }
+
+    pub fn lists(&self) -> Lists<'_, T> {
+        Lists { bounds: &self.bounds, values: &self.values }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> + Clone {
+        self.lists().iter()
+    }
+
+    /// `count` lists, each with the values of the `(list, value)` entries that name it, in their order.
+    pub fn grouped(count: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self
+    where
+        T: Default,
+    {
+        let mut bounds = vec![0_u64; count + 1];
+        entries.clone().for_each(|(list, _)| bounds[list as usize + 1] += 1);
+        (0..count).for_each(|list| bounds[list + 1] += bounds[list]);
+        let mut next = bounds.clone();
+        let mut values = vec![T::default(); bounds[count] as usize];
+        entries.for_each(|(list, value)| {
+            values[next[list as usize] as usize] = value;
+            next[list as usize] += 1;
+        });
+        Ragged { bounds, values }
+    }
+}
+
+impl<T: Copy> Index<u32> for Ragged<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: u32) -> &[T] {
+        self.lists().get(list)
+    }
+}
+
+impl<T: Copy, List: IntoIterator<Item = T>> FromIterator<List> for Ragged<T> {
+    fn from_iter<I: IntoIterator<Item = List>>(lists: I) -> Self {
+        let mut ragged = Ragged::default();
+        for list in lists {
+            ragged.values.extend(list);
+            ragged.close();
+        }
+        ragged
+    }
+}
+
+impl<'a, T: Copy> Lists<'a, T> {
+    pub fn len(self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub fn get(self, list: u32) -> &'a [T] {
+        &self.values[self.bounds[list as usize] as usize..self.bounds[list as usize + 1] as usize]
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'a [T]> + Clone {
+        (0..self.len() as u32).map(move |list| self.get(list))
+    }
+}

@@ -1,0 +1,91 @@
+//! From a corpus to a model file.
+
+mod cbow;
+mod driver;
+mod elements;
+mod embedding;
+mod graph;
+mod hierarchical;
+mod huffman;
+mod instances;
+mod plan;
+mod s2v;
+mod save;
+mod topics;
+mod vocabulary;
+mod writer;
+
+use std::path::Path;
+
+use session2vec_kernels::Matrix;
+use session2vec_logs as logs;
+
+use crate::corpus::{Corpus, Phrases, Terms};
+use crate::space::{FileWriter, is_model};
+use crate::store::WholeFile;
+use crate::{Error, Event, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
+
+/// Trains a model on `inputs` and saves it at `output`, which keeps its old contents unless all goes well.
+pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Observer<'_>) -> Result<Space> {
+    settings.check()?;
+    if inputs.logs.is_empty() && inputs.texts.is_empty() && inputs.catalog.is_none() {
+        return Err(Error::WrongCall("there is nothing to train on: give a LOG, --catalog or --text".into()));
+    }
+    check_output(output)?;
+    on_threads(settings, || {
+        let mut corpus = Corpus::read(inputs, settings, observer)?;
+        let cut = topics::Cut::wanted(settings);
+        let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
+        let terms = needs_terms.then(|| Terms::of(&corpus, Phrases::Mined)).transpose()?;
+        if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
+            cut.apply(&mut corpus, terms, settings, observer)?;
+        }
+        let learnt = match (settings.model, &terms) {
+            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
+            (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
+            _ => s2v::train(&corpus, None, settings, observer)?,
+        };
+
+        observer(Event::Stage { name: "Saving", steps: None });
+        let file = WholeFile::create(output)?;
+        learnt.save(FileWriter::new(file.file(), output)?, &corpus, settings)?;
+        let space = Space::map(file.file(), output)?;
+        file.commit()?;
+        Ok(space)
+    })
+}
+
+/// Calls `each` with the log's sessions as training sees them once they are cut where the topic changes.
+pub fn read_sessions_by_topic<E: From<Error>>(
+    inputs: &Inputs,
+    cosine: f32,
+    observer: Observer<'_>,
+    each: impl FnMut(&logs::Session<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    let settings = Settings { session_cosine: Some(SessionCosine::AtLeast(cosine)), ..Settings::default() };
+    settings.check()?;
+    let mut corpus = Corpus::read(inputs, &settings, observer)?;
+    let terms = Terms::of(&corpus, Phrases::Mined)?;
+    topics::Cut { cosine, cuts_own_ids: true }.apply(&mut corpus, &terms, &settings, observer)?;
+    corpus.for_each_session_as_text(each)
+}
+
+/// Fails now, not after training, if `output` cannot be written or holds something other than a model.
+fn check_output(output: &Path) -> Result<()> {
+    let is_replaceable = |old: std::fs::Metadata| old.is_file() && (old.len() == 0 || is_model(output));
+    if !output.metadata().map_or(true, is_replaceable) {
+        let path = output.display();
+        return Err(Error::WrongCall(format!("{path} exists and is not a model, so it is kept; give -o another path")));
+    }
+    WholeFile::create(output).map(drop)
+}
+
+fn on_threads<T: Send>(settings: &Settings, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.thread_count()).build();
+    let refused = |cause| Error::System { action: "start threads".into(), cause: std::io::Error::other(cause) };
+    pool.map_err(refused)?.install(work)
+}
+
+fn zeros(rows: usize, dim: usize) -> Result<Matrix> {
+    Matrix::zeros(rows, dim).map_err(Error::memory)
+}

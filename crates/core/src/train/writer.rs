@@ -1,0 +1,81 @@
+//! Writes the parts that every model has: items, titles and the description. It applies `--min-users`.
+
+use crate::corpus::{Corpus, Terms};
+use crate::space::{FileWriter, Table, section};
+use crate::store::Dictionary;
+use crate::{Info, Kind, Result, Settings};
+
+/// A model file in the making.
+pub(crate) struct ModelWriter<'a> {
+    pub file: FileWriter<'a>,
+    pub corpus: &'a Corpus,
+    pub info: Info,
+}
+
+impl<'a> ModelWriter<'a> {
+    /// `info` has what training decided. The rest comes from the settings and the corpus.
+    pub fn new(file: FileWriter<'a>, corpus: &'a Corpus, settings: &Settings, info: Info) -> Self {
+        let info = Info {
+            model: settings.model,
+            seed: settings.seed,
+            session_cosine: corpus.session_cosine,
+            min_users: settings.min_users,
+            word_breaks: settings.word_breaks,
+            sessions: corpus.sessions.len(),
+            searches: corpus.queries.counts.iter().sum(),
+            clicks: corpus.clicks(),
+            ..info
+        };
+        ModelWriter { file, corpus, info }
+    }
+
+    /// Writes the queries that enough people typed, the documents and the sites. Returns the corpus's ids of each
+    /// kind that there is, in the order written.
+    pub fn elements(&mut self) -> Result<Vec<(Kind, Vec<u32>)>> {
+        let (corpus, mut written) = (self.corpus, Vec::new());
+        for (kind, items) in corpus.elements().into_iter().filter(|(_, items)| items.len() > 0) {
+            let mut ids = items.in_order().to_vec();
+            if kind == Kind::Query {
+                ids.retain(|&query| corpus.is_public[query as usize]);
+                self.info.withheld.insert(kind, items.len() - ids.len());
+            } else if kind == Kind::Doc {
+                self.file.strings(section::TITLES, ids.iter().map(|&doc| corpus.title(doc).unwrap_or_default()))?;
+            }
+            self.items(kind, &items.keys, &items.counts, &ids)?;
+            written.push((kind, ids));
+        }
+        Ok(written)
+    }
+
+    /// Writes those terms with a vector that enough people typed or a text contains, and returns their ids.
+    pub fn terms(&mut self, terms: &Terms, has_vector: impl Fn(u32) -> bool) -> Result<Vec<u32>> {
+        let ids = terms.keys.sorted(|term| terms.is_public[term as usize] && has_vector(term));
+        self.info.withheld.insert(Kind::Term, terms.is_public.iter().filter(|&&public| !public).count());
+        self.items(Kind::Term, &terms.keys, &terms.counts, &ids)?;
+        Ok(ids)
+    }
+
+    /// `ids` are in the order of their keys.
+    pub fn items(&mut self, kind: Kind, keys: &Dictionary, counts: &[u64], ids: &[u32]) -> Result<()> {
+        let counts: Vec<u32> = ids.iter().map(|&id| counts[id as usize].try_into().unwrap_or(u32::MAX)).collect();
+        self.info.items.insert(kind, ids.len());
+        self.file.strings(&section::keys(kind), ids.iter().map(|&id| &keys[id]))?;
+        self.file.array(&section::counts(kind), &counts)
+    }
+
+    /// A vector for each of `ids`, which `fill` writes over zeros of padded length.
+    pub fn vectors(
+        &mut self,
+        kind: Kind,
+        table: Table,
+        ids: &[u32],
+        fill: impl Fn(u32, &mut [f32]) + Sync,
+    ) -> Result<()> {
+        self.file.rows(&section::vectors(kind, table), ids, self.info.dim, fill)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.file.json(section::INFO, &self.info)?;
+        self.file.finish()
+    }
+}
