@@ -2,16 +2,22 @@
 
 mod audit;
 mod commands;
+mod flags;
+mod progress;
 mod reading;
+mod table;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use session2vec_core::Error;
+
+use commands::{embed, info, search, sessions, train};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, max_term_width = 120)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -19,18 +25,33 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn a model from a search log
+    Train(train::Args),
     /// Show the sessions of a log, and what was read, dropped and why
-    Sessions(commands::sessions::Args),
+    Sessions(sessions::Args),
+    /// Show a model's settings and counts
+    Info(info::Args),
+    /// Rank documents for a query
+    Search(search::SearchArgs),
+    /// Find neighbours, within or across kinds
+    Similar(search::SimilarArgs),
+    /// Print the vector of a text
+    Embed(embed::Args),
 }
 
 fn main() -> ExitCode {
     let done = match Cli::parse().command {
-        Command::Sessions(args) => commands::sessions::run(&args),
+        Command::Train(args) => train::run(&args),
+        Command::Sessions(args) => sessions::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Search(args) => search::search(&args),
+        Command::Similar(args) => search::similar(&args),
+        Command::Embed(args) => embed::run(&args),
     };
     match done {
         Err(error) if !is_closed_pipe(&error) => {
             writeln!(io::stderr(), "error: {error:#}").ok();
-            ExitCode::FAILURE
+            ExitCode::from(if matches!(error.downcast_ref(), Some(Error::WrongCall(_))) { 2 } else { 1 })
         }
         _ => ExitCode::SUCCESS,
     }

@@ -1,3 +1,7 @@
 //! One module for each command.
 
+pub mod embed;
+pub mod info;
+pub mod search;
 pub mod sessions;
+pub mod train;

@@ -2,10 +2,13 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use session2vec_logs::read_sessions;
+use session2vec_core::{Event, Inputs, SessionCosine, read_sessions_by_topic};
+use session2vec_logs::{Session, read_sessions};
 
 use crate::audit;
+use crate::flags::write_json;
 use crate::reading::ReadFlags;
 
 /// Sessions shown without `--json`.
@@ -19,6 +22,15 @@ pub struct Args {
     /// Print every session as a line of JSON, not only the first few as text
     #[arg(long)]
     json: bool,
+    /// Also end a session between queries with a lower cosine, as s2v and s2v+ do at 0.5 [default: off]
+    #[arg(long, value_name = "COSINE|off")]
+    session_cosine: Option<SessionCosine>,
+    /// A catalogue, whose titles teach the cosine rule its words
+    #[arg(long, value_name = "FILE", requires = "session_cosine")]
+    catalog: Option<PathBuf>,
+    /// Plain text that teaches the cosine rule its words, in place of the log; repeatable
+    #[arg(long = "text", value_name = "FILE", requires = "session_cosine")]
+    texts: Vec<PathBuf>,
     #[command(flatten)]
     read: ReadFlags,
 }
@@ -26,16 +38,31 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut seen = 0;
-    let read = read_sessions(&args.logs, &args.read.options(), |session| {
+    let print = |session: &Session<'_>| {
         seen += 1;
         if args.json {
-            serde_json::to_writer(&mut out, session).map_err(io::Error::from)?;
-            writeln!(out)?;
+            write_json(&mut out, session)?;
         } else if seen <= SHOWN {
             audit::write_session(&mut out, seen, session)?;
         }
         anyhow::Ok(())
-    })?;
+    };
+    let mut read = match args.session_cosine {
+        Some(SessionCosine::AtLeast(cosine)) => {
+            let (logs, catalog, texts) = (args.logs.clone(), args.catalog.clone(), args.texts.clone());
+            let inputs = Inputs { logs, catalog, texts, phrases: None, reading: args.read.options() };
+            let read = OnceLock::new();
+            let keep_audit = |event: Event<'_>| {
+                if let Event::LogRead(audit) = event {
+                    read.get_or_init(|| audit.clone());
+                }
+            };
+            read_sessions_by_topic(&inputs, cosine, &keep_audit, print)?;
+            read.into_inner().unwrap_or_default()
+        }
+        _ => read_sessions(&args.logs, &args.read.options(), print)?,
+    };
+    read.counts.sessions = seen as u64;
     out.flush()?;
     Ok(audit::write_full(&mut io::stderr().lock(), &read)?)
 }

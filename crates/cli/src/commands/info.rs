@@ -1,0 +1,68 @@
+//! `info`: what a model is.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use indicatif::{HumanBytes, HumanCount};
+use serde::Serialize;
+use session2vec_core::{FORMAT_VERSION, Info, Isa, Space};
+
+use crate::flags::write_json;
+use crate::table::Table;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model that `train` made
+    model: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Check every byte of the file against its checksums
+    #[arg(long)]
+    verify: bool,
+}
+
+#[derive(Serialize)]
+struct Described<'a> {
+    format_version: u32,
+    bytes: u64,
+    #[serde(flatten)]
+    info: &'a Info,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let space = Space::open(&args.model)?;
+    if args.verify {
+        space.verify()?;
+        writeln!(io::stderr(), "Every checksum holds.")?;
+    }
+    let (info, out) = (space.info(), &mut io::stdout().lock());
+    if args.json {
+        return Ok(write_json(out, &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info })?);
+    }
+
+    let [sessions, searches, clicks] = [info.sessions, info.searches, info.clicks].map(HumanCount);
+    let losses = info.losses.first().zip(info.losses.last());
+    let facts = [
+        ("model", format!("{}, {} dimensions", info.model, info.dim)),
+        ("file", format!("{}, format {FORMAT_VERSION}", HumanBytes(space.bytes()))),
+        ("trained on", format!("{sessions} sessions, {searches} searches, {clicks} clicks")),
+        ("epochs", format!("{} from a rate of {}, seed {}", info.epochs, info.learning_rate, info.seed)),
+        ("loss", losses.map_or("none".into(), |(first, last)| format!("{first:.4} at first, {last:.4} at last"))),
+        ("session cosine", info.session_cosine.map_or("off".into(), |cosine| cosine.to_string())),
+        ("min count", info.min_count.to_string()),
+        ("min users", info.min_users.to_string()),
+        ("SIMD here", Isa::best().name().into()),
+    ];
+    for (name, value) in facts {
+        writeln!(out, "{name:<16}{value}")?;
+    }
+    writeln!(out)?;
+    let mut table = Table::new(["kind", "items", "withheld", "under min count"]);
+    for (kind, held) in &info.items {
+        let counts = [Some(held), info.withheld.get(kind), info.too_rare.get(kind)];
+        let cells = counts.map(|count| count.map_or(String::new(), |&count| HumanCount(count as u64).to_string()));
+        table.push([kind.to_string()].into_iter().chain(cells));
+    }
+    Ok(table.write(out)?)
+}

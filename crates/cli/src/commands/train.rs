@@ -1,0 +1,143 @@
+//! `train`: a log in, a model out.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use indicatif::{HumanBytes, HumanCount};
+use session2vec_core::{Inputs, Kind, Model, SessionCosine, Settings, train};
+use session2vec_logs::ReadOptions;
+
+use crate::flags::one_of;
+use crate::progress::Progress;
+use crate::reading::ReadFlags;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Log files or folders; - is standard input
+    #[arg(value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// A table of doc and title, and perhaps site; its documents can be found though nobody clicked them
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
+    /// Plain text to learn words from; repeatable
+    #[arg(long = "text", value_name = "FILE")]
+    texts: Vec<PathBuf>,
+    /// Phrases to treat as terms, one a line
+    #[arg(long, value_name = "FILE")]
+    phrases: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+/// The flags behind [`Settings`].
+#[derive(clap::Args)]
+#[command(next_help_heading = "Training")]
+pub struct ModelFlags {
+    /// Which model to train
+    #[arg(long, default_value_t, value_parser = one_of::<Model>(), ignore_case = true)]
+    model: Model,
+    /// Keep the text of a query or term only if this many people typed it, or a title or --text has it
+    #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
+    min_users: u32,
+    /// Also end a session between queries with a lower cosine [default: 0.5 for s2v and s2v+, else off]
+    #[arg(long, value_name = "COSINE|off")]
+    session_cosine: Option<SessionCosine>,
+    /// The length of a vector [default: follows the model]
+    #[arg(long, value_name = "N")]
+    dim: Option<usize>,
+    /// Passes over the examples [default: follows the log's size]
+    #[arg(long, value_name = "N")]
+    epochs: Option<u32>,
+    /// How many words on each side are a word's context
+    #[arg(long, value_name = "N", default_value_t = Settings::default().window)]
+    window: usize,
+    /// Items that occur less often get no vector of their own [default: follows the log's size]
+    #[arg(long, value_name = "N")]
+    min_count: Option<u32>,
+    /// Skip some occurrences of items more frequent than this share; 0 is off [default: follows the model]
+    #[arg(long, value_name = "SHARE")]
+    subsample: Option<f64>,
+    /// The size of the first steps [default: follows the model]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f32>,
+    /// [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+}
+
+impl ModelFlags {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            model: self.model,
+            dim: self.dim,
+            epochs: self.epochs,
+            window: self.window,
+            min_count: self.min_count,
+            subsample: self.subsample,
+            learning_rate: self.learning_rate,
+            threads: self.threads,
+            seed: self.seed,
+            session_cosine: self.session_cosine,
+            min_users: self.min_users,
+            ..Settings::default()
+        }
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let settings = args.model.settings();
+    let inputs = Inputs {
+        logs: args.logs.clone(),
+        catalog: args.catalog.clone(),
+        texts: args.texts.clone(),
+        phrases: args.phrases.clone(),
+        reading: ReadOptions { threads: settings.thread_count(), ..args.read.options() },
+    };
+    let space = {
+        let progress = Progress::new();
+        train(&inputs, &settings, &args.output, &|event| progress.show(event))?
+    };
+
+    let (info, out) = (space.info(), &mut io::stderr().lock());
+    if let Some(cosine) = info.session_cosine {
+        writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
+    }
+    if let Some(rare) = list(&info.too_rare) {
+        writeln!(
+            out,
+            "No vector of their own for {rare} that occur less than {} times (--min-count).",
+            info.min_count
+        )?;
+    }
+    if let Some(withheld) = list(&info.withheld) {
+        writeln!(
+            out,
+            "Withheld the text of {withheld} that fewer than {} people typed (--min-users).",
+            info.min_users
+        )?;
+    }
+    let (path, size, seconds) = (args.output.display(), HumanBytes(space.bytes()), started.elapsed().as_secs_f32());
+    let held = list(&info.items).unwrap_or_else(|| "no items".into());
+    Ok(writeln!(out, "Saved {path} ({size}) after {seconds:.1} s: {held}.")?)
+}
+
+/// As in "1,200 queries, 1 site", unless every count is zero.
+fn list<'a>(counts: impl IntoIterator<Item = (&'a Kind, &'a usize)>) -> Option<String> {
+    let phrase = |(kind, &count): (&Kind, &usize)| match (kind, HumanCount(count as u64)) {
+        (_, HumanCount(0)) => None,
+        (_, HumanCount(1)) => Some(format!("1 {kind}")),
+        (Kind::Query, count) => Some(format!("{count} queries")),
+        (_, count) => Some(format!("{count} {kind}s")),
+    };
+    counts.into_iter().filter_map(phrase).reduce(|list, next| format!("{list}, {next}"))
+}

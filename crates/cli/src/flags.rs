@@ -1,0 +1,68 @@
+//! Flags that several commands share.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use session2vec_logs::{Encoding, ReadOptions, read_lines};
+use strum::VariantNames;
+
+/// Texts answered together. Larger batches are no faster.
+const BATCH: usize = 1024;
+
+/// Parses one of an enum's names, and lists them in the help.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.to_lowercase().parse())
+}
+
+/// A model, and one text or a file of them to ask it about.
+#[derive(clap::Args)]
+pub struct Asking {
+    /// A model that `train` made
+    pub model: PathBuf,
+    /// The text to ask about
+    #[arg(required_unless_present = "input", conflicts_with = "input")]
+    pub text: Option<String>,
+    /// Ask about each line of this file; - is standard input
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// The encoding of --input, if it has no byte-order mark [default: utf-8]
+    #[arg(long, requires = "input")]
+    encoding: Option<Encoding>,
+    /// Print one line of JSON for each text
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Asking {
+    /// Calls `answer` with the texts, a batch at a time and in order, and with standard output.
+    pub fn for_each_batch(
+        &self,
+        mut answer: impl FnMut(&[&str], &mut dyn Write) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let mut flush = |batch: &mut Vec<String>| {
+            answer(&batch.iter().map(String::as_str).collect::<Vec<_>>(), &mut out)?;
+            batch.clear();
+            anyhow::Ok(out.flush()?)
+        };
+        let mut batch = Vec::from_iter(self.text.clone());
+        if let Some(path) = &self.input {
+            read_lines(path, &ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, |line| {
+                batch.push(line.into());
+                if batch.len() == BATCH { flush(&mut batch) } else { Ok(()) }
+            })?;
+        }
+        flush(&mut batch)
+    }
+}
+
+/// Writes `value` as one line of JSON.
+pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}

@@ -1,0 +1,56 @@
+//! Training's events on standard error: a bar on a terminal, and plain lines everywhere.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use session2vec_core::Event;
+
+use crate::audit;
+
+/// A long run prints the loss of about this many of its epochs. `info` has them all.
+const EPOCH_LINES: u32 = 10;
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        Progress(ProgressBar::new_spinner())
+    }
+
+    pub fn show(&self, event: Event<'_>) {
+        match event {
+            Event::Stage { name, steps } => self.begin(name, steps),
+            Event::Advanced(steps) => self.0.inc(steps),
+            Event::CatalogRead(read) | Event::LogRead(read) => self.print(|out| audit::write_short(out, read)),
+            Event::Epoch { number, of, loss } => {
+                if number == 1 || number == of || number % of.div_ceil(EPOCH_LINES) == 0 {
+                    let width = of.to_string().len();
+                    self.print(|out| writeln!(out, "Epoch {number:>width$}/{of}  loss {loss:.4}"));
+                }
+            }
+        }
+    }
+
+    /// Writes above the bar. Training goes on even if nobody is listening.
+    pub fn print(&self, write: impl FnOnce(&mut io::Stderr) -> io::Result<()>) {
+        self.0.suspend(|| write(&mut io::stderr())).ok();
+    }
+
+    fn begin(&self, name: &str, steps: Option<u64>) {
+        let template = if steps.is_some() { "{msg} {bar:30} {percent:>3}%  {eta} left" } else { "{msg} {spinner}" };
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            self.0.set_style(style);
+        }
+        self.0.set_length(steps.unwrap_or(0));
+        self.0.reset();
+        self.0.set_message(name.to_string());
+        self.0.enable_steady_tick(Duration::from_millis(120));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,84 @@
+//! Output, exit codes and messages.
+
+use serde_json::{Value, json};
+
+use crate::harness::Folder;
+
+#[test]
+fn each_input_line_gets_one_answer_and_unknown_text_gets_an_empty_one() {
+    for flags in ["", "--model s2v+", "--model cbow"] {
+        let shop = Folder::trained(flags);
+        let texts = ["Sofa", "", "zzqx", "🙂", "tent"];
+        for (command, field, nothing) in
+            [("search", "results", json!([])), ("similar", "results", json!([])), ("embed", "vector", Value::Null)]
+        {
+            let output = shop.run(&format!("{command} m.s2v --input - --json"), &(texts.join("\r\n") + "\r\n"));
+            let lines = String::from_utf8(output.stdout).unwrap();
+            let answers: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+            assert_eq!(answers.iter().map(|answer| &answer["query"]).collect::<Vec<_>>(), texts);
+            let is_empty: Vec<bool> = answers.iter().map(|answer| answer[field] == nothing).collect();
+            assert_eq!(is_empty, [false, true, true, true, false], "{flags} {command}");
+            assert_eq!(answers[4], shop.json(&format!("{command} m.s2v tent")));
+        }
+        assert!(shop.ok("search m.s2v zzqx").1.contains("no evidence"));
+    }
+}
+
+#[test]
+fn results_are_ordered_titled_and_leave_out_the_item_asked_about() {
+    let shop = Folder::trained("");
+    let answer = shop.json("search m.s2v 'steam iron' -k 4");
+    let results = answer["results"].as_array().unwrap();
+    assert_eq!(
+        (results.len(), &results[0]["kind"], &results[0]["title"]),
+        (4, &json!("doc"), &json!("Steam iron 2400 W"))
+    );
+    assert!(results.is_sorted_by(|a, b| a["score"].as_f64() >= b["score"].as_f64()));
+    for (item, kind, key) in
+        [("SOFA", "query", "sofa"), ("E1", "doc", "E1"), ("Woolmere", "site", "Woolmere"), ("Sofa", "term", "sofa")]
+    {
+        let keys = shop.keys(&format!("similar m.s2v {item} --kind {kind} -k 5"));
+        assert!(keys.len() == 5 && !keys.contains(&key.into()), "{keys:?}");
+    }
+}
+
+#[test]
+fn a_table_shows_control_characters_and_does_not_send_them() {
+    let shop = Folder::shop();
+    shop.write("catalog.csv", "doc,title\nE1,sofa \u{1b}[31mred\n");
+    shop.ok("train log.csv --catalog catalog.csv -o m.s2v --epochs 2");
+    let (table, _) = shop.ok("search m.s2v sofa -k 100");
+    assert!(table.contains("[31mred") && !table.contains('\u{1b}'), "{table}");
+}
+
+#[test]
+fn settings_that_would_turn_learning_off_are_refused() {
+    let shop = Folder::shop();
+    for flag in [
+        "--epochs 0",
+        "--dim 0",
+        "--window 0",
+        "--threads 0",
+        "--learning-rate 0",
+        "--learning-rate NaN",
+        "--subsample 2",
+        "--session-cosine 7",
+        "--model nope",
+    ] {
+        shop.fails(&format!("train log.csv -o m.s2v {flag}"), 2, flag.split(' ').next().unwrap());
+    }
+    shop.fails("train -o m.s2v", 2, "nothing to train on");
+    assert!(!shop.path("m.s2v").exists());
+}
+
+#[test]
+fn tiny_input_gets_a_message_that_names_the_cause() {
+    let folder = Folder::new();
+    folder.write("one.csv", "query\nsofa\n");
+    folder.write("pair.csv", "query,doc\nsofa,E1\n");
+    folder.fails("train one.csv -o m.s2v --model s2v+", 1, "no clicks");
+    folder.fails("train pair.csv -o m.s2v --model s2v --min-count 5", 1, "--min-count 5");
+    folder.fails("train pair.csv -o m.s2v --model cbow --min-count 5", 1, "--min-count 5");
+    folder.ok("train pair.csv -o m.s2v --model s2v+");
+    folder.fails("similar m.s2v sofa --to site", 1, "no site vectors");
+}
