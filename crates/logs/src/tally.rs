@@ -98,6 +98,7 @@ impl Tally {
                 }
             }
             examples.extend(audit.examples);
+            audit.warnings.iter().for_each(|warning| self.warn(warning));
         }
         examples.sort_by_key(|example| example.line);
         for example in examples {
@@ -109,10 +110,9 @@ impl Tally {
         }
     }
 
-    pub fn warn(&mut self, warning: impl Into<String>) {
-        let warning = warning.into();
-        if !self.audit.warnings.contains(&warning) {
-            self.audit.warnings.push(warning);
+    pub fn warn(&mut self, warning: impl AsRef<str>) {
+        if !self.audit.warnings.iter().any(|given| given == warning.as_ref()) {
+            self.audit.warnings.push(warning.as_ref().to_owned());
         }
     }
 

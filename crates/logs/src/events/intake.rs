@@ -9,9 +9,9 @@ use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::tally::Tally;
-use crate::values::doc::{clean_clicked, clean_id};
+use crate::values::doc::clean_clicked;
 use crate::values::time::{self, Time};
-use crate::values::{is_one_of, number, present};
+use crate::values::{number, person_id, present};
 
 /// More would wait for the one that is splitting the text.
 const MOST_INTAKES: usize = 4;
@@ -166,11 +166,4 @@ fn fault_of<'a>(raw: &Event<'a>) -> Option<(Reason, &'a str)> {
 /// `null` and `none` are things that people search for; these are not.
 fn is_blank_query(query: &str) -> bool {
     matches!(query, "-" | "*" | "*:*" | "\\N" | "(not set)" | "(not provided)" | "(other)")
-}
-
-/// `id`, or nothing if it is what logs write for somebody unknown.
-fn person_id(id: &str) -> &str {
-    let unknown =
-        is_one_of(id, &["anonymous", "anon", "guest", "unknown", "-1", "00000000-0000-0000-0000-000000000000"]);
-    if unknown { "" } else { clean_id(present(id)) }
 }

@@ -7,10 +7,13 @@ use crate::table::columns::Role;
 use crate::table::{Row, names};
 use crate::tally::Tally;
 use crate::values::agent::is_robot;
-use crate::values::kind::Kind;
-use crate::values::{non_empty, number, present};
+use crate::values::kind::{Kind, UNKNOWN_EVENTS};
+use crate::values::{non_empty, number, person_id, present};
 
-pub(super) const ROLES: [Role; 17] = [
+/// The index of the document in [`ROLES`].
+const DOC: usize = 6;
+
+pub(super) const ROLES: [Role; 19] = [
     Role::optional("time", &[names::TIME]),
     Role::optional("date", &[names::DATE]),
     Role::optional("user", &[names::USER]),
@@ -28,6 +31,8 @@ pub(super) const ROLES: [Role; 17] = [
     Role::optional("event", &[names::EVENT]),
     Role::optional("collection", &[names::COLLECTION]),
     Role::optional("agent", &[names::AGENT]),
+    Role::optional("client", &[names::CLIENT]),
+    Role::optional("page", &[names::PAGE]),
 ];
 
 pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, row: &Row<'_>) -> Result<()> {
@@ -51,26 +56,10 @@ fn is_clock(time: &str) -> bool {
 }
 
 fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
-    let [
-        _,
-        _,
-        user,
-        session,
-        query,
-        query_id,
-        doc,
-        title,
-        site,
-        rank,
-        count,
-        clicked,
-        dwell,
-        dwell_ms,
-        name,
-        collection,
-        agent,
-        ..,
-    ] = row.values;
+    let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
+    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page] = rest;
+    let user = if client.is_empty() || !person_id(user).is_empty() { user } else { client };
+    let doc = if doc.is_empty() && page.contains('/') && !row.has_column(DOC) { page } else { doc };
     if is_robot(agent) {
         return Err((Reason::Robot, agent));
     }
@@ -96,6 +85,11 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
     }
     match kind {
         Kind::Search => {}
+        Kind::Unknown if doc.is_empty() && !query.is_empty() => {}
+        Kind::Unknown if !doc.is_empty() => {
+            tally.warn(UNKNOWN_EVENTS);
+            return Err((Reason::OtherEvent, name));
+        }
         Kind::Chose(action) => (event.action, event.link) = (action, Link::Follows),
         Kind::View if !doc.is_empty() => event.link = Link::Adds,
         // What was shown and not clicked still tells that this person searched.

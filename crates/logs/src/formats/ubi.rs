@@ -9,7 +9,7 @@ use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::table::records::{Record, field, text_of};
 use crate::tally::Tally;
-use crate::values::kind::Kind;
+use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::number;
 
 /// Fields that only UBI has.
@@ -61,7 +61,10 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
         Kind::Search if name.is_empty() || !query.is_empty() => search,
         Kind::Chose(action) if !doc.is_empty() => Event { action, ..click },
         Kind::View if !doc.is_empty() => Event { link: Link::Adds, ..click },
-        _ => {
+        kind => {
+            if kind == Kind::Unknown && !doc.is_empty() {
+                tally.warn(UNKNOWN_EVENTS);
+            }
             tally.drop(place, Reason::OtherEvent, &name);
             return Ok(());
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::columns::{Fit, Schema};
 use super::names::fold;
 use super::records::{Record, text_of};
-use super::{EachRow, MOST_ROLES, Row};
+use super::{EachRow, MOST_ROLES, Row, bits_of};
 use crate::error::{Result, excerpt};
 use crate::tally::Tally;
 use crate::values::is_one_of;
@@ -44,9 +44,10 @@ impl<'s> Fields<'s> {
         self.path.clear();
         self.walk_object(record, &mut shared, &mut list);
         let mut pass_on = |values: &Values<'_>| {
+            let columns = bits_of(values);
             let values = values.each_ref().map(|value| value.as_ref().map_or("", |(_, text)| text));
             let place = tally.row(line);
-            each(tally, &Row { place, values })
+            each(tally, &Row { place, values, columns })
         };
         let Some((path, items)) = list else { return pass_on(&shared) };
         items.iter().try_for_each(|item| {

@@ -2,7 +2,7 @@
 
 use super::columns::Schema;
 use super::grid::{Grid, GridRow};
-use super::{EachRow, MOST_ROLES, Row};
+use super::{EachRow, MOST_ROLES, Row, bits_of};
 use crate::error::{Result, excerpt};
 use crate::limits::HEADER_ROWS;
 use crate::reason::Reason;
@@ -64,6 +64,7 @@ impl Header {
 
     /// Counts the rows of `grid`, and passes on those that are data.
     pub fn pass_on(&self, grid: &Grid, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
+        let columns = bits_of(&self.columns);
         let total = grid.total_line().filter(|_| self.names.len() > 1);
         for row in grid.rows.iter().filter(|row| row.line != self.line) {
             if let Some(reason) = self.fault_of(grid, row).or((Some(row.line) == total).then_some(Reason::NotData)) {
@@ -77,14 +78,15 @@ impl Header {
                 }
             }
             let place = tally.row(row.line);
-            each(tally, &Row { place, values })?;
+            each(tally, &Row { place, values, columns })?;
         }
         Ok(())
     }
 
     fn fault_of(&self, grid: &Grid, row: &GridRow) -> Option<Reason> {
         let (names, first) = (&self.names, grid.filled(row).next().unwrap_or_default());
-        let is_comment = first.starts_with('#') && row.cells.len() == 1 && names.len() > 1;
+        let is_comment =
+            (first.starts_with('#') || first.starts_with("```")) && row.cells.len() == 1 && names.len() > 1;
         let is_header = || names.len() > 1 && names.iter().enumerate().all(|(at, name)| name == grid.cell(row, at));
         if first.is_empty() || row.line < self.line || is_comment || is_header() {
             Some(Reason::NotData)

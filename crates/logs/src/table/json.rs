@@ -84,8 +84,7 @@ impl Objects {
     fn object(&mut self) -> Result<Parsed> {
         let mut end = self.end_of_object()?;
         let mut record = &self.text.window()[..end];
-        // Python writes a missing number as NaN, which JSON does not have.
-        let value = serde_json::from_str(record).or_else(|_| serde_json::from_str(&record.replace(": NaN", ": null")));
+        let value = serde_json::from_str(record).or_else(|_| serde_json::from_str(&mended(record)));
         if value.is_err() {
             // A line that was cut short has run on into the next record.
             end = ["\n{", "\r{"].iter().filter_map(|start| record.find(start)).min().map_or(end, |at| at + 1);
@@ -151,4 +150,26 @@ impl Objects {
     fn error(&self, problem: &str) -> Error {
         Error::at_line(&self.text.name, self.text.line, problem)
     }
+}
+
+/// `record` without the trailing commas that people type, and with null for the NaN and Infinity that Python writes.
+fn mended(record: &str) -> String {
+    let mut out = String::with_capacity(record.len());
+    let (mut rest, mut in_string, mut escaped) = (record, false, false);
+    while let Some(c) = rest.chars().next() {
+        if !in_string
+            && let Some(after) = ["NaN", "Infinity", "-Infinity"].iter().find_map(|word| rest.strip_prefix(word))
+        {
+            out.push_str("null");
+            rest = after;
+            continue;
+        }
+        rest = &rest[c.len_utf8()..];
+        if in_string || c != ',' || !rest.trim_start().starts_with(['}', ']']) {
+            out.push(c);
+        }
+        in_string ^= c == '"' && !escaped;
+        escaped = !escaped && c == '\\';
+    }
+    out
 }

@@ -22,12 +22,24 @@ use fields::Fields;
 use records::Records;
 
 /// The most roles that one kind of table has.
-pub(crate) const MOST_ROLES: usize = 17;
+pub(crate) const MOST_ROLES: usize = 19;
 
 /// One row's trimmed values, in the order of the schema's roles; empty where there is none.
 pub(crate) struct Row<'a> {
     pub place: Place,
     pub values: [&'a str; MOST_ROLES],
+    /// One bit for each role that has a column, even an empty one.
+    columns: u32,
+}
+
+impl Row<'_> {
+    pub fn has_column(&self, role: usize) -> bool {
+        self.columns >> role & 1 == 1
+    }
+}
+
+fn bits_of<T>(roles: &[Option<T>]) -> u32 {
+    roles.iter().rev().fold(0, |bits, role| bits << 1 | u32::from(role.is_some()))
 }
 
 /// Takes a row that has been counted as read, and must count it as used or dropped.

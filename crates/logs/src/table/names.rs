@@ -4,9 +4,11 @@ pub(crate) const TIME: &str = "time timestamp datetime querytime searchtime even
     createdat created occurredat loggedat clicktime clickedat timeutc timestamputc timestampms unixtime epoch when \
     servertime requesttime zeit zeitstempel uhrzeit heure hora 时间 時間 시간";
 pub(crate) const DATE: &str = "date day searchdate eventdate querydate dt datum fecha 日期 日付 날짜";
-pub(crate) const USER: &str = "user userid clientid visitorid userpseudoid anonid anonymousid distinctid uid visitor \
-    customerid customer cookieid cookie deviceid usertoken username memberid accountid shopperid personid client \
-    ip ipaddress clientip remoteaddr benutzer nutzer utilisateur usuario 用户 用户id 사용자";
+pub(crate) const USER: &str = "user userid uid customerid customer username memberid accountid shopperid personid \
+    benutzer nutzer utilisateur usuario 用户 用户id 사용자";
+/// What stands in for a user who has not signed in.
+pub(crate) const CLIENT: &str = "clientid visitorid userpseudoid anonid anonymousid distinctid visitor cookieid cookie \
+    deviceid usertoken client ip ipaddress clientip remoteaddr";
 pub(crate) const SESSION: &str = "session sessionid visitid gasessionid sid sessionkey idvisit sitzung 会话";
 pub(crate) const QUERY: &str = "query searchterm searchquery userquery querytext searchterms searchtext searchphrase \
     searchstring searchkeyword searchkeywords keyword keywords queries topqueries q term terms phrase querystring \
@@ -16,6 +18,8 @@ pub(crate) const DOC: &str = "doc docid document documentid clickeddoc clickeddo
     clickeditemid clickedproduct clickedproductid clickedsku clickedresult clickedid clicksid clicksurl productid productuid itemid \
     objectid sku asin resultid resulturl articleid contentid listingid producturl docurl url link href landingpage \
     pageurl pagepath product item result artikel artikelnummer produit producto 链接 商品id";
+/// A page of results if it is a number, and otherwise a document.
+pub(crate) const PAGE: &str = "page toppages path";
 pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle productname itemname itemtitle pagetitle \
     resulttitle clickedtitle titel titre título 标题 제목";
 pub(crate) const SITE: &str = "site brand domain host section manufacturer vendor marke marque";

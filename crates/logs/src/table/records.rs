@@ -122,7 +122,7 @@ impl Opener<'_> {
             .find_map(|key| record.get(*key)?.as_array().filter(|rows| rows.first().is_some_and(Value::is_object)))?;
         let marks_a_row = |&(role, _): &(usize, usize)| {
             let role = self.schema.roles[role];
-            role.required || ["user", "session", "event"].contains(&role.name)
+            role.required || ["user", "client", "session", "event"].contains(&role.name)
         };
         let is_row =
             record.iter().any(|(key, value)| !value.is_array() && self.schema.fits(key).iter().any(marks_a_row));

@@ -3,6 +3,8 @@
 use super::is_one_of;
 use crate::session::Action;
 
+pub(crate) const UNKNOWN_EVENTS: &str = "Events with a document and an unknown name were dropped. Say what they mean, as in --events click=NAME,ignore=NAME";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Search,
@@ -11,7 +13,9 @@ pub(crate) enum Kind {
     /// A page was seen, perhaps with no search before it.
     View,
     Chose(Action),
+    /// Something that is neither a search nor a choice, such as a hover.
     Other,
+    Unknown,
 }
 
 impl Kind {
@@ -19,14 +23,17 @@ impl Kind {
         match name {
             "" | "search" => Kind::Search,
             "click" => Kind::Chose(Action::Click),
-            _ => Kind::by_words(name),
+            _ if name.is_ascii() => Kind::by_words(name),
+            _ => Kind::by_words(&session2vec_text::normalise(name)),
         }
     }
 
     fn by_words(name: &str) -> Kind {
         let words = words(name);
         let has = |wanted: &[&str]| words.iter().any(|word| is_one_of(word, wanted));
-        if has(&["remove", "removed", "hover", "scroll", "filter", "facet", "sort", "refund", "begin", "started"]) {
+        if has(&[
+            "ignore", "remove", "removed", "hover", "scroll", "filter", "facet", "sort", "refund", "begin", "started",
+        ]) {
             Kind::Other
         } else if has(&["purchase", "purchased", "buy", "bought", "order", "ordered", "conversion", "transaction"]) {
             Kind::Chose(Action::Purchase)
@@ -42,7 +49,7 @@ impl Kind {
         } else if has(&["view", "viewed", "pageview", "watch", "play", "visit"]) {
             Kind::View
         } else {
-            Kind::Other
+            Kind::Unknown
         }
     }
 }

@@ -37,3 +37,10 @@ pub(crate) fn present(text: &str) -> &str {
 pub(crate) fn non_empty(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
+
+/// `id`, or nothing if it is what logs write for somebody unknown.
+pub(crate) fn person_id(id: &str) -> &str {
+    let unknown =
+        is_one_of(id, &["anonymous", "anon", "guest", "unknown", "-1", "00000000-0000-0000-0000-000000000000"]);
+    if unknown { "" } else { doc::clean_id(present(id)) }
+}

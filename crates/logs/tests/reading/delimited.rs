@@ -141,3 +141,16 @@ fn the_research_layouts_need_no_flag() {
     assert_refused(encoding_rs::GB18030.encode(sogou).0, &["--encoding"]);
     assert_eq!(read("20111230000005\tab12\tc++\t1\t1\thttp://a.example/c\n").sessions, ["c++>http://a.example/c"]);
 }
+
+#[test]
+fn a_client_id_stands_in_for_a_missing_user() {
+    let log = timed_with("user_id,client_id,query", ["0,,c1,hat", "9,guest,c1,cap", "20,a,c2,pot", "30,a,c3,mug"]);
+    assert_eq!(read(log).sessions, ["hat | cap", "pot | mug"]);
+}
+
+#[test]
+fn a_page_column_is_the_document_unless_it_is_a_number_or_there_is_another() {
+    assert_eq!(read("Query,Page,Clicks\nhat,https://a.example/h,3\n").sessions, ["hat*3>https://a.example/h*3"]);
+    assert_eq!(read("query,page\nhat,2\n").sessions, ["hat"]);
+    assert_eq!(read("query,page,doc\nhat,/home,\n").sessions, ["hat"]);
+}

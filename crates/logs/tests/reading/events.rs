@@ -91,3 +91,11 @@ fn events_in_a_table_join_the_search_before_them() {
     let options = ReadOptions { events: "click=tile".parse().unwrap(), ..ReadOptions::default() };
     assert_eq!(read_with(&[log], &options).unwrap().sessions, ["hat>H1+cart>H2 | cap>C1"]);
 }
+
+#[test]
+fn an_unknown_event_is_a_search_without_a_document_and_a_warning_with_one() {
+    let log =
+        read(timed_with("user,query,doc,event", ["0,a,hat,,Suche", "5,a,hat,H1,Treffer", "9,a,hat,H2,ＣＬＩＣＫ"]));
+    assert_eq!(log.sessions, ["hat>H2"]);
+    assert!(log.audit.warnings[0].contains("--events"));
+}

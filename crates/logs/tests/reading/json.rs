@@ -4,7 +4,7 @@ use crate::support::*;
 
 const RECORDS: [&str; 4] = [
     r#"{"time":"2026-03-04 10:00:00","user":7,"query":"wool hat","doc":"H1"}"#,
-    r#"{"time":1772618520,"user":7.0,"query":"beanie","doc": NaN}"#,
+    r#"{"time":1772618520,"user":7.0,"query":"beanie","doc":NaN,"note":"\",}",}"#,
     r#"{"doc":"0042","query":"Tea p\u006ft","user":"8","time":"2026-03-04T10:01:00Z","note":"} \" {"}"#,
     r#"{"time":"2026-03-04 10:50:00","user":{"id":7},"search":{"query":"kettle"},"doc":["K9"]}"#,
 ];

@@ -35,8 +35,7 @@ fn lines(file: impl AsRef<[u8]>) -> Vec<String> {
 #[test]
 fn a_catalogue_has_the_keys_that_a_log_has() {
     let expected = [r#"0042 Tea Pot Some("Kiln") Some("Home")"#, r#"https://a.example/h Hat Some("a.example") None"#];
-    let csv =
-        "Products\n\nID;Name;Brand;Category\n0042;Tea Pot;Kiln;Home\n;No id;;\nhttps://A.example/h?utm_id=1;Hat;;\n";
+    let csv = "Products\n\nID;Name;Brand;Category\n0042;Tea Pot;Kiln;Home\n;No id;;\nhttps://A.example/h?utm_id=1;Hat;;\n```\n";
     let json = r#"[{"sku":"0042","title":"Tea Pot","site":"Kiln","collection":"Home"},{"url":"https://a.example/h#x","title":"Hat"}]"#;
     assert_eq!(catalog(csv).unwrap(), expected);
     assert_eq!(catalog(json).unwrap(), expected);
