@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use session2vec_core::Context;
 use session2vec_logs::{Encoding, ReadOptions, read_lines};
 use strum::VariantNames;
 
@@ -58,6 +59,26 @@ impl Asking {
             })?;
         }
         flush(&mut batch)
+    }
+}
+
+/// What is known of the person asking.
+#[derive(clap::Args)]
+pub struct ContextFlags {
+    /// A query from earlier in this session; repeatable, oldest first
+    #[arg(long, value_name = "TEXT")]
+    after: Vec<String>,
+    /// A document clicked earlier in this session; repeatable, oldest first
+    #[arg(long, value_name = "DOC")]
+    clicked: Vec<String>,
+    /// Who is asking, for a model trained with --user-profiles
+    #[arg(long, value_name = "ID")]
+    user: Option<String>,
+}
+
+impl ContextFlags {
+    pub fn context(&self) -> Context {
+        Context { after: self.after.clone(), clicked: self.clicked.clone(), user: self.user.clone() }
     }
 }
 

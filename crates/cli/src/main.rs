@@ -3,6 +3,7 @@
 mod audit;
 mod commands;
 mod flags;
+mod held_back;
 mod progress;
 mod reading;
 mod table;

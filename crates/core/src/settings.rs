@@ -15,10 +15,12 @@ use crate::{Error, Result};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Model {
+    /// The default: text composed from words and n-grams, ranked together with word matching and clicks.
+    #[default]
+    Joint,
     /// session2vec: vectors of queries, documents and sites, from session graphs.
     S2v,
     /// session2vec+: the same, with vectors of terms.
-    #[default]
     #[serde(rename = "s2v+")]
     #[strum(serialize = "s2v+")]
     S2vPlus,
@@ -72,6 +74,8 @@ pub struct Settings {
     pub session_cosine: Option<SessionCosine>,
     /// How many people must have typed a query or term before the model may hold its text.
     pub min_users: u32,
+    /// Whether to give each user a vector, under a hash of their id.
+    pub user_profiles: bool,
     /// How text is cut into words.
     pub word_breaks: WordBreaks,
 }
@@ -90,6 +94,7 @@ impl Default for Settings {
             seed: 1,
             session_cosine: None,
             min_users: 3,
+            user_profiles: false,
             word_breaks: WordBreaks::default(),
         }
     }
@@ -106,6 +111,9 @@ impl Settings {
         within("--learning-rate", self.learning_rate, 1e-6..=1000.0)?;
         within("--threads", self.threads, 1..=1024)?;
         within("--min-users", Some(self.min_users), 1..=u32::MAX)?;
+        if self.user_profiles && self.model != Model::Joint {
+            return Err(Error::WrongCall("--user-profiles needs the default model, joint".into()));
+        }
         match self.session_cosine {
             Some(SessionCosine::AtLeast(cosine)) => within("--session-cosine", Some(cosine), -1.0..=1.0),
             _ => Ok(()),

@@ -32,6 +32,11 @@ pub fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
     }
 }
 
+/// Whether `token` is a Chinese or Japanese character. Two of them side by side are a further token.
+pub fn is_paired(token: &str) -> bool {
+    token.starts_with(is_ideographic)
+}
+
 /// `token` without accents, apostrophes or an English ending. Other languages' endings are left to the n-grams.
 pub fn stem(token: &str) -> Cow<'_, str> {
     if token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -48,10 +53,12 @@ pub fn stem(token: &str) -> Cow<'_, str> {
 }
 
 /// Calls `each` with the character n-grams of `token`, whose ends are marked `<` and `>`. They are three and four
-/// letters long, or two and three Korean syllables. A number, a single character or a
-/// string too long to be a word has none.
+/// letters long, or two and three Korean syllables. Numbers, Chinese and Japanese, single
+/// letters and strings too long to be words have none.
 pub fn character_grams(token: &str, mut each: impl FnMut(&str)) {
-    if token.starts_with(|c: char| c.is_ascii_digit()) || !(2..=LONGEST_WORD).contains(&token.chars().count()) {
+    if token.starts_with(|c: char| c.is_ascii_digit() || is_ideographic(c))
+        || !(2..=LONGEST_WORD).contains(&token.chars().count())
+    {
         return;
     }
     let marked = format!("<{token}>");

@@ -8,6 +8,7 @@ use serde::Serialize;
 use session2vec_core::{FORMAT_VERSION, Info, Isa, Space};
 
 use crate::flags::write_json;
+use crate::held_back;
 use crate::table::Table;
 
 #[derive(clap::Args)]
@@ -64,5 +65,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let cells = counts.map(|count| count.map_or(String::new(), |&count| HumanCount(count as u64).to_string()));
         table.push([kind.to_string()].into_iter().chain(cells));
     }
-    Ok(table.write(out)?)
+    table.write(out)?;
+    Ok(held_back::write(out, info)?)
 }

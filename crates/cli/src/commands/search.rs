@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use session2vec_core::{Hit, Kind, Question, Space, Variant};
+use session2vec_core::{Hit, Kind, Part, Question, Space, Variant};
 use session2vec_logs::printable;
+use strum::VariantArray;
 
-use crate::flags::{Asking, one_of, write_json};
+use crate::flags::{Asking, ContextFlags, one_of, write_json};
 use crate::table::Table;
 
 #[derive(clap::Args)]
@@ -19,6 +20,14 @@ pub struct SearchArgs {
     /// For s2v+: an element's own vector (a), that plus its terms (b), or its terms (c) [default: c; a between sites]
     #[arg(long, value_parser = one_of::<Variant>(), ignore_case = true)]
     variant: Option<Variant>,
+    /// Show what each score is made of
+    #[arg(long)]
+    explain: bool,
+    /// Rank by the cosine alone, without word matching, clicks or popularity
+    #[arg(long)]
+    vectors_only: bool,
+    #[command(flatten)]
+    context: ContextFlags,
 }
 
 #[derive(clap::Args)]
@@ -48,7 +57,14 @@ pub fn similar(args: &SimilarArgs) -> anyhow::Result<()> {
 }
 
 fn run(args: &SearchArgs, kinds: Question) -> anyhow::Result<()> {
-    let question = Question { k: args.k as usize, variant: args.variant, ..kinds };
+    let question = Question {
+        k: args.k as usize,
+        variant: args.variant,
+        explain: args.explain,
+        vectors_only: args.vectors_only,
+        context: args.context.context(),
+        ..kinds
+    };
     let space = Space::open(&args.asking.model)?;
     args.asking.for_each_batch(|texts, out| {
         for (query, results) in texts.iter().zip(&space.answer(texts, &question)?) {
@@ -71,9 +87,12 @@ fn run(args: &SearchArgs, kinds: Question) -> anyhow::Result<()> {
 }
 
 fn write_results(out: &mut dyn Write, kind: Kind, results: &[Hit]) -> io::Result<()> {
-    let mut table = Table::new(["score", &kind.to_string(), "title"]);
+    let names: Vec<String> = Part::VARIANTS.iter().map(Part::to_string).chain([kind.to_string()]).collect();
+    let mut table = Table::new(["score"].into_iter().chain(names.iter().map(String::as_str)).chain(["title"]));
     for hit in results {
-        table.push([format!("{:.3}", hit.score), hit.key.clone(), hit.title.clone().unwrap_or_default()]);
+        let parts = Part::VARIANTS.iter().map(|part| hit.parts.as_ref()?.get(part).map(|value| format!("{value:+.3}")));
+        let numbers = [Some(format!("{:.3}", hit.score))].into_iter().chain(parts);
+        table.push(numbers.chain([Some(hit.key.clone()), hit.title.clone()]).map(Option::unwrap_or_default));
     }
     table.write(out)
 }

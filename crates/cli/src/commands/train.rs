@@ -9,6 +9,7 @@ use session2vec_core::{Inputs, Kind, Model, SessionCosine, Settings, train};
 use session2vec_logs::ReadOptions;
 
 use crate::flags::one_of;
+use crate::held_back;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 
@@ -45,6 +46,9 @@ pub struct ModelFlags {
     /// Keep the text of a query or term only if this many people typed it, or a title or --text has it
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
     min_users: u32,
+    /// Give each user a vector, stored under a hash of their id
+    #[arg(long)]
+    user_profiles: bool,
     /// Also end a session between queries with a lower cosine [default: 0.5 for s2v and s2v+, else off]
     #[arg(long, value_name = "COSINE|off")]
     session_cosine: Option<SessionCosine>,
@@ -88,6 +92,7 @@ impl ModelFlags {
             seed: self.seed,
             session_cosine: self.session_cosine,
             min_users: self.min_users,
+            user_profiles: self.user_profiles,
             ..Settings::default()
         }
     }
@@ -109,6 +114,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
 
     let (info, out) = (space.info(), &mut io::stderr().lock());
+    held_back::write(out, info)?;
     if let Some(cosine) = info.session_cosine {
         writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
     }

@@ -4,8 +4,10 @@ use session2vec_kernels::add_scaled;
 use session2vec_logs::{clean_doc, site_of};
 use session2vec_text::{for_each_phrase, normalise};
 
+use crate::kind::user_key;
+use crate::rank::Reader;
 use crate::space::Table;
-use crate::{Kind, Result, Space, Variant};
+use crate::{Kind, Model, Result, Space, Variant};
 
 impl Space {
     /// The vector of `text` as an item of `kind`, or `None` if the model knows nothing about it.
@@ -15,7 +17,9 @@ impl Space {
         let variant = variant.unwrap_or_else(|| self.usual_variant(kind, kind));
         let is_text = matches!(kind, Kind::Query | Kind::Doc | Kind::Term);
         // A model of `--text` alone holds no queries, and still gives them vectors.
-        let is_held = self.info().items.contains_key(&kind) || !is_text || variant == Variant::A;
+        let is_held = self.info().items.contains_key(&kind)
+            || !is_text
+            || (variant == Variant::A && self.info().model != Model::Joint);
         let stored = if is_held {
             let vectors = self.vectors(kind, variant)?;
             self.find(text, kind)?.map(|id| vectors.get(id))
@@ -23,6 +27,9 @@ impl Space {
             None
         };
         let vector = match stored {
+            None if is_text && self.info().model == Model::Joint => {
+                Reader::open(self)?.read(text).map(|reading| reading.vector)
+            }
             None if is_text && (variant != Variant::A || kind == Kind::Term) => Some(self.sum_of_terms(text)?),
             stored => stored,
         };
@@ -37,7 +44,7 @@ impl Space {
             Kind::Term => keys.find(&self.info().word_breaks.words(&normalise(text)).join(" ")),
             Kind::Doc => keys.find(text).or_else(|| keys.find(&clean_doc(text.trim()))),
             Kind::Site => keys.find(text.trim()).or_else(|| keys.find(&site_of(text.trim())?)),
-            Kind::User => keys.find(text),
+            Kind::User => keys.find(&user_key(text.trim())).or_else(|| keys.find(text)),
         })
     }
 
@@ -46,7 +53,8 @@ impl Space {
         let sums =
             |kind| self.has_table(kind, Table::Summed) || !self.has_table(kind, Table::Own) || kind == Kind::Term;
         let are_learnt_sites = from == Kind::Site && to == Kind::Site && self.has_table(Kind::Site, Table::Own);
-        if sums(from) && sums(to) && !are_learnt_sites { Variant::C } else { Variant::A }
+        let has_sums = self.info().model != Model::Joint && sums(from) && sums(to);
+        if has_sums && !are_learnt_sites { Variant::C } else { Variant::A }
     }
 
     fn sum_of_terms(&self, text: &str) -> Result<Vec<f32>> {

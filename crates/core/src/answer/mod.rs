@@ -1,12 +1,17 @@
 //! Answers from a space: vectors, neighbours and rankings.
 
+mod context;
 mod embed;
-mod scan;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use session2vec_kernels::normalise;
 
-use crate::{Kind, Result, Space, Variant};
+pub use context::Context;
+
+use crate::rank::{Asked, Mixes, Part, Parts, Ranker, Reader, section, steer};
+use crate::space::scan::{Best, cosine, nearest};
+use crate::{Kind, Model, Result, Space, Variant};
 
 /// What to find for a text.
 #[derive(Clone, Debug)]
@@ -19,6 +24,12 @@ pub struct Question {
     pub k: usize,
     /// Which vectors of a paper's model to compare.
     pub variant: Option<Variant>,
+    /// Whether to rank by the cosine alone, as the papers' models always do.
+    pub vectors_only: bool,
+    /// Whether results carry the parts of their scores.
+    pub explain: bool,
+    /// What came before.
+    pub context: Context,
 }
 
 impl Question {
@@ -29,7 +40,7 @@ impl Question {
 
     /// The ten nearest items of the kind `to`, for a text of the kind `kind`.
     pub fn similar(kind: Kind, to: Kind) -> Self {
-        Question { kind, to, k: 10, variant: None }
+        Question { kind, to, k: 10, variant: None, vectors_only: false, explain: false, context: Context::default() }
     }
 }
 
@@ -40,11 +51,14 @@ pub struct Hit {
     pub key: String,
     /// What it is.
     pub kind: Kind,
-    /// Higher is better.
+    /// Higher is better: a cosine, or the default model's mix.
     pub score: f32,
     /// A document's title.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// What the score is made of, if that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Parts>,
 }
 
 impl Space {
@@ -52,26 +66,75 @@ impl Space {
     /// is never its own result. Many texts at once are faster than one at a time.
     pub fn answer(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
         let variant = question.variant.unwrap_or_else(|| self.usual_variant(question.kind, question.to));
-        let vectors = self.vectors(question.to, variant)?;
-        let mut asked =
-            texts.iter().map(|text| self.embed(text, question.kind, Some(variant))).collect::<Result<Vec<_>>>()?;
-        for vector in asked.iter_mut().flatten() {
-            normalise(vector);
-        }
-        let nearest = scan::nearest(vectors, &asked, question.k.saturating_add(1));
-        let answer = |(text, mut found): (&&str, Vec<(f32, u32)>)| {
-            if question.kind == question.to {
-                let itself = self.find(text, question.kind)?;
-                found.retain(|&(_, id)| Some(id) != itself);
-            }
-            found.into_iter().take(question.k).map(|(score, id)| self.hit(question.to, id, score)).collect()
-        };
-        texts.iter().zip(nearest).map(answer).collect()
+        let is_mixed = self.info().model == Model::Joint
+            && variant == Variant::A
+            && !question.vectors_only
+            && matches!((question.kind, question.to), (Kind::Query, Kind::Doc | Kind::Query));
+        if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
-    fn hit(&self, kind: Kind, id: u32, score: f32) -> Result<Hit> {
+    /// A query as the default model's ranker takes it, to rank items of the kind `to`.
+    pub(crate) fn asked(&self, text: &str, context: &Context, to: Kind) -> Result<Asked> {
+        let has_queries = self.info().items.contains_key(&Kind::Query);
+        let seen = if to == Kind::Doc { &context.clicked } else { &context.after };
+        Ok(Asked {
+            reading: Reader::open(self)?.read(text),
+            query: if has_queries { self.find(text, Kind::Query)? } else { None },
+            need: self.need(context)?,
+            profile: self.profile(context)?,
+            seen: seen.iter().filter_map(|item| self.find(item, to).transpose()).collect::<Result<_>>()?,
+        })
+    }
+
+    fn by_mix(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
+        let ranker = Ranker::open(self, question.to)?;
+        let mix = self.file.json::<Mixes>(section::MIXES)?.remove(&question.to).unwrap_or_default();
+        let asked = texts
+            .par_iter()
+            .map(|text| self.asked(text, &question.context, question.to))
+            .collect::<Result<Vec<_>>>()?;
+        let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
+            let mut best = Best::new(question.k);
+            (0..).zip(&candidates.signals).for_each(|(place, signals)| best.offer(mix.score(signals), place));
+            let hit = |(score, place): (f32, u32)| {
+                let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
+                self.hit(question.to, candidates.items[place as usize], score, parts)
+            };
+            best.into_sorted().into_iter().map(hit).collect()
+        });
+        results.collect()
+    }
+
+    fn by_cosine(&self, texts: &[&str], question: &Question, variant: Variant) -> Result<Vec<Vec<Hit>>> {
+        let vectors = self.vectors(question.to, variant)?;
+        let (need, profile) = (self.need(&question.context)?, self.profile(&question.context)?);
+        let mut plain =
+            texts.par_iter().map(|text| self.embed(text, question.kind, Some(variant))).collect::<Result<Vec<_>>>()?;
+        plain.iter_mut().flatten().for_each(|vector| _ = normalise(vector));
+        let steered: Vec<_> =
+            plain.iter().map(|vector| steer(vector.as_ref()?, &need, &profile).or(vector.clone())).collect();
+        let found = nearest(vectors, &steered, question.k.saturating_add(1));
+        let answer = |((text, plain), found): ((&&str, Option<Vec<f32>>), Vec<(f32, u32)>)| {
+            let itself = if question.kind == question.to { self.find(text, question.kind)? } else { None };
+            let hit = |(score, id): (f32, u32)| {
+                let parts = plain.as_ref().filter(|_| question.explain).map(|plain| {
+                    let own = cosine(vectors, plain, id).unwrap_or_default();
+                    let steering = if need.is_some() { Part::Session } else { Part::User };
+                    [(Part::Vector, own), (steering, score - own)]
+                        .into_iter()
+                        .filter(|&(_, part)| part != 0.0)
+                        .collect()
+                });
+                self.hit(question.to, id, score, parts)
+            };
+            found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()
+        };
+        texts.iter().zip(plain).zip(found).map(answer).collect()
+    }
+
+    fn hit(&self, kind: Kind, id: u32, score: f32, parts: Option<Parts>) -> Result<Hit> {
         let title = if kind == Kind::Doc { self.titles()?.get(id) } else { "" };
         let title = (!title.is_empty()).then(|| title.to_string());
-        Ok(Hit { key: self.items(kind)?.keys.get(id).into(), kind, score, title })
+        Ok(Hit { key: self.items(kind)?.keys.get(id).into(), kind, score, title, parts })
     }
 }

@@ -1,6 +1,8 @@
 //! The input as numbers: dictionaries in memory, and sessions and text on disk.
 
 mod as_text;
+mod builder;
+mod part;
 mod people;
 mod prose;
 mod read;
@@ -8,7 +10,7 @@ mod sessions;
 mod terms;
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use session2vec_text::{WordBreaks, url_words};
 
@@ -66,6 +68,10 @@ pub(crate) struct Corpus {
     pub docs: Counted,
     /// Counted by clicks.
     pub sites: Counted,
+    /// Hashed ids, counted by sessions. Empty unless profiles were asked for.
+    pub users: Counted,
+    /// The documents with lower ids than this are the catalogue's.
+    pub catalog_docs: u32,
     pub titles: Dictionary,
     pub doc_facts: Vec<DocFacts>,
     pub sessions: Sessions,
@@ -73,7 +79,7 @@ pub(crate) struct Corpus {
     pub has_rewrites: bool,
     /// The cosine below which sessions were cut, if they were.
     pub session_cosine: Option<f32>,
-    pub prose: Prose,
+    pub prose: Arc<Prose>,
     /// The user's own phrases, normalised.
     pub phrases: Vec<String>,
     pub word_breaks: WordBreaks,

@@ -19,6 +19,8 @@ pub(crate) struct Visit {
     pub people: u32,
     /// 1 if the log's own session id delimits it.
     pub own_id: u32,
+    /// Among the corpus's users, or `NONE`.
+    pub user: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

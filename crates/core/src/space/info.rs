@@ -44,4 +44,39 @@ pub struct Info {
     pub too_rare: BTreeMap<Kind, usize>,
     /// The mean loss of an example in each epoch.
     pub losses: Vec<f64>,
+    /// How the default model did on the part of the log that it held back: for documents, and for next queries.
+    pub held_back: BTreeMap<Kind, HeldBack>,
+}
+
+/// NDCG@10 on searches that training had not seen.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeldBack {
+    /// Which searches they were.
+    pub split: Split,
+    /// How many distinct ones there were.
+    pub cases: usize,
+    /// Whether they were too few to tell the rankers apart, or to choose the mix.
+    pub too_few: bool,
+    /// The model.
+    pub model: f64,
+    /// Its vectors alone.
+    pub vectors: f64,
+    /// BM25 over the same words.
+    pub bm25: f64,
+    /// The query's own click counts, then popularity.
+    pub clicks: f64,
+    /// The query's own click counts, then BM25.
+    pub bm25_with_clicks: f64,
+}
+
+/// Which part of a log is held back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Split {
+    /// The latest sessions.
+    Latest,
+    /// Sessions at random, where there are no times.
+    Sessions,
+    /// Whole queries, where there are no times and rows do not repeat.
+    Queries,
 }

@@ -3,6 +3,7 @@
 mod file;
 mod info;
 mod items;
+pub(crate) mod scan;
 mod tables;
 
 use std::fs::File;
@@ -10,7 +11,7 @@ use std::path::Path;
 
 pub use file::FORMAT_VERSION;
 pub(crate) use file::{FileWriter, ModelFile, is_model};
-pub use info::Info;
+pub use info::{HeldBack, Info, Split};
 pub(crate) use items::{Table, Vectors, section};
 pub(crate) use tables::{Rows, Strings};
 

@@ -50,6 +50,11 @@ impl<T: Copy> Ragged<T> {
         self.lists().iter()
     }
 
+    /// The list that the next [`Ragged::close`] ends.
+    pub fn open(&mut self) -> &mut [T] {
+        &mut self.values[self.bounds[self.bounds.len() - 1] as usize..]
+    }
+
     /// `count` lists, each with the values of the `(list, value)` entries that name it, in their order.
     pub fn grouped(count: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self
     where

@@ -8,6 +8,7 @@ mod graph;
 mod hierarchical;
 mod huffman;
 mod instances;
+mod joint;
 mod plan;
 mod s2v;
 mod save;
@@ -25,6 +26,11 @@ use crate::space::{FileWriter, is_model};
 use crate::store::WholeFile;
 use crate::{Error, Event, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
 
+enum Trained<'a> {
+    Joint(Box<joint::Joint<'a>>),
+    Paper(Box<save::Learnt<'a>>),
+}
+
 /// Trains a model on `inputs` and saves it at `output`, which keeps its old contents unless all goes well.
 pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Observer<'_>) -> Result<Space> {
     settings.check()?;
@@ -40,15 +46,22 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
         if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
             cut.apply(&mut corpus, terms, settings, observer)?;
         }
-        let learnt = match (settings.model, &terms) {
-            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
-            (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
-            _ => s2v::train(&corpus, None, settings, observer)?,
+        let trained = match (settings.model, &terms) {
+            (Model::Joint, Some(terms)) => Trained::Joint(Box::new(joint::train(&corpus, terms, settings, observer)?)),
+            (Model::Cbow, Some(terms)) => Trained::Paper(Box::new(cbow::train(&corpus, terms, settings, observer)?)),
+            (Model::S2vPlus, terms) => {
+                Trained::Paper(Box::new(s2v::train(&corpus, terms.as_ref(), settings, observer)?))
+            }
+            _ => Trained::Paper(Box::new(s2v::train(&corpus, None, settings, observer)?)),
         };
 
         observer(Event::Stage { name: "Saving", steps: None });
         let file = WholeFile::create(output)?;
-        learnt.save(FileWriter::new(file.file(), output)?, &corpus, settings)?;
+        let writer = FileWriter::new(file.file(), output)?;
+        match trained {
+            Trained::Joint(model) => model.save(writer, settings)?,
+            Trained::Paper(model) => model.save(writer, &corpus, settings)?,
+        }
         let space = Space::map(file.file(), output)?;
         file.commit()?;
         Ok(space)

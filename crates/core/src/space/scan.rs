@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use session2vec_kernels::{View, dot, multiply, normalise};
 
-use crate::space::Vectors;
+use super::Vectors;
 
 /// Rows widened to `f32` at a time. They stay in the cache while every text is scored against them.
 const TILE_ROWS: usize = 256;

@@ -1,0 +1,34 @@
+//! The default model's score on the part of the log that it held back.
+
+use std::io::{self, Write};
+
+use indicatif::HumanCount;
+use session2vec_core::{Info, Kind, Model, Split};
+
+use crate::table::Table;
+
+pub fn write(out: &mut dyn Write, info: &Info) -> io::Result<()> {
+    if info.model != Model::Joint {
+        return Ok(());
+    }
+    let Some(first) = info.held_back.values().find(|scores| !scores.too_few) else {
+        return writeln!(out, "The log is too small to tell how well the model ranks, so it has the standard mix.");
+    };
+    let part = match first.split {
+        Split::Latest => "the latest sessions",
+        Split::Sessions => "a random part of the sessions",
+        Split::Queries => "a random part of the queries",
+    };
+    writeln!(out, "\nNDCG@10 on {part}, held back from a trial run:")?;
+    let mut table =
+        Table::new(["task", "cases", "model", "vectors alone", "BM25", "click counts", "BM25 + clicks", "note"]);
+    for (&kind, scores) in info.held_back.iter().rev() {
+        let task = if kind == Kind::Doc { "search" } else { "next query" };
+        let figures = [scores.model, scores.vectors, scores.bm25, scores.clicks, scores.bm25_with_clicks];
+        let note = if scores.too_few { "too few cases to tell" } else { "" };
+        let start = [task.into(), HumanCount(scores.cases as u64).to_string()];
+        table.push(start.into_iter().chain(figures.map(|figure| format!("{figure:.3}"))).chain([note.into()]));
+    }
+    table.write(out)?;
+    writeln!(out)
+}

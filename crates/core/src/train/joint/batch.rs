@@ -1,0 +1,174 @@
+//! Draws a batch, and lays it out so that each token is composed once and each row is updated once.
+
+use fastrand::Rng;
+
+use super::encoder::Encoder;
+use super::tasks::{Style, Task};
+use crate::knob::knob;
+use crate::store::{NONE, Ragged};
+
+/// Examples in a batch, and rivals drawn at random besides their answers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub examples: usize,
+    pub rivals: usize,
+}
+
+/// Left texts, each to be matched with one of the right texts.
+#[derive(Debug, Default)]
+pub(crate) struct Batch {
+    /// The `(unit, weight)` parts of each left text and then of each right text. Units are numbered within the batch.
+    pub texts: Ragged<(u32, f32)>,
+    /// For each left text, its answer among the right texts.
+    pub answers: Vec<u32>,
+    /// For each left text, the right text that is its own node and so no rival, or `NONE`.
+    pub selves: Vec<u32>,
+    /// Added to each right text's logit, to undo how much likelier than others it was to be drawn.
+    pub corrections: Vec<f32>,
+    /// The `(row, weight)` parts of each unit.
+    pub units: Ragged<(u32, f32)>,
+    /// For each unit, the `(text, weight)` that it is a part of.
+    pub texts_of_unit: Ragged<(u32, f32)>,
+    /// The distinct rows, and for each the `(unit, weight)` that it is a part of.
+    pub rows: Vec<u32>,
+    pub units_of_row: Ragged<(u32, f32)>,
+}
+
+/// Numbers the distinct ids that it is shown, from 0.
+#[derive(Debug)]
+struct Slots {
+    slot_of: Vec<u32>,
+    ids: Vec<u32>,
+}
+
+impl Slots {
+    fn new(ids: usize) -> Self {
+        Slots { slot_of: vec![NONE; ids], ids: Vec::new() }
+    }
+
+    #[inline]
+    fn slot(&mut self, id: u32) -> u32 {
+        let slot = &mut self.slot_of[id as usize];
+        if *slot == NONE {
+            *slot = self.ids.len() as u32;
+            self.ids.push(id);
+        }
+        *slot
+    }
+
+    /// The ids in the order of their slots, which are free again.
+    fn take(&mut self) -> Vec<u32> {
+        self.ids.iter().for_each(|&id| self.slot_of[id as usize] = NONE);
+        std::mem::take(&mut self.ids)
+    }
+}
+
+/// An endless stream of batches that depends on its seed alone.
+#[derive(Debug)]
+pub(crate) struct Batches {
+    tasks: Vec<Task>,
+    /// How many batches each task has had.
+    turns: Vec<f64>,
+    shape: Shape,
+    rng: Rng,
+    nodes: Slots,
+    units: Slots,
+    rows: Slots,
+}
+
+impl Batches {
+    pub fn new(tasks: Vec<Task>, encoder: &Encoder, shape: Shape, seed: u64) -> Self {
+        let [nodes, units, rows] = [encoder.lexicon.texts.len(), encoder.units.len(), encoder.rows].map(Slots::new);
+        Batches { turns: vec![0.0; tasks.len()], tasks, shape, rng: Rng::with_seed(seed), nodes, units, rows }
+    }
+
+    pub fn next(&mut self, encoder: &Encoder) -> Batch {
+        let due = |task: &usize| (self.turns[*task] + 0.5) / self.tasks[*task].size;
+        let Some(turn) = (0..self.tasks.len()).min_by(|a, b| due(a).total_cmp(&due(b))) else {
+            return Batch::default();
+        };
+        self.turns[turn] += 1.0;
+        let mut batch = if self.tasks[turn].style == Style::Cloze {
+            self.cloze(turn, encoder)
+        } else {
+            self.matching(turn, encoder)
+        };
+
+        let own_dropout = knob("ODROP", 0.0);
+        for unit in self.units.take() {
+            let parts = &encoder.units[unit];
+            batch.units.push(if parts.len() > 1 && self.rng.f32() < own_dropout { &parts[1..] } else { parts });
+        }
+        batch.texts_of_unit = Ragged::grouped(batch.units.len(), turned(&batch.texts));
+        let by_slot: Vec<_> = turned(&batch.units).map(|(row, part)| (self.rows.slot(row), part)).collect();
+        batch.rows = self.rows.take();
+        batch.units_of_row = Ragged::grouped(batch.rows.len(), by_slot.into_iter());
+        batch
+    }
+
+    fn matching(&mut self, turn: usize, encoder: &Encoder) -> Batch {
+        let Batches { tasks, shape, rng, nodes, units, .. } = self;
+        let (task, mut batch, mut parts) = (&tasks[turn], Batch::default(), Vec::new());
+        let pairs: Vec<_> = (0..shape.examples).map(|_| task.draw(rng)).collect();
+        let kept_share = if task.style == Style::Excerpt { knob("EXCERPT", 0.4) } else { 1.0 - knob("DROP", 0.1) };
+        for &(from, to) in &pairs {
+            let tokens = &encoder.lexicon.texts[from];
+            let sure = rng.usize(..tokens.len().max(1));
+            let kept = tokens.iter().enumerate().filter(|&(at, _)| at == sure || rng.f32() < kept_share);
+            encoder.bag(kept.map(|(_, &token)| token), &mut parts);
+            if task.style == Style::Linked {
+                encoder.own_parts(from, &mut parts);
+            }
+            add_text(&mut batch, units, &mut parts);
+            batch.answers.push(nodes.slot(to));
+        }
+        for rival in (0..shape.rivals).map(|_| rng.u32(task.rivals.clone())).filter(|&node| encoder.has_vector(node)) {
+            nodes.slot(rival);
+        }
+        batch.selves =
+            pairs.iter().map(|&(from, to)| if from == to { NONE } else { nodes.slot_of[from as usize] }).collect();
+        let strength = knob("LOGQ", 1.0);
+        for node in nodes.take() {
+            encoder.parts(node, &mut parts);
+            add_text(&mut batch, units, &mut parts);
+            let chance = task.chances[(node - task.rivals.start) as usize];
+            let draws = shape.examples as f32 * chance + shape.rivals as f32 / task.rivals.len() as f32;
+            batch.corrections.push(-(-(-draws).exp_m1()).ln() * strength);
+        }
+        batch
+    }
+
+    fn cloze(&mut self, turn: usize, encoder: &Encoder) -> Batch {
+        let Batches { tasks, shape, rng, units, .. } = self;
+        let (mut batch, mut parts) = (Batch::default(), Vec::new());
+        let mut split = |_| {
+            let mut tokens = encoder.lexicon.texts[tasks[turn].draw(rng).0].to_vec();
+            rng.shuffle(&mut tokens);
+            let rest = tokens.split_off(rng.usize(1..=tokens.len().div_ceil(3)));
+            (tokens, rest)
+        };
+        let (lefts, rights): (Vec<_>, Vec<_>) = (0..shape.examples).map(&mut split).unzip();
+        for tokens in lefts.into_iter().chain(rights) {
+            encoder.bag(tokens.into_iter(), &mut parts);
+            add_text(&mut batch, units, &mut parts);
+        }
+        let examples = shape.examples;
+        Batch {
+            answers: (0..examples as u32).collect(),
+            selves: vec![NONE; examples],
+            corrections: vec![0.0; examples],
+            ..batch
+        }
+    }
+}
+
+/// Moves `parts` into the batch as its next text.
+fn add_text(batch: &mut Batch, units: &mut Slots, parts: &mut Vec<(u32, f32)>) {
+    parts.drain(..).for_each(|(unit, weight)| batch.texts.add((units.slot(unit), weight)));
+    batch.texts.close();
+}
+
+/// Each `(part, weight)` of each list, as `(part, (list, weight))`.
+fn turned(lists: &Ragged<(u32, f32)>) -> impl Iterator<Item = (u32, (u32, f32))> + Clone {
+    (0..).zip(lists.iter()).flat_map(|(list, parts)| parts.iter().map(move |&(part, weight)| (part, (list, weight))))
+}

@@ -1,0 +1,90 @@
+//! Held-back searches put to a trial model, and how a ranking of them is scored.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::holdout::{Outcome, Situation};
+use crate::corpus::Corpus;
+use crate::rank::Asked;
+use crate::{Context, Kind, Result, Space};
+
+/// More cases would only cost time.
+const MOST_CASES: usize = 3000;
+/// The depth of the NDCG.
+pub(crate) const DEPTH: usize = 10;
+
+/// One distinct search, in the trial model's numbers.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub asked: Asked,
+    /// The chosen items that the trial model holds, with their gains, highest first.
+    pub gains: Vec<(u32, f32)>,
+    pub searches: f32,
+}
+
+/// The cases that have an answer in `space`. An answer that no ranker could give tells none apart.
+pub(crate) fn cases(
+    corpus: &Corpus,
+    space: &Space,
+    kind: Kind,
+    held: &BTreeMap<Situation, Outcome>,
+) -> Result<Vec<Case>> {
+    if !space.info().items.contains_key(&kind) {
+        return Ok(Vec::new());
+    }
+    let (keys, names) =
+        (space.items(kind)?.keys, if kind == Kind::Doc { &corpus.docs.keys } else { &corpus.queries.keys });
+    let answerable = held.iter().filter_map(|(situation, outcome)| {
+        let mut gains: Vec<_> =
+            outcome.gains.iter().filter_map(|(&item, &gain)| Some((keys.find(&names[item])?, gain))).collect();
+        gains.sort_by(|a, b| b.1.total_cmp(&a.1));
+        (!gains.is_empty()).then_some((situation, gains, outcome.searches))
+    });
+    let mut answerable: Vec<_> = answerable.collect();
+    Rng::with_seed(space.info().seed).shuffle(&mut answerable);
+    answerable.truncate(MOST_CASES);
+    let has = |kind| space.info().items.contains_key(&kind);
+    let case = |(situation, gains, searches): (&Situation, _, _)| {
+        let context = Context {
+            after: situation.after.iter().map(|&query| corpus.queries.keys[query].into()).collect(),
+            clicked: situation
+                .clicked
+                .iter()
+                .filter(|_| has(Kind::Doc))
+                .map(|&doc| corpus.docs.keys[doc].into())
+                .collect(),
+            user: situation.user.filter(|_| has(Kind::User)).map(|user| corpus.users.keys[user].into()),
+        };
+        Ok(Case { asked: space.asked(&corpus.queries.keys[situation.query], &context, kind)?, gains, searches })
+    };
+    answerable.into_par_iter().map(case).collect()
+}
+
+impl Case {
+    pub fn gain(&self, item: u32) -> f32 {
+        self.gains.iter().find(|&&(chosen, _)| chosen == item).map_or(0.0, |&(_, gain)| gain)
+    }
+
+    /// The NDCG of a ranking. Repeats in it are passed over, and so is the query itself among queries.
+    pub fn ndcg(&self, kind: Kind, ranking: impl Iterator<Item = u32>) -> f64 {
+        let mut top = Vec::with_capacity(DEPTH);
+        for item in ranking.filter(|&item| kind != Kind::Query || Some(item) != self.asked.query) {
+            if top.len() < DEPTH && !top.contains(&item) {
+                top.push(item);
+            }
+        }
+        dcg(top.into_iter().map(|item| self.gain(item))) / dcg(self.gains.iter().map(|&(_, gain)| gain))
+    }
+}
+
+fn dcg(gains: impl Iterator<Item = f32>) -> f64 {
+    gains.take(DEPTH).zip(2..).map(|(gain, place)| f64::from(gain) / f64::from(place).log2()).sum()
+}
+
+/// The mean of each case's score, which counts once for each search that the case stands for.
+pub(crate) fn mean(cases: &[Case], score: impl Fn(usize, &Case) -> f64) -> f64 {
+    let weighted: f64 = cases.iter().enumerate().map(|(at, case)| f64::from(case.searches) * score(at, case)).sum();
+    weighted / cases.iter().map(|case| f64::from(case.searches)).sum::<f64>().max(1.0)
+}

@@ -1,0 +1,120 @@
+//! How rows of one table add up to the vector of a text.
+//!
+//! A *unit* is a token, which is its own row plus its n-grams' rows, or the own row of a document or site. A *node*
+//! (a query, document, site or passage) is the sum of its units. The rows start as noise, so the untrained model is
+//! already a random projection of TF-IDF, and training only has to add what the log knows.
+
+use rayon::prelude::*;
+use session2vec_kernels::{Matrix, weighted_sum};
+
+use super::lexicon::Lexicon;
+use crate::corpus::Corpus;
+use crate::knob::knob;
+use crate::store::{NONE, Ragged, some};
+use crate::train::elements::Elements;
+use crate::train::embedding::randomise;
+use crate::train::zeros;
+use crate::{Kind, Result};
+
+/// The layout of the table: tokens' rows, n-grams' rows, and then documents' and sites' own rows.
+#[derive(Debug)]
+pub(crate) struct Encoder {
+    pub lexicon: Lexicon,
+    /// The `(row, weight)` parts of each unit. Tokens come first, under their ids.
+    pub units: Ragged<(u32, f32)>,
+    /// Each token's squared length before training.
+    energies: Vec<f32>,
+    pub gram_weights: Vec<f32>,
+    /// For each element, its own unit and its site's. Either may be `NONE`.
+    own_units: Vec<[u32; 2]>,
+    pub rows: usize,
+    site_weight: f32,
+}
+
+impl Encoder {
+    pub fn new(lexicon: Lexicon, corpus: &Corpus, min_count: u32) -> Self {
+        let power = knob("IDF", 0.5);
+        let weight = |texts: u32| lexicon.rarity(texts).powf(power);
+        let gram_weight = knob("GRAM", 0.4);
+        let pair_weight = knob("HAN", 0.7);
+        let gram_weights: Vec<f32> = lexicon.gram_texts.iter().map(|&texts| gram_weight * weight(texts)).collect();
+        let first_gram = lexicon.tokens.len() as u32;
+        let mut units = Ragged::default();
+        for (token, (grams, &texts)) in (0..).zip(lexicon.grams_of.iter().zip(&lexicon.token_texts)) {
+            if token < first_gram && (texts >= min_count || grams.is_empty()) {
+                let text = &lexicon.tokens[token];
+                let is_pair = session2vec_text::is_paired(text) && text.chars().count() > 1;
+                units.add((token, weight(texts) * if is_pair { pair_weight } else { 1.0 }));
+            }
+            grams.iter().for_each(|&gram| units.add((first_gram + gram, gram_weights[gram as usize])));
+            units.close();
+        }
+        let energies = units.iter().map(|parts| parts.iter().map(|(_, weight)| weight * weight).sum()).collect();
+
+        let mut rows = lexicon.tokens.len() + lexicon.grams.len();
+        let mut own_unit = |is_wanted: bool| {
+            if is_wanted {
+                units.push(&[(rows as u32, 1.0)]);
+                rows += 1;
+            }
+            if is_wanted { units.len() as u32 - 1 } else { NONE }
+        };
+        let elements = Elements::of(corpus);
+        let sites: Vec<u32> = corpus.sites.keys.ids().map(|_| own_unit(true)).collect();
+        let mut own_units = vec![[NONE; 2]; corpus.queries.len()];
+        let fewest_clicks = u64::from(min_count).max(knob("OWN", 3.0) as u64);
+        for (doc, &clicks) in (0..).zip(&corpus.docs.counts) {
+            let has_text = !lexicon.texts[elements.number(Kind::Doc, doc)].is_empty();
+            let own = own_unit(clicks >= if has_text { fewest_clicks } else { min_count.into() });
+            own_units.push([own, corpus.site(doc).map_or(NONE, |site| sites[site as usize])]);
+        }
+        own_units.extend(sites.into_iter().map(|site| [site, NONE]));
+        Encoder { lexicon, units, energies, gram_weights, own_units, rows, site_weight: knob("SITEW", 0.3) }
+    }
+
+    /// The table before training. An own row starts at zero, unless it is all that its item has.
+    pub fn first_table(&self, dim: usize, seed: u64) -> Result<Matrix> {
+        let mut table = zeros(self.rows, dim)?;
+        randomise(&mut table, (3.0 / dim as f32).sqrt(), seed);
+        for (tokens, &[own, _]) in self.lexicon.texts.iter().zip(&self.own_units) {
+            if own != NONE && !tokens.is_empty() {
+                table.row_mut(self.units[own][0].0 as usize).fill(0.0);
+            }
+        }
+        Ok(table)
+    }
+
+    /// Appends the `(unit, weight)` parts of a bag of tokens, scaled so that it starts at about unit length.
+    pub fn bag(&self, tokens: impl Iterator<Item = u32>, out: &mut Vec<(u32, f32)>) {
+        let start = out.len();
+        out.extend(tokens.map(|token| (token, 1.0)));
+        let energy: f32 = out[start..].iter().map(|&(token, _)| self.energies[token as usize]).sum();
+        out[start..].iter_mut().for_each(|(_, weight)| *weight = energy.sqrt().recip());
+    }
+
+    /// Appends the parts that a node has besides its text.
+    pub fn own_parts(&self, node: u32, out: &mut Vec<(u32, f32)>) {
+        let [own, site] = self.own_units.get(node as usize).map_or([None; 2], |units| units.map(some));
+        out.extend(own.map(|unit| (unit, 1.0)).into_iter().chain(site.map(|unit| (unit, self.site_weight))));
+    }
+
+    /// Appends all the parts of a node.
+    pub fn parts(&self, node: u32, out: &mut Vec<(u32, f32)>) {
+        self.bag(self.lexicon.texts[node].iter().copied(), out);
+        self.own_parts(node, out);
+    }
+
+    /// Whether a node has anything to make a vector from.
+    pub fn has_vector(&self, node: u32) -> bool {
+        !self.lexicon.texts[node].is_empty()
+            || self.own_units.get(node as usize).is_some_and(|units| *units != [NONE; 2])
+    }
+
+    /// The vector of every unit.
+    pub fn unit_vectors(&self, table: &Matrix) -> Result<Matrix> {
+        let mut vectors = zeros(self.units.len(), table.dim())?;
+        let rows = vectors.values_mut().par_chunks_mut(table.width()).enumerate().with_min_len(256);
+        rows.for_each(|(unit, out)| weighted_sum(out, table, &self.units[unit as u32]));
+        Ok(vectors)
+    }
+}

@@ -1,0 +1,134 @@
+//! Holds back a part of the log, as cases to test on, and leaves the rest as a smaller corpus.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashSet;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::evidence::{start_times, weighted};
+use crate::corpus::{Corpus, Session};
+use crate::knob::knob;
+use crate::store::some;
+use crate::{Kind, Result, Settings, Split};
+
+/// A larger log or catalogue is sampled down to about this size for the trial run.
+const TRIAL_SEARCHES: f64 = 50_000.0;
+const TRIAL_CATALOG: f64 = 100_000.0;
+/// How much of a session before a search is its context.
+const CONTEXT_ITEMS: usize = 3;
+
+/// A search and the session before it, by the whole corpus's ids.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Situation {
+    pub query: u32,
+    pub after: Vec<u32>,
+    pub clicked: Vec<u32>,
+    pub user: Option<u32>,
+}
+
+/// What people went on to choose in a situation.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outcome {
+    pub searches: f32,
+    pub gains: BTreeMap<u32, f32>,
+}
+
+pub(crate) struct Holdout {
+    pub split: Split,
+    /// What the trial run may learn from.
+    pub rest: Corpus,
+    /// Clicked documents, and next queries.
+    pub cases: BTreeMap<Kind, BTreeMap<Situation, Outcome>>,
+}
+
+impl Holdout {
+    pub fn of(corpus: &Corpus, settings: &Settings) -> Result<Self> {
+        let held_share = f64::from(knob("HELD", 0.15));
+        let chance = |key: u32, purpose: u64| {
+            xxh3_64_with_seed(&key.to_le_bytes(), settings.seed ^ purpose) as f64 / u64::MAX as f64
+        };
+        let (times, has_clicks) = (start_times(corpus)?, corpus.clicks() > 0);
+        let cut = times.get((times.len() as f64 * (1.0 - held_share)) as usize).copied();
+        // Where most rows share a time, as in a monthly report, it does not separate them.
+        let cut = cut.filter(|&cut| times[times.len() / 2] < cut && has_clicks);
+        let (searches, pairs_repeat) = survey(corpus)?;
+        let split = if cut.is_some() {
+            Split::Latest
+        } else if pairs_repeat {
+            Split::Sessions
+        } else {
+            Split::Queries
+        };
+        let is_sampled = |session: Session<'_>| {
+            let key = if split == Split::Queries { session.searches[0].query } else { session.visit.person };
+            chance(key, 1) < TRIAL_SEARCHES / searches as f64
+        };
+
+        let mut wanted = vec![false; corpus.catalog_docs as usize];
+        corpus.sessions.for_each(|session| {
+            let listed = session.clicks.iter().filter(|click| click.doc < corpus.catalog_docs && is_sampled(session));
+            listed.for_each(|click| wanted[click.doc as usize] = true);
+        })?;
+        let is_listed =
+            |doc: u32| wanted[doc as usize] || chance(doc, 2) < TRIAL_CATALOG / f64::from(corpus.catalog_docs);
+
+        let (mut cases, mut number) = (BTreeMap::new(), 0);
+        let rest = corpus.part(settings, is_listed, |session, keep| {
+            number += 1;
+            let is_held = match split {
+                Split::Latest => Some(session.searches[0].time) >= cut,
+                Split::Sessions => chance(number, 3) < held_share,
+                Split::Queries => chance(session.searches[0].query, 3) < held_share,
+            };
+            match (is_sampled(session), is_held) {
+                (false, _) => Ok(()),
+                (true, false) => keep(session),
+                (true, true) => {
+                    add_cases(session, &mut cases);
+                    // A rewrite can only be suggested if it is in the log, so in a log of rewrites alone only the link is
+                    // held back, and the query that the session ended on stays.
+                    if has_clicks { Ok(()) } else { keep(session.split_at(session.searches.len() - 1).1) }
+                }
+            }
+        })?;
+        Ok(Holdout { split, rest, cases })
+    }
+}
+
+/// How many searches there are, each aggregated row as one, and whether the same click comes up in several rows.
+/// If none does, a held-back click could never be among a query's own, and would teach that those are wrong.
+fn survey(corpus: &Corpus) -> Result<(u64, bool)> {
+    const SURVEYED: usize = 1_000_000;
+    let (mut searches, mut clicks, mut distinct) = (0, 0, HashSet::new());
+    corpus.sessions.for_each(|session| {
+        searches += session.searches.len() as u64;
+        for (search, chosen) in session.steps().take_while(|_| distinct.len() < SURVEYED).collect::<Vec<_>>() {
+            clicks += chosen.len();
+            distinct.extend(chosen.iter().map(|click| (search.query, click.doc)));
+        }
+    })?;
+    Ok((searches, clicks == 0 || distinct.len() * 10 < clicks * 9))
+}
+
+fn add_cases(session: Session<'_>, cases: &mut BTreeMap<Kind, BTreeMap<Situation, Outcome>>) {
+    let (mut after, mut clicked) = (Vec::new(), Vec::new());
+    for (at, (search, clicks)) in session.steps().enumerate() {
+        let latest = |items: &[u32]| items[items.len().saturating_sub(CONTEXT_ITEMS)..].to_vec();
+        let situation = Situation {
+            query: search.query,
+            after: latest(&after),
+            clicked: latest(&clicked),
+            user: some(session.visit.user),
+        };
+        let next = session.searches.get(at + 1).filter(|next| next.query != search.query).map(|next| (next.query, 1.0));
+        for (kind, chosen) in [(Kind::Doc, weighted(clicks).collect()), (Kind::Query, Vec::from_iter(next))] {
+            if !chosen.is_empty() {
+                let outcome = cases.entry(kind).or_default().entry(situation.clone()).or_default();
+                outcome.searches += search.count as f32;
+                chosen.into_iter().for_each(|(item, gain)| *outcome.gains.entry(item).or_default() += gain);
+            }
+        }
+        after.push(search.query);
+        clicked.extend(clicks.iter().map(|click| click.doc));
+    }
+}

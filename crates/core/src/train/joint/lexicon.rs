@@ -1,0 +1,158 @@
+//! The tokens and character n-grams of a corpus, and each text as tokens.
+
+use hashbrown::HashMap;
+use session2vec_text::{character_grams, for_each_token, is_paired, normalise, stem, url_words};
+
+use crate::Result;
+use crate::corpus::{Corpus, Terms, sentences};
+use crate::store::{Dictionary, NONE, Ragged, some};
+
+/// `--text` is learnt from in passages of at most this many words, and from this many words in all.
+const PASSAGE_WORDS: usize = 16;
+const PROSE_WORDS: u64 = 20_000_000;
+
+/// Tokens that the model may hold have the lowest ids, in the order of their text, and only they give n-grams.
+/// The others exist in training alone, as the known n-grams in them, just as an unknown word does later.
+#[derive(Debug)]
+pub(crate) struct Lexicon {
+    /// The tokens that the model may hold.
+    pub tokens: Dictionary,
+    /// In the order of their text.
+    pub grams: Dictionary,
+    /// The n-grams of every token, withheld ones included.
+    pub grams_of: Ragged<u32>,
+    /// The tokens of each query, document and site, in the order of `Elements`, and then of each passage.
+    pub texts: Ragged<u32>,
+    /// The tokens of each term.
+    pub of_term: Ragged<u32>,
+    /// How many texts have each token, and each n-gram.
+    pub token_texts: Vec<u32>,
+    pub gram_texts: Vec<u32>,
+}
+
+impl Lexicon {
+    pub fn of(corpus: &Corpus, terms: &Terms) -> Result<Self> {
+        let mut cutter = Cutter::default();
+        let words: Ragged<u32> = terms.keys.ids().map(|term| cutter.word(&terms.keys[term])).collect();
+        let mut of_term = Ragged::default();
+        for term in terms.keys.ids() {
+            let parts = terms.keys[term].split(' ').filter_map(|word| terms.keys.find(word));
+            cutter.text(parts.map(|word| &words[word]), terms.is_public[term as usize], &mut of_term);
+        }
+
+        let mut texts = Ragged::default();
+        let tokens_of = |&term: &u32| &words[term];
+        for (query, &is_public) in terms.of_query.iter().zip(&corpus.is_public) {
+            cutter.text(query.iter().map(tokens_of), is_public, &mut texts);
+        }
+        terms.of_doc.iter().for_each(|title| cutter.text(title.iter().map(tokens_of), true, &mut texts));
+        for site in corpus.sites.keys.ids().map(|site| &corpus.sites.keys[site]) {
+            let name = normalise(&if site.contains('.') { url_words(site) } else { site.into() });
+            let words: Vec<_> = corpus.word_breaks.words(&name).into_iter().map(|word| cutter.word(word)).collect();
+            cutter.text(words.iter().map(Vec::as_slice), true, &mut texts);
+        }
+        let step = corpus.prose.words.counts.iter().sum::<u64>().div_ceil(PROSE_WORDS).max(1);
+        let mut block = Vec::new();
+        for index in (0..corpus.prose.blocks.len()).step_by(step as usize) {
+            corpus.prose.blocks.read(index, &mut block)?;
+            for passage in sentences(&block).flat_map(|words| words.chunks(PASSAGE_WORDS)) {
+                cutter.text(passage.iter().map(tokens_of), true, &mut texts);
+            }
+        }
+        Ok(cutter.into_lexicon(&texts, &of_term))
+    }
+
+    /// The inverse document frequency of something that this many texts have.
+    pub fn rarity(&self, texts: u32) -> f32 {
+        ((self.texts.len() + 1) as f32 / (texts as f32 + 0.5)).ln()
+    }
+}
+
+#[derive(Default)]
+struct Cutter {
+    tokens: Dictionary,
+    is_public: Vec<bool>,
+    is_paired: Vec<bool>,
+    pairs: HashMap<(u32, u32), u32>,
+}
+
+impl Cutter {
+    fn intern(&mut self, token: &str) -> u32 {
+        let id = self.tokens.intern(token);
+        if id as usize == self.is_public.len() {
+            self.is_public.push(false);
+            self.is_paired.push(is_paired(token));
+        }
+        id
+    }
+
+    /// The tokens of a word. A phrase has none, because its words stand beside it.
+    fn word(&mut self, word: &str) -> Vec<u32> {
+        let mut tokens = Vec::new();
+        if !word.contains(' ') {
+            for_each_token(word, |token| tokens.push(self.intern(&stem(token))));
+        }
+        tokens
+    }
+
+    /// Adds a list of these words' tokens to `out`, each pair of Chinese characters after its second.
+    fn text<'a>(&mut self, words: impl Iterator<Item = &'a [u32]>, is_public: bool, out: &mut Ragged<u32>) {
+        let mut previous = None;
+        for &token in words.flatten() {
+            out.add(token);
+            let current = self.is_paired[token as usize].then_some(token);
+            if let Some(pair) = std::mem::replace(&mut previous, current).zip(current) {
+                let known = self.pairs.get(&pair).copied();
+                let id = known.unwrap_or_else(|| self.intern(&[&self.tokens[pair.0], &self.tokens[pair.1]].concat()));
+                self.pairs.insert(pair, id);
+                out.add(id);
+            }
+        }
+        if is_public {
+            out.open().iter().for_each(|&token| self.is_public[token as usize] = true);
+        }
+        out.close();
+    }
+
+    fn into_lexicon(self, texts: &Ragged<u32>, of_term: &Ragged<u32>) -> Lexicon {
+        let mut order = self.tokens.sorted(|token| self.is_public[token as usize]);
+        let (mut tokens, mut unsorted, mut grams) = <(Dictionary, Dictionary, Dictionary)>::default();
+        for &token in &order {
+            tokens.intern(&self.tokens[token]);
+            character_grams(&self.tokens[token], |gram| _ = unsorted.intern(gram));
+        }
+        unsorted.sorted(|_| true).into_iter().for_each(|gram| _ = grams.intern(&unsorted[gram]));
+        order.extend(self.tokens.ids().filter(|&token| !self.is_public[token as usize]));
+
+        let (mut grams_of, mut new_ids) = (Ragged::default(), vec![NONE; order.len()]);
+        for token in order {
+            character_grams(&self.tokens[token], |gram| {
+                grams.find(gram).into_iter().for_each(|gram| grams_of.add(gram))
+            });
+            // A withheld token with no known n-gram is nothing at all.
+            if self.is_public[token as usize] || !grams_of.open().is_empty() {
+                new_ids[token as usize] = grams_of.len() as u32;
+                grams_of.close();
+            }
+        }
+        let renumber = |lists: &Ragged<u32>| -> Ragged<u32> {
+            lists.iter().map(|list| list.iter().filter_map(|&token| some(new_ids[token as usize]))).collect()
+        };
+        let texts = renumber(texts);
+
+        let (mut token_texts, mut last_text) = (vec![0; grams_of.len()], vec![NONE; grams_of.len()]);
+        for (text, tokens) in (0..).zip(texts.iter()) {
+            for &token in tokens {
+                token_texts[token as usize] +=
+                    u32::from(std::mem::replace(&mut last_text[token as usize], text) != text);
+            }
+        }
+        let mut gram_texts = vec![0; grams.len()];
+        for (grams, &count) in grams_of.iter().zip(&token_texts) {
+            grams.iter().for_each(|&gram| {
+                gram_texts[gram as usize] = (gram_texts[gram as usize] + count).min(texts.len() as u32)
+            });
+        }
+        Lexicon { tokens, grams, grams_of, of_term: renumber(of_term), texts, token_texts, gram_texts }
+    }
+}

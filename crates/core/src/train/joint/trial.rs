@@ -1,0 +1,138 @@
+//! A trial run on most of the log, tested on the rest, which chooses when to stop and how to mix the signals.
+
+use std::collections::BTreeMap;
+
+use super::cases::{Case, DEPTH, cases, mean};
+use super::holdout::Holdout;
+use super::run::{Design, Run};
+use crate::corpus::{Corpus, Phrases, Terms};
+use crate::rank::{Mix, Mixes, Ranker};
+use crate::space::FileWriter;
+use crate::space::scan::nearest;
+use crate::{Error, Event, HeldBack, Info, Kind, Observer, Result, Settings, Space, Variant};
+
+/// With fewer cases, differences between rankers are mostly chance.
+const FEWEST_CASES: usize = 100;
+
+/// What the trial run found.
+#[derive(Debug, Default)]
+pub(crate) struct Verdict {
+    /// `None` where there were too few cases to tell.
+    pub epochs: Option<f64>,
+    pub mixes: Mixes,
+    pub held_back: BTreeMap<Kind, HeldBack>,
+}
+
+/// The trial model at one stop, with the cases put to it.
+struct Stop {
+    epochs: f64,
+    space: Space,
+    cases: BTreeMap<Kind, Vec<Case>>,
+    /// The NDCG of the vectors alone.
+    scores: BTreeMap<Kind, f64>,
+}
+
+/// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
+pub(crate) fn trial(
+    corpus: &Corpus,
+    settings: &Settings,
+    design: Design,
+    stops: &[f64],
+    observer: Observer<'_>,
+) -> Result<Verdict> {
+    observer(Event::Stage { name: "Trial run", steps: None });
+    let holdout = Holdout::of(corpus, settings)?;
+    if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
+        return Ok(Verdict::default());
+    }
+    let terms = Terms::of(&holdout.rest, Phrases::Listed)?;
+    let mut run = Run::new(&holdout.rest, &terms, design)?;
+    let mut best: Option<Stop> = None;
+    for &epochs in stops {
+        run.train_to(epochs, observer)?;
+        let stop = Stop::at(epochs, &run, corpus, &holdout, settings)?;
+        if crate::knob::knob("TRACE", 0.0) > 0.0 {
+            eprintln!("stop {epochs} {:?}", stop.scores);
+        }
+        if best.as_ref().is_some_and(|best| stop.overall() < best.overall()) {
+            break;
+        }
+        best = Some(stop);
+    }
+    let Some(stop) = best else { return Ok(Verdict::default()) };
+
+    observer(Event::Stage { name: "Choosing the mix", steps: None });
+    let mut verdict = Verdict::default();
+    for (&kind, cases) in &stop.cases {
+        let ranker = Ranker::open(&stop.space, kind)?;
+        let asked: Vec<_> = cases.iter().map(|case| case.asked.clone()).collect();
+        let candidates = ranker.candidates(&asked, DEPTH);
+        if let Ok(path) = std::env::var("DUMP") {
+            let mut out = Vec::<f32>::new();
+            for (n, (case, c)) in cases.iter().zip(&candidates).enumerate() {
+                for (&item, s) in c.items.iter().zip(&c.signals) {
+                    out.extend([
+                        n as f32,
+                        case.gain(item),
+                        case.searches,
+                        case.gains.iter().take(10).zip(2..).map(|(g, p)| g.1 / (p as f32).log2()).sum(),
+                    ]);
+                    out.extend(s.0);
+                }
+            }
+            std::fs::write(format!("{path}.{kind}"), bytemuck::cast_slice(&out)).unwrap();
+        }
+        let too_few = cases.len() < FEWEST_CASES;
+        let mix = Mix::default();
+        let (by_words, popular) = (ranker.by_words(&asked, DEPTH + 1), ranker.most_popular(DEPTH + 1));
+        let clicked = |case: &Case| ranker.links(&case.asked).iter().map(|link| link.item);
+        let scores = HeldBack {
+            split: holdout.split,
+            cases: cases.len(),
+            too_few,
+            model: mean(cases, |at, case| {
+                let c = &candidates[at];
+                let mut o: Vec<_> = c.items.iter().zip(&c.signals).map(|(&i, s)| (mix.score(s), i)).collect();
+                o.sort_by(|a, b| b.0.total_cmp(&a.0));
+                case.ndcg(kind, o.into_iter().map(|x| x.1))
+            }),
+            vectors: stop.scores[&kind],
+            bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
+            clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
+            bm25_with_clicks: mean(cases, |at, case| {
+                case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))
+            }),
+        };
+        verdict.held_back.insert(kind, scores);
+        verdict.mixes.insert(kind, mix);
+        verdict.epochs = verdict.epochs.or((!too_few).then_some(stop.epochs));
+    }
+    Ok(verdict)
+}
+
+impl Stop {
+    /// The trial model is a real model in a nameless file, so that it is tuned through the code that will answer.
+    fn at(epochs: f64, run: &Run<'_>, corpus: &Corpus, holdout: &Holdout, settings: &Settings) -> Result<Self> {
+        let (file, folder) = (tempfile::tempfile().map_err(Error::scratch)?, std::env::temp_dir());
+        let info = Info { dim: run.table().dim(), ..Info::default() };
+        run.save(FileWriter::new(&file, &folder)?, settings, info, &Mixes::new(), true)?;
+        let mut stop =
+            Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
+        for (&kind, held) in &holdout.cases {
+            let cases = cases(corpus, &stop.space, kind, held)?;
+            if !cases.is_empty() {
+                let vectors: Vec<_> =
+                    cases.iter().map(|case| Some(case.asked.reading.as_ref()?.vector.clone())).collect();
+                let found = nearest(stop.space.vectors(kind, Variant::A)?, &vectors, DEPTH + 1);
+                stop.scores
+                    .insert(kind, mean(&cases, |at, case| case.ndcg(kind, found[at].iter().map(|&(_, item)| item))));
+                stop.cases.insert(kind, cases);
+            }
+        }
+        Ok(stop)
+    }
+
+    fn overall(&self) -> f64 {
+        self.scores.iter().map(|(kind, score)| score * self.cases[kind].len() as f64).sum()
+    }
+}
