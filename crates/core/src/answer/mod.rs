@@ -10,7 +10,7 @@ use session2vec_kernels::normalise;
 pub use context::Context;
 
 use crate::rank::{Asked, Mixes, Part, Parts, Ranker, Reader, section, steer};
-use crate::space::scan::{Best, cosine, nearest};
+use crate::space::scan::{cosine, nearest};
 use crate::{Kind, Model, Result, Space, Variant};
 
 /// What to find for a text.
@@ -94,13 +94,11 @@ impl Space {
             .map(|text| self.asked(text, &question.context, question.to))
             .collect::<Result<Vec<_>>>()?;
         let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
-            let mut best = Best::new(question.k);
-            (0..).zip(&candidates.signals).for_each(|(place, signals)| best.offer(mix.score(signals), place));
             let hit = |(score, place): (f32, u32)| {
                 let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
                 self.hit(question.to, candidates.items[place as usize], score, parts)
             };
-            best.into_sorted().into_iter().map(hit).collect()
+            mix.best(&candidates, question.k).into_iter().map(hit).collect()
         });
         results.collect()
     }

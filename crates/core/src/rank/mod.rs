@@ -14,9 +14,10 @@ use session2vec_kernels::{add_scaled, dot, normalise};
 use index::Index;
 pub(crate) use index::{Link, Posting, Strength, section};
 pub(crate) use mix::{Mix, Mixes};
+use reader::letters;
 pub(crate) use reader::{Reader, Reading};
 pub use signals::{Part, Parts};
-pub(crate) use signals::{Signal, Signals};
+pub(crate) use signals::{Candidates, Signal, Signals};
 pub(crate) use spelling::signature;
 use words::Bm25;
 
@@ -43,17 +44,11 @@ pub(crate) struct Asked {
     pub seen: Vec<u32>,
 }
 
-/// The items worth scoring for a query.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Candidates {
-    pub items: Vec<u32>,
-    pub signals: Vec<Signals>,
-}
-
 /// Ranks documents, or queries, for a query.
 pub(crate) struct Ranker<'a> {
     reader: Reader<'a>,
     index: Index<'a>,
+    keys: crate::space::Strings<'a>,
     queries: Option<Vectors<'a>>,
 }
 
@@ -61,7 +56,7 @@ impl<'a> Ranker<'a> {
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
         let has_queries = space.info().items.contains_key(&Kind::Query);
         let queries = has_queries.then(|| space.vectors(Kind::Query, Variant::A)).transpose()?;
-        Ok(Ranker { index: Index::open(space, kind)?, reader: Reader::open(space)?, queries })
+        Ok(Ranker { keys: space.items(kind)?.keys, index: Index::open(space, kind)?, reader: Reader::open(space)?, queries })
     }
 
     /// Enough candidates for each of `asked` to choose `k` results from.
@@ -76,9 +71,10 @@ impl<'a> Ranker<'a> {
             Some(queries) => nearest(queries, &vectors, NEIGHBOURS),
             None => vec![Vec::new(); asked.len()],
         };
+        let popular = self.most_popular(knob("POPULAR", 10.0) as usize);
         let found = (asked, near, near_need, neighbours).into_par_iter().with_min_len(16);
         let gather = |bm25: &mut Bm25, (asked, near, near_need, neighbours): (&Asked, Vec<_>, Vec<_>, Vec<_>)| {
-            let near = near.into_iter().chain(near_need).map(|(_, item)| item);
+            let near = near.into_iter().chain(near_need).map(|(_, item)| item).chain(popular.iter().copied());
             asked
                 .reading
                 .as_ref()
@@ -105,7 +101,7 @@ impl<'a> Ranker<'a> {
     /// The `k` most popular items.
     pub fn most_popular(&self, k: usize) -> Vec<u32> {
         let mut best = Best::new(k);
-        (0..).zip(self.index.popularity).for_each(|(item, popularity)| best.offer(popularity.total, item));
+        (0..).zip(self.index.popularity).for_each(|(item, popularity)| best.offer(popularity.recent, item));
         best.into_sorted().into_iter().map(|(_, item)| item).collect()
     }
 
@@ -163,8 +159,10 @@ impl<'a> Ranker<'a> {
             signals[Signal::Popularity] = (10.0 * popularity.total).ln_1p() / 2.0;
             signals[Signal::RecentPopularity] = (10.0 * popularity.recent).ln_1p() / 2.0;
             signals[Signal::IsChosen] = f32::from(popularity.total > 0.0);
-            signals[Signal::QueryLength] = (reading.tokens.len() as f32).ln();
-            signals[Signal::QueryEvidence] = evidence / (evidence + 5.0);
+            signals[Signal::OwnSure] = signals[Signal::OwnAny] * evidence / (evidence + 10.0);
+            if self.index.kind == Kind::Query {
+                signals[Signal::Likeness] = rapidfuzz::distance::osa::normalized_similarity(reading.letters.chars(), letters(self.keys.get(item)).chars()).powi(3) as f32;
+            }
         }
 
         let most = |signal: Signal| signals.iter().map(|signals| signals[signal]).fold(0.0, f32::max);
@@ -179,8 +177,9 @@ impl<'a> Ranker<'a> {
             signals[Signal::Feedback] = dot(vector, &centre);
             signals[Signal::CosineGap] = (8.0 * (signals[Signal::Cosine] - best_cosine)).exp();
             signals[Signal::Bm25Gap] = (signals[Signal::Bm25] / best_bm25.max(f32::EPSILON)).powi(3);
-            signals[Signal::BestCosine] = best_cosine;
-            signals[Signal::BestCoverage] = best_coverage;
+            signals[Signal::PopularityIfVague] = signals[Signal::RecentPopularity] * (1.0 - best_coverage);
+            signals[Signal::PopularityIfMatch] = signals[Signal::RecentPopularity] * signals[Signal::Coverage];
+            signals[Signal::CosineIfKnown] = signals[Signal::Cosine] * best_cosine;
         }
         Candidates { items, signals }
     }

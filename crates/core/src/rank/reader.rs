@@ -30,6 +30,8 @@ pub(crate) struct Token {
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub tokens: Vec<Token>,
+    /// Its first letters and digits, with nothing between them.
+    pub letters: String,
     /// Of unit length.
     pub vector: Vec<f32>,
 }
@@ -70,7 +72,7 @@ impl<'a> Reader<'a> {
     /// `None` if no token of `text` is known, is spelt like a known one, or is mostly made of known n-grams.
     pub fn read(&self, text: &str) -> Option<Reading> {
         let spellings = self.spellings(text);
-        let (mut reading, mut has_evidence) = (Reading { tokens: Vec::new(), vector: vec![0.0; self.dim] }, false);
+        let (mut reading, mut has_evidence) = (Reading { tokens: Vec::new(), letters: letters(&session2vec_text::normalise(text)), vector: vec![0.0; self.dim] }, false);
         for (at, (spelling, _)) in spellings.iter().enumerate() {
             let (mut token, known_share) = self.token(spelling, at < MATCHED_TOKENS);
             has_evidence |= !token.matches.is_empty() || known_share >= 2.0 / 3.0;
@@ -154,4 +156,9 @@ impl<'a> Reader<'a> {
             known_share,
         )
     }
+}
+
+/// The first letters and digits of a normalised text, with nothing between them.
+pub(crate) fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).take(48).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, VariantArray};
 
 /// A source of a result's score.
@@ -29,7 +29,8 @@ pub enum Part {
 pub type Parts = BTreeMap<Part, f32>;
 
 /// One measurement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumCount, VariantArray)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Signal {
     Cosine,
     CosineGap,
@@ -64,10 +65,13 @@ pub(crate) enum Signal {
     Need,
     Repeat,
     Profile,
-    QueryLength,
-    QueryEvidence,
-    BestCosine,
-    BestCoverage,
+    Likeness,
+    RarestExtra,
+    Misspelt,
+    PopularityIfVague,
+    PopularityIfMatch,
+    OwnSure,
+    CosineIfKnown,
 }
 
 impl Signal {
@@ -85,15 +89,25 @@ impl Signal {
         }
     }
 
+    /// The weight that no log can push it under, so that evidence for an item never counts against it.
+    pub fn least_weight(self) -> f32 {
+        use Signal::*;
+        match self {
+            Need | Profile => 1.0,
+            Cosine | OwnShare | OwnRecentShare | OwnAny => 0.0,
+            _ => f32::MIN,
+        }
+    }
+
     /// Its weight before a log says otherwise.
     pub fn usual_weight(self) -> f32 {
         use Signal::*;
         match self {
-            Cosine => 8.0,
-            Bm25 => 2.0,
-            Coverage | Grams | SoftCoverage => 1.0,
-            OwnShare => 4.0,
-            OwnAny => 1.0,
+            Cosine => 7.0,
+            SoftCoverage => 4.0,
+            Coverage | Grams | Bm25Gap => 1.0,
+            OwnShare => 5.0,
+            OwnAny => 2.0,
             Neighbours => 1.0,
             Popularity => 0.2,
             Need => 4.0,
@@ -125,4 +139,11 @@ impl IndexMut<Signal> for Signals {
     fn index_mut(&mut self, signal: Signal) -> &mut f32 {
         &mut self.0[signal as usize]
     }
+}
+
+/// The items worth scoring for a query.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Candidates {
+    pub items: Vec<u32>,
+    pub signals: Vec<Signals>,
 }

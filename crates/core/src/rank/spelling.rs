@@ -1,12 +1,14 @@
 //! The known tokens that a typed one may have meant.
 
+use rapidfuzz::distance::osa;
+
 use crate::space::Strings;
 
 const LETTER_BITS: u32 = 56;
 const MOST_ALTERNATIVES: usize = 6;
 const MOST_COMPLETIONS: usize = 16;
 
-/// A token's length in the top byte, and a bit for each of its letters. One edit changes at most two bits.
+/// A token's length in the top byte, and a bit for each of its letters.
 pub(crate) fn signature(token: &str) -> u64 {
     let letters = token.chars().fold(0, |bits, letter| bits | 1 << (u32::from(letter) % LETTER_BITS));
     (token.chars().count().min(255) as u64) << LETTER_BITS | letters
@@ -16,21 +18,21 @@ pub(crate) fn signature(token: &str) -> u64 {
 /// Numbers have none: a different number is a different thing.
 pub(crate) fn alternatives(token: &str, tokens: Strings<'_>, signatures: &[u64], rarities: &[f32]) -> Vec<(u32, f32)> {
     let length = token.chars().count();
-    if length < 3 || !token.starts_with(char::is_alphabetic) {
+    if !(3..=64).contains(&length) || !token.starts_with(char::is_alphabetic) {
         return Vec::new();
     }
     let mut found = Vec::new();
     let own = signature(token);
     let edits = if length < 6 { 1 } else { 2 };
+    let (comparer, within) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(edits as usize));
     for (id, &other) in (0..).zip(signatures) {
-        let is_near = ((own ^ other) << 8).count_ones() <= 2 * edits
-            && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= edits.into();
-        if is_near {
-            let (distance, longer) =
-                (strsim::osa_distance(token, tokens.get(id)), (own.max(other) >> LETTER_BITS) as f32);
-            if (1..=edits as usize).contains(&distance) && longer > 3.0 {
-                found.push((id, 1.0 - distance as f32 / longer));
-            }
+        // Letters only in one of the two each need an edit, and so does each letter of difference in length.
+        let (missing, extra) = (((own & !other) << 8).count_ones(), ((other & !own) << 8).count_ones());
+        if missing.max(extra).max((own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) as u32) <= edits {
+            let longer = (own.max(other) >> LETTER_BITS) as f32;
+            let distance = comparer.distance_with_args(tokens.get(id).chars(), &within);
+            let distance = distance.filter(|&distance| distance > 0 && longer > 3.0);
+            found.extend(distance.map(|distance| (id, 1.0 - distance as f32 / longer)));
         }
     }
     let following = (tokens.first_from(token)..tokens.len() as u32).map(|id| (id, tokens.get(id)));

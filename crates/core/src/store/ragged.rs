@@ -73,6 +73,17 @@ impl<T: Copy> Ragged<T> {
     }
 }
 
+impl Ragged<(u32, f32)> {
+    /// As a sparse matrix of `(column, value)`, its transpose. `number` gives each column its row, counting from 0.
+    pub fn transposed(&self, mut number: impl FnMut(u32) -> u32) -> Self {
+        let rows: Vec<u32> = self.values.iter().map(|&(column, _)| number(column)).collect();
+        let count = rows.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut owners = Vec::with_capacity(rows.len());
+        (0..).zip(self.iter()).for_each(|(list, values)| owners.extend(values.iter().map(|&(_, value)| (list, value))));
+        Ragged::grouped(count, rows.iter().copied().zip(owners.iter().copied()))
+    }
+}
+
 impl<T: Copy> Index<u32> for Ragged<T> {
     type Output = [T];
 

@@ -94,21 +94,20 @@ impl Batches {
             self.matching(turn, encoder)
         };
 
-        let own_dropout = knob("ODROP", 0.0);
+        let own_dropout = knob("ODROP", 0.2);
         for unit in self.units.take() {
             let parts = &encoder.units[unit];
             batch.units.push(if parts.len() > 1 && self.rng.f32() < own_dropout { &parts[1..] } else { parts });
         }
-        batch.texts_of_unit = Ragged::grouped(batch.units.len(), turned(&batch.texts));
-        let by_slot: Vec<_> = turned(&batch.units).map(|(row, part)| (self.rows.slot(row), part)).collect();
+        batch.texts_of_unit = batch.texts.transposed(|unit| unit);
+        batch.units_of_row = batch.units.transposed(|row| self.rows.slot(row));
         batch.rows = self.rows.take();
-        batch.units_of_row = Ragged::grouped(batch.rows.len(), by_slot.into_iter());
         batch
     }
 
     fn matching(&mut self, turn: usize, encoder: &Encoder) -> Batch {
         let Batches { tasks, shape, rng, nodes, units, .. } = self;
-        let (task, mut batch, mut parts) = (&tasks[turn], Batch::default(), Vec::new());
+        let (task, mut batch, mut parts) = (&mut tasks[turn], Batch::default(), Vec::new());
         let pairs: Vec<_> = (0..shape.examples).map(|_| task.draw(rng)).collect();
         let kept_share = if task.style == Style::Excerpt { knob("EXCERPT", 0.4) } else { 1.0 - knob("DROP", 0.1) };
         for &(from, to) in &pairs {
@@ -166,9 +165,4 @@ impl Batches {
 fn add_text(batch: &mut Batch, units: &mut Slots, parts: &mut Vec<(u32, f32)>) {
     parts.drain(..).for_each(|(unit, weight)| batch.texts.add((units.slot(unit), weight)));
     batch.texts.close();
-}
-
-/// Each `(part, weight)` of each list, as `(part, (list, weight))`.
-fn turned(lists: &Ragged<(u32, f32)>) -> impl Iterator<Item = (u32, (u32, f32))> + Clone {
-    (0..).zip(lists.iter()).flat_map(|(list, parts)| parts.iter().map(move |&(part, weight)| (part, (list, weight))))
 }

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use rayon::prelude::*;
 
+use super::fit_mix::Choice;
 use super::holdout::{Outcome, Situation};
 use crate::corpus::Corpus;
-use crate::rank::Asked;
+use crate::rank::{Asked, Candidates};
 use crate::{Context, Kind, Result, Space};
 
 /// More cases would only cost time.
-const MOST_CASES: usize = 3000;
+const MOST_CASES: usize = 2000;
 /// The depth of the NDCG.
 pub(crate) const DEPTH: usize = 10;
 
@@ -65,6 +66,15 @@ pub(crate) fn cases(
 impl Case {
     pub fn gain(&self, item: u32) -> f32 {
         self.gains.iter().find(|&&(chosen, _)| chosen == item).map_or(0.0, |&(_, gain)| gain)
+    }
+
+    /// The case as something to fit the mix to, unless nothing that was chosen is a candidate.
+    pub fn choice<'a>(&self, candidates: &'a Candidates) -> Option<Choice<'a>> {
+        let gains = candidates.items.iter().map(|&item| self.gain(item));
+        let total: f32 = gains.clone().sum();
+        // A frequent query counts for less than its frequency, or a few of them would choose the mix for all.
+        let weight = self.searches.sqrt().min(30.0);
+        (total > 0.0).then(|| Choice { signals: &candidates.signals, shares: gains.map(|gain| gain / total).collect(), weight })
     }
 
     /// The NDCG of a ranking. Repeats in it are passed over, and so is the query itself among queries.

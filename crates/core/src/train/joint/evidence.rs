@@ -9,7 +9,7 @@ use crate::corpus::{Click, Corpus, Session};
 use crate::rank::Strength;
 
 /// Recent evidence halves in weight this many times over the span of the log.
-const HALVINGS: f32 = 10.0;
+const HALVINGS: f32 = 20.0;
 /// How many searches on a click still says something about a query.
 const REACH: usize = 2;
 

@@ -12,7 +12,7 @@ use crate::store::some;
 use crate::{Kind, Result, Settings, Split};
 
 /// A larger log or catalogue is sampled down to about this size for the trial run.
-const TRIAL_SEARCHES: f64 = 50_000.0;
+const TRIAL_SEARCHES: f64 = 40_000.0;
 const TRIAL_CATALOG: f64 = 100_000.0;
 /// How much of a session before a search is its context.
 const CONTEXT_ITEMS: usize = 3;
@@ -43,7 +43,7 @@ pub(crate) struct Holdout {
 
 impl Holdout {
     pub fn of(corpus: &Corpus, settings: &Settings) -> Result<Self> {
-        let held_share = f64::from(knob("HELD", 0.15));
+        let held_share = f64::from(knob("HELD", 0.2));
         let chance = |key: u32, purpose: u64| {
             xxh3_64_with_seed(&key.to_le_bytes(), settings.seed ^ purpose) as f64 / u64::MAX as f64
         };

@@ -4,6 +4,7 @@ mod batch;
 mod cases;
 mod encoder;
 mod evidence;
+mod fit_mix;
 mod holdout;
 mod index;
 mod lexicon;
@@ -49,13 +50,13 @@ pub(crate) fn train<'a>(
             format!("no word is in a title or --text, or was typed by {} people (--min-users)", settings.min_users);
         return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
     }
-    let most = f64::from(knob("BUDGET", 1e6)) / run.epoch_size.max(1.0);
+    let most = (f64::from(knob("BUDGET", 11.0)) * run.epoch_size.powf(0.75)).max(300_000.0) / run.epoch_size.max(1.0);
     let stops: Vec<f64> = match settings.epochs {
         Some(epochs) => vec![epochs.into()],
         None => {
             let mut stops: Vec<f64> =
-                [2.0, 4.0, 8.0, 16.0, 32.0].into_iter().filter(|&stop| stop < most / 1.3).collect();
-            stops.push(most.min(64.0));
+                [2.0, 5.0, 12.0].into_iter().filter(|&stop| stop < most / 1.3).collect();
+            stops.push(most.min(30.0));
             stops
         }
     };

@@ -44,8 +44,8 @@ impl<'a> Run<'a> {
         let tasks = tasks(corpus, &encoder, &evidence);
         let epoch_size: f64 = tasks.iter().map(|task| task.size).sum();
         // A small log gets small batches, so that an epoch is still several steps.
-        let examples = (epoch_size as usize / 16).clamp(16, knob("BATCH", 256.0) as usize);
-        let shape = Shape { examples, rivals: knob("RIVALS", 512.0) as usize };
+        let examples = (epoch_size as usize / 16).clamp(16, knob("BATCH", 512.0) as usize);
+        let shape = Shape { examples, rivals: knob("RIVALS", 128.0) as usize };
         let mut batches = Batches::new(tasks, &encoder, shape, design.seed);
         let optimiser = Optimiser::new(encoder.first_table(design.dim, !design.seed)?, design.rate)?;
         Ok(Run {

@@ -38,11 +38,11 @@ impl Optimiser {
     pub fn new(table: Matrix, rate: f32) -> Result<Self> {
         let empty = || zeros(0, table.dim());
         let (units, texts, text_gradients) = (empty()?, empty()?, empty()?);
-        let histories = vec![knob("ACC0", 1.0); table.rows()];
+        let histories = vec![knob("ACC0", 10.0); table.rows()];
         Ok(Optimiser {
             histories,
             rate,
-            sharpness: knob("SHARP", 15.0),
+            sharpness: knob("SHARP", 10.0),
             units,
             texts,
             text_gradients,
@@ -168,16 +168,13 @@ mod tests {
         ]
         .into_iter()
         .collect();
-        let uses = (0..)
-            .zip(texts.iter())
-            .flat_map(|(text, parts)| parts.iter().map(move |&(unit, weight)| (unit, (text, weight))));
         let batch = Batch {
             answers: vec![2, 0],
             selves: vec![NONE, 2],
             corrections: vec![0.3, 0.0, 1.0],
             units: (0..4).map(|row| [(row, 1.0)]).collect(),
-            texts_of_unit: Ragged::grouped(4, uses),
-            texts: texts.clone(),
+            texts_of_unit: texts.transposed(|unit| unit),
+            texts,
             ..Batch::default()
         };
         let mut table = zeros(4, 6).unwrap();

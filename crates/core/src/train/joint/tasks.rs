@@ -24,9 +24,10 @@ pub(crate) enum Style {
 #[derive(Debug)]
 pub(crate) struct Task {
     pub style: Style,
-    pairs: Vec<(u32, u32)>,
-    /// The running sum of the pairs' weights.
-    ends: Vec<f64>,
+    /// Two nodes, and their share of the draws.
+    pairs: Vec<(u32, u32, f32)>,
+    /// What is left of this round's draws.
+    deck: Vec<(u32, u32)>,
     /// The nodes that rivals are drawn from.
     pub rivals: std::ops::Range<u32>,
     /// For each of those, the chance that a drawn pair leads to it.
@@ -36,9 +37,21 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    pub fn draw(&self, rng: &mut Rng) -> (u32, u32) {
-        let point = rng.f64() * self.ends[self.ends.len() - 1];
-        self.pairs[self.ends.partition_point(|&end| end <= point).min(self.pairs.len() - 1)]
+    /// Draws in rounds, in each of which a pair comes up as near to its share as a whole number can be. A run that
+    /// is shorter than an epoch then wastes little on repeats.
+    pub fn draw(&mut self, rng: &mut Rng) -> (u32, u32) {
+        loop {
+            if let Some(pair) = self.deck.pop() {
+                return pair;
+            }
+            let mut due = rng.f64();
+            for &(from, to, share) in &self.pairs {
+                due += f64::from(share) * self.pairs.len() as f64;
+                self.deck.extend(std::iter::repeat_n((from, to), due as usize));
+                due = due.fract();
+            }
+            rng.shuffle(&mut self.deck);
+        }
     }
 
     /// How many distinct pairs it has.
@@ -63,7 +76,7 @@ pub(crate) fn tasks(corpus: &Corpus, encoder: &Encoder, evidence: &Evidence) -> 
         let mut task = Task {
             style,
             pairs: Vec::new(),
-            ends: Vec::new(),
+            deck: Vec::new(),
             rivals: rivals.clone(),
             chances: vec![0.0; rivals.len()],
             size: 0.0,
@@ -71,11 +84,11 @@ pub(crate) fn tasks(corpus: &Corpus, encoder: &Encoder, evidence: &Evidence) -> 
         let mut total = 0.0;
         for (from, to, weight) in pairs.filter(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to)) {
             total += f64::from(weight);
-            task.pairs.push((from, to));
-            task.ends.push(total);
+            task.pairs.push((from, to, weight));
             task.chances[(to - rivals.start) as usize] += weight;
         }
         task.chances.iter_mut().for_each(|chance| *chance /= total as f32);
+        task.pairs.iter_mut().for_each(|(_, _, weight)| *weight /= total as f32);
         task.size = share * task.len() as f64;
         task
     };
@@ -108,7 +121,7 @@ pub(crate) fn tasks(corpus: &Corpus, encoder: &Encoder, evidence: &Evidence) -> 
         &mut selves(if docs.is_empty() { &queries } else { &docs }, 1),
     );
     if linked > 0.0 && excerpts.size > 0.0 {
-        excerpts.size = (linked * knob("SELF", 0.5) as f64).min(4.0 * excerpts.size);
+        excerpts.size = (linked * knob("SELF", 0.3) as f64).min(4.0 * excerpts.size);
     }
     tasks.extend([
         excerpts,

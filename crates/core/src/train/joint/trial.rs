@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cases::{Case, DEPTH, cases, mean};
+use super::fit_mix::fit_mix;
 use super::holdout::Holdout;
 use super::run::{Design, Run};
 use crate::corpus::{Corpus, Phrases, Terms};
@@ -13,6 +14,7 @@ use crate::{Error, Event, HeldBack, Info, Kind, Observer, Result, Settings, Spac
 
 /// With fewer cases, differences between rankers are mostly chance.
 const FEWEST_CASES: usize = 100;
+const FOLDS: usize = 3;
 
 /// What the trial run found.
 #[derive(Debug, Default)]
@@ -49,12 +51,12 @@ pub(crate) fn trial(
     let mut run = Run::new(&holdout.rest, &terms, design)?;
     let mut best: Option<Stop> = None;
     for &epochs in stops {
-        run.train_to(epochs, observer)?;
+        run.train_to(epochs.max(1.0), observer)?;
         let stop = Stop::at(epochs, &run, corpus, &holdout, settings)?;
         if crate::knob::knob("TRACE", 0.0) > 0.0 {
             eprintln!("stop {epochs} {:?}", stop.scores);
         }
-        if best.as_ref().is_some_and(|best| stop.overall() < best.overall()) {
+        if best.as_ref().is_some_and(|best| stop.overall() < best.overall() * 1.003) {
             break;
         }
         best = Some(stop);
@@ -83,19 +85,21 @@ pub(crate) fn trial(
             std::fs::write(format!("{path}.{kind}"), bytemuck::cast_slice(&out)).unwrap();
         }
         let too_few = cases.len() < FEWEST_CASES;
-        let mix = Mix::default();
+        let choices: Vec<_> = cases.iter().zip(&candidates).map(|(case, candidates)| case.choice(candidates)).collect();
+        let fit = |is_used: &dyn Fn(usize) -> bool, start: Mix| {
+            let used: Vec<_> = choices.iter().enumerate().filter(|&(at, _)| is_used(at)).filter_map(|(_, choice)| choice.as_ref()).collect();
+            if too_few { start } else { fit_mix(&used, start) }
+        };
+        let mix = fit(&|_| true, Mix::default());
+        // Each case is scored by a mix that was fitted without it.
+        let fair_mixes: [Mix; FOLDS] = std::array::from_fn(|fold| fit(&|at| at % FOLDS != fold, mix));
         let (by_words, popular) = (ranker.by_words(&asked, DEPTH + 1), ranker.most_popular(DEPTH + 1));
         let clicked = |case: &Case| ranker.links(&case.asked).iter().map(|link| link.item);
         let scores = HeldBack {
             split: holdout.split,
             cases: cases.len(),
             too_few,
-            model: mean(cases, |at, case| {
-                let c = &candidates[at];
-                let mut o: Vec<_> = c.items.iter().zip(&c.signals).map(|(&i, s)| (mix.score(s), i)).collect();
-                o.sort_by(|a, b| b.0.total_cmp(&a.0));
-                case.ndcg(kind, o.into_iter().map(|x| x.1))
-            }),
+            model: mean(cases, |at, case| case.ndcg(kind, fair_mixes[at % FOLDS].best(&candidates[at], DEPTH).into_iter().map(|(_, place)| candidates[at].items[place as usize]))),
             vectors: stop.scores[&kind],
             bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
             clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
