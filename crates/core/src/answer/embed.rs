@@ -17,7 +17,7 @@ impl Space {
         let variant = variant.unwrap_or_else(|| self.usual_variant(kind, kind));
         let is_text = matches!(kind, Kind::Query | Kind::Doc | Kind::Term);
         // A model of `--text` alone holds no queries, and still gives them vectors.
-        let is_held = self.info().items.contains_key(&kind)
+        let is_held = self.holds(kind)
             || !is_text
             || (variant == Variant::A && self.info().model != Model::Joint);
         let stored = if is_held {
@@ -28,7 +28,7 @@ impl Space {
         };
         let vector = match stored {
             None if is_text && self.info().model == Model::Joint => {
-                Reader::open(self)?.read(text).map(|reading| reading.vector)
+                Reader::open(self)?.embed(text)
             }
             None if is_text && (variant != Variant::A || kind == Kind::Term) => Some(self.sum_of_terms(text)?),
             stored => stored,

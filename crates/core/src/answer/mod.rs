@@ -73,13 +73,17 @@ impl Space {
         if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
+    /// Whether the model has items of this kind.
+    pub fn holds(&self, kind: Kind) -> bool {
+        self.info().items.contains_key(&kind)
+    }
+
     /// A query as the default model's ranker takes it, to rank items of the kind `to`.
     pub(crate) fn asked(&self, text: &str, context: &Context, to: Kind) -> Result<Asked> {
-        let has_queries = self.info().items.contains_key(&Kind::Query);
         let seen = if to == Kind::Doc { &context.clicked } else { &context.after };
         Ok(Asked {
             reading: Reader::open(self)?.read(text),
-            query: if has_queries { self.find(text, Kind::Query)? } else { None },
+            query: if self.holds(Kind::Query) { self.find(text, Kind::Query)? } else { None },
             need: self.need(context)?,
             profile: self.profile(context)?,
             seen: seen.iter().filter_map(|item| self.find(item, to).transpose()).collect::<Result<_>>()?,

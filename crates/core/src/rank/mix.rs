@@ -32,9 +32,7 @@ impl Mix {
 
     /// The `k` best of the candidates, as `(score, place)`.
     pub fn best(&self, candidates: &Candidates, k: usize) -> Vec<(f32, u32)> {
-        let mut best = Best::new(k);
-        (0..).zip(&candidates.signals).for_each(|(place, signals)| best.offer(self.score(signals), place));
-        best.into_sorted()
+        Best::of(k, candidates.signals.iter().map(|signals| self.score(signals)).zip(0..))
     }
 
     pub fn parts(&self, signals: &Signals) -> Parts {

@@ -11,11 +11,11 @@ use strum::{Display, EnumCount, VariantArray};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Part {
-    /// Nearness in the vector space.
+    /// Nearness in the vector space, of the whole texts and of their words.
     Vector,
     /// Matching words, give or take their spelling.
     Words,
-    /// Where this query, and queries near it, led.
+    /// Where this query led, and which queries led here.
     Clicks,
     /// How often the item is chosen at all.
     Popularity,
@@ -28,64 +28,107 @@ pub enum Part {
 /// What a score is made of. The parts add up to it.
 pub type Parts = BTreeMap<Part, f32>;
 
-/// One measurement.
+/// One measurement, mostly from 0 to 1. A share of a text's tokens counts each by its rarity.
+///
+/// Models save weights under these names, so a released signal keeps its name and its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumCount, VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Signal {
+    /// Between the query and the item.
     Cosine,
+    /// The cosine times the best candidate's, which says how well the vectors know this query.
+    CosineIfKnown,
+    /// Falls steeply with the distance from the best cosine.
     CosineGap,
+    /// The cosine with the centre of the leading candidates.
     Feedback,
+    /// The share of the query's tokens that the item has, a token with a near vector counting in part.
     SoftCoverage,
+    /// The same for the query's worst-matched token, and for its last, which often names the thing wanted.
     WorstCoverage,
-    SoftPrecision,
-    Bm25,
-    Bm25Gap,
-    ExactCoverage,
-    Coverage,
-    FullCoverage,
-    Precision,
-    Adjacency,
-    NumbersMissed,
-    NumbersExtra,
-    Grams,
     LastToken,
+
+    /// BM25 with near spellings, over the sum of the query's rarities.
+    Bm25,
+    /// Falls steeply with the distance from the best BM25.
+    Bm25Gap,
+    /// The share of the query's tokens that the item has, a near spelling counting in part.
+    Coverage,
+    /// Falls by a factor for each one that it lacks.
+    FullCoverage,
+    /// The share of the item's tokens that the query has.
+    Precision,
+    /// The share of the query's neighbouring tokens that are neighbours in the item too.
+    Adjacency,
+    /// The share of the query's numbers that the item lacks.
+    NumbersMissed,
+    /// The cosine of the two texts' character n-grams.
+    Grams,
+    /// Falls with the place of the item's first matching token.
     Earliness,
+    /// The log of the item's length over the query's.
     Length,
+    /// Between two queries: how few edits turn one into the other.
+    Likeness,
+
+    /// The item's share of where this very query led: its root, and its log.
     OwnShare,
-    OwnRecentShare,
-    OwnAny,
-    Neighbours,
-    NeighboursRecent,
+    OwnLogShare,
+    /// The log of its recent share, as far as the query has enough evidence to be sure.
+    OwnRecentIfSure,
+    /// The best cosine with a query that led to the item, and whether there is one.
     SourceCosine,
     HasSource,
+    /// Between two queries: whether people rewrote the item into this one.
     Reverse,
+
+    /// The log of how often the item was chosen, over all time and lately, and whether it ever was.
     Popularity,
     RecentPopularity,
     IsChosen,
-    Need,
-    Repeat,
-    Profile,
-    Likeness,
-    RarestExtra,
-    Misspelt,
-    PopularityIfVague,
+    /// Recent popularity where the item matches the query's words, and where the query has its own evidence.
     PopularityIfMatch,
-    OwnSure,
-    CosineIfKnown,
+    PopularityIfSure,
+
+    /// The cosine with the session so far.
+    Need,
+    /// Whether the session has had the item already.
+    Repeat,
+    /// The cosine with the user's profile.
+    Profile,
 }
 
 impl Signal {
     pub fn part(self) -> Part {
         use Signal::*;
         match self {
-            Cosine | CosineGap | Feedback | SoftCoverage | WorstCoverage | SoftPrecision => Part::Vector,
-            OwnShare | OwnRecentShare | OwnAny | Neighbours | NeighboursRecent | SourceCosine | HasSource | Reverse => {
-                Part::Clicks
-            }
-            Popularity | RecentPopularity | IsChosen => Part::Popularity,
+            Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | WorstCoverage | LastToken => Part::Vector,
+            Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
+            Grams | Earliness | Length | Likeness => Part::Words,
+            OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
+            Popularity | RecentPopularity | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
             Need | Repeat => Part::Session,
             Profile => Part::User,
-            _ => Part::Words,
+        }
+    }
+
+    /// Whether it only guesses at what the query's own clicks measure.
+    pub fn is_guess(self) -> bool {
+        matches!(self.part(), Part::Vector | Part::Words) || matches!(self, Signal::SourceCosine | Signal::HasSource | Signal::PopularityIfMatch)
+    }
+
+    /// Its weight before a log says otherwise.
+    pub fn usual_weight(self) -> f32 {
+        use Signal::*;
+        match self {
+            Cosine => 6.0,
+            SoftCoverage | OwnShare => 4.0,
+            Need => 5.0,
+            OwnLogShare | Profile => 3.0,
+            Coverage | Grams | Bm25Gap | Likeness => 1.0,
+            Popularity => 0.3,
+            NumbersMissed => -1.0,
+            _ => 0.0,
         }
     }
 
@@ -94,25 +137,8 @@ impl Signal {
         use Signal::*;
         match self {
             Need | Profile => 1.0,
-            Cosine | OwnShare | OwnRecentShare | OwnAny => 0.0,
+            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure => 0.0,
             _ => f32::MIN,
-        }
-    }
-
-    /// Its weight before a log says otherwise.
-    pub fn usual_weight(self) -> f32 {
-        use Signal::*;
-        match self {
-            Cosine => 7.0,
-            SoftCoverage => 4.0,
-            Coverage | Grams | Bm25Gap => 1.0,
-            OwnShare => 5.0,
-            OwnAny => 2.0,
-            Neighbours => 1.0,
-            Popularity => 0.2,
-            Need => 4.0,
-            Profile => 2.0,
-            _ => 0.0,
         }
     }
 }

@@ -1,57 +1,79 @@
 //! The known tokens that a typed one may have meant.
 
 use rapidfuzz::distance::osa;
+use session2vec_text::is_paired;
 
 use crate::space::Strings;
 
 const LETTER_BITS: u32 = 56;
+/// Shorter tokens are near too many others, and longer ones are no words.
+const CORRECTED_LENGTHS: std::ops::RangeInclusive<usize> = 3..=48;
 const MOST_ALTERNATIVES: usize = 6;
 const MOST_COMPLETIONS: usize = 16;
 
-/// A token's length in the top byte, and a bit for each of its letters.
+/// A token's length in the top byte, and a bit for each of its letters: enough to rule most tokens out as near.
 pub(crate) fn signature(token: &str) -> u64 {
     let letters = token.chars().fold(0, |bits, letter| bits | 1 << (u32::from(letter) % LETTER_BITS));
     (token.chars().count().min(255) as u64) << LETTER_BITS | letters
 }
 
-/// Other tokens that are spelt like `token` or complete it, each with a likeness below 1, likeliest first.
-/// Numbers have none: a different number is a different thing.
-pub(crate) fn alternatives(token: &str, tokens: Strings<'_>, signatures: &[u64], rarities: &[f32]) -> Vec<(u32, f32)> {
-    let length = token.chars().count();
-    if !(3..=64).contains(&length) || !token.starts_with(char::is_alphabetic) {
-        return Vec::new();
-    }
-    let mut found = Vec::new();
-    let own = signature(token);
-    let edits = if length < 6 { 1 } else { 2 };
-    let (comparer, within) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(edits as usize));
-    for (id, &other) in (0..).zip(signatures) {
-        // Letters only in one of the two each need an edit, and so does each letter of difference in length.
-        let (missing, extra) = (((own & !other) << 8).count_ones(), ((other & !own) << 8).count_ones());
-        if missing.max(extra).max((own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) as u32) <= edits {
-            let longer = (own.max(other) >> LETTER_BITS) as f32;
-            let distance = comparer.distance_with_args(tokens.get(id).chars(), &within);
-            let distance = distance.filter(|&distance| distance > 0 && longer > 3.0);
-            found.extend(distance.map(|distance| (id, 1.0 - distance as f32 / longer)));
-        }
-    }
-    let following = (tokens.first_from(token)..tokens.len() as u32).map(|id| (id, tokens.get(id)));
-    for (id, longer) in following.take_while(|(_, other)| other.starts_with(token)).take(MOST_COMPLETIONS) {
-        if longer != token && found.iter().all(|&(other, _)| other != id) {
-            found.push((id, (length as f32 / longer.chars().count() as f32).sqrt() * 0.9));
-        }
-    }
-    // Of two equally near tokens the commoner is likelier.
-    let likelihood = |&(id, likeness): &(u32, f32)| likeness - 0.02 * rarities[id as usize];
-    found.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
-    found.truncate(MOST_ALTERNATIVES);
-    found
+/// The known tokens, in order, with their signatures and rarities.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Speller<'a> {
+    pub tokens: Strings<'a>,
+    pub signatures: &'a [u64],
+    pub rarities: &'a [f32],
 }
 
-/// `token` as two known tokens run together, the commonest pair if there are several.
-pub(crate) fn halves(token: &str, tokens: Strings<'_>, rarities: &[f32]) -> Option<[u32; 2]> {
-    let cuts = token.char_indices().map(|(at, _)| at).skip(3).filter(|&at| token[at..].chars().nth(1).is_some());
-    let pairs = cuts.take(48).filter_map(|at| Some([tokens.find(&token[..at])?, tokens.find(&token[at..])?]));
-    let rarity = |pair: &[u32; 2]| rarities[pair[0] as usize].max(rarities[pair[1] as usize]);
-    pairs.min_by(|a, b| rarity(a).total_cmp(&rarity(b)))
+impl Speller<'_> {
+    /// Other tokens that are spelt like `token` or complete it, each with a likeness below 1, likeliest first.
+    pub fn alternatives(self, token: &str) -> Vec<(u32, f32)> {
+        if !is_correctable(token) {
+            return Vec::new();
+        }
+        let length = token.chars().count() as f32;
+        let mut found = if length < 6.0 { self.within::<1>(token) } else { self.within::<2>(token) };
+        let following = (self.tokens.first_from(token)..self.tokens.len() as u32).map(|id| (id, self.tokens.get(id)));
+        for (id, longer) in following.take_while(|(_, other)| other.starts_with(token)).take(MOST_COMPLETIONS) {
+            if longer != token && found.iter().all(|&(other, _)| other != id) {
+                found.push((id, 0.9 * (length / longer.chars().count() as f32).sqrt()));
+            }
+        }
+        // Of two equally near tokens the commoner is likelier.
+        let likelihood = |&(id, likeness): &(u32, f32)| likeness - 0.02 * self.rarities[id as usize];
+        found.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
+        found.truncate(MOST_ALTERNATIVES);
+        found
+    }
+
+    /// `token` as two known tokens run together, the commonest pair if there are several.
+    pub fn halves(self, token: &str) -> Option<[u32; 2]> {
+        let cuts = token.char_indices().map(|(at, _)| at).skip(3).take_while(|_| is_correctable(token));
+        let cuts = cuts.filter(|&at| token[at..].chars().nth(1).is_some());
+        let pairs = cuts.filter_map(|at| Some([self.tokens.find(&token[..at])?, self.tokens.find(&token[at..])?]));
+        let rarity = |pair: &[u32; 2]| self.rarities[pair[0] as usize].max(self.rarities[pair[1] as usize]);
+        pairs.min_by(|a, b| rarity(a).total_cmp(&rarity(b)))
+    }
+
+    /// The tokens at most `EDITS` insertions, deletions, changes or swaps away.
+    fn within<const EDITS: usize>(self, token: &str) -> Vec<(u32, f32)> {
+        let own = signature(token);
+        // Each letter of difference in length needs an edit, and so does each letter that only one of the two has.
+        let is_few = |letters: u64| (0..EDITS).fold(letters << 8, |rest, _| rest & rest.wrapping_sub(1)) == 0;
+        let may_be_near = |other: u64| {
+            is_few(own & !other) && is_few(other & !own) && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
+        };
+        let (comparer, cutoff) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(EDITS));
+        let likeness = |(id, &other): (u32, &u64)| {
+            let longer = (own.max(other) >> LETTER_BITS) as f32;
+            let distance = comparer.distance_with_args(self.tokens.get(id).chars(), &cutoff)?;
+            (distance > 0 && longer > 3.0).then(|| (id, 1.0 - distance as f32 / longer))
+        };
+        (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).filter_map(likeness).collect()
+    }
+}
+
+/// A number is not corrected: a different number is a different thing.
+fn is_correctable(token: &str) -> bool {
+    token.starts_with(char::is_alphabetic) && !is_paired(token) && CORRECTED_LENGTHS.contains(&token.chars().count())
 }

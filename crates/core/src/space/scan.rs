@@ -43,11 +43,7 @@ fn scan(vectors: Vectors<'_>, asked: &[&[f32]], k: usize) -> Vec<Vec<(f32, u32)>
         }
     }
     let rescore = |(best, unit): (Best, &&[f32])| {
-        let mut exact = Best::new(k);
-        for (_, row) in best.into_sorted() {
-            exact.offer(cosine(vectors, unit, row).unwrap_or_default(), row);
-        }
-        exact.into_sorted()
+        Best::of(k, best.into_sorted().into_iter().filter_map(|(_, row)| Some((cosine(vectors, unit, row)?, row))))
     };
     best.into_iter().zip(asked).map(rescore).collect()
 }
@@ -63,6 +59,13 @@ pub(crate) struct Best {
 impl Best {
     pub fn new(k: usize) -> Self {
         Best { k, floor: f32::MIN, kept: Vec::new() }
+    }
+
+    /// The `k` best of `(score, id)`, best first.
+    pub fn of(k: usize, scored: impl Iterator<Item = (f32, u32)>) -> Vec<(f32, u32)> {
+        let mut best = Best::new(k);
+        scored.for_each(|(score, id)| best.offer(score, id));
+        best.into_sorted()
     }
 
     #[inline]

@@ -55,6 +55,12 @@ impl Rows<'_> {
     pub fn read(self, first: u32, out: &mut [f32]) {
         self.values[first as usize * self.dim..][..out.len()].convert_to_f32_slice(out);
     }
+
+    pub fn get(self, row: u32) -> Vec<f32> {
+        let mut vector = vec![0.0; self.dim];
+        self.read(row, &mut vector);
+        vector
+    }
 }
 
 impl ModelFile {

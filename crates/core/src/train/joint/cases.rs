@@ -32,7 +32,7 @@ pub(crate) fn cases(
     kind: Kind,
     held: &BTreeMap<Situation, Outcome>,
 ) -> Result<Vec<Case>> {
-    if !space.info().items.contains_key(&kind) {
+    if !space.holds(kind) {
         return Ok(Vec::new());
     }
     let (keys, names) =
@@ -46,17 +46,16 @@ pub(crate) fn cases(
     let mut answerable: Vec<_> = answerable.collect();
     Rng::with_seed(space.info().seed).shuffle(&mut answerable);
     answerable.truncate(MOST_CASES);
-    let has = |kind| space.info().items.contains_key(&kind);
     let case = |(situation, gains, searches): (&Situation, _, _)| {
         let context = Context {
             after: situation.after.iter().map(|&query| corpus.queries.keys[query].into()).collect(),
             clicked: situation
                 .clicked
                 .iter()
-                .filter(|_| has(Kind::Doc))
+                .filter(|_| space.holds(Kind::Doc))
                 .map(|&doc| corpus.docs.keys[doc].into())
                 .collect(),
-            user: situation.user.filter(|_| has(Kind::User)).map(|user| corpus.users.keys[user].into()),
+            user: situation.user.filter(|_| space.holds(Kind::User)).map(|user| corpus.users.keys[user].into()),
         };
         Ok(Case { asked: space.asked(&corpus.queries.keys[situation.query], &context, kind)?, gains, searches })
     };

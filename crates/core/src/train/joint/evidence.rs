@@ -46,7 +46,7 @@ pub(crate) fn click_weight(click: Click, is_last_of_search: bool) -> f32 {
         // Someone who went back to the results had not found it.
         Action::Click => {
             let dwell = click.dwell().map_or(1.0, |seconds| (seconds / SATISFIED_SECONDS).clamp(0.1, 1.0));
-            dwell * if is_last_of_search { 1.0 } else { 0.7 }
+            dwell * if is_last_of_search { 1.0 } else { crate::knob::knob("ORDER", 0.7) }
         }
     };
     // Few people look far down a list, so a click there stands for several.

@@ -52,7 +52,7 @@ pub(crate) fn fit_mix(choices: &[&Choice<'_>], start: Mix) -> Mix {
 
 impl Local {
     fn at(choices: &[&Choice<'_>], mix: Mix) -> Self {
-        let (mut total, pull) = (Local::of_piece(&[], mix), f64::from(knob("PULL", 1.0)));
+        let (mut total, pull) = (Local::of_piece(&[], mix), f64::from(knob("PULL", 0.6)));
         for piece in choices.par_chunks(PIECE).map(|piece| Local::of_piece(piece, mix)).collect::<Vec<_>>() {
             total.loss += piece.loss;
             total.gradient.iter_mut().zip(piece.gradient).for_each(|(sum, part)| *sum += part);

@@ -50,7 +50,7 @@ pub(crate) fn train<'a>(
             format!("no word is in a title or --text, or was typed by {} people (--min-users)", settings.min_users);
         return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
     }
-    let most = (f64::from(knob("BUDGET", 11.0)) * run.epoch_size.powf(0.75)).max(300_000.0) / run.epoch_size.max(1.0);
+    let most = (f64::from(knob("BUDGET", 20.0)) * run.epoch_size.powf(0.75)).max(500_000.0) / run.epoch_size.max(1.0);
     let stops: Vec<f64> = match settings.epochs {
         Some(epochs) => vec![epochs.into()],
         None => {

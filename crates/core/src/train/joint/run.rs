@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
     /// Goes on until `epochs` have been trained in all, and returns the mean loss on the way.
     pub fn train_to(&mut self, epochs: f64, observer: Observer<'_>) -> Result<Option<f64>> {
         let mut tally = Tally::default();
-        while self.steps < self.steps_in(epochs) {
+        while self.steps < self.steps_in(epochs) && knob("UNTRAINED", 0.0) == 0.0 {
             let (stepped, next) = rayon::join(|| self.optimiser.step(&self.next), || self.batches.next(&self.encoder));
             tally += stepped?;
             self.next = next;

@@ -10,10 +10,12 @@ use crate::corpus::{Corpus, Phrases, Terms};
 use crate::rank::{Mix, Mixes, Ranker};
 use crate::space::FileWriter;
 use crate::space::scan::nearest;
-use crate::{Error, Event, HeldBack, Info, Kind, Observer, Result, Settings, Space, Variant};
+use crate::{Error, Event, HeldBack, Info, Kind, Observer, Result, Settings, Space, Split, Variant};
 
 /// With fewer cases, differences between rankers are mostly chance.
 const FEWEST_CASES: usize = 100;
+/// Training longer must gain this much to be worth its time.
+const LEAST_GAIN: f64 = 1.003;
 const FOLDS: usize = 3;
 
 /// What the trial run found.
@@ -25,6 +27,39 @@ pub(crate) struct Verdict {
     pub held_back: BTreeMap<Kind, HeldBack>,
 }
 
+/// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
+pub(crate) fn trial(corpus: &Corpus, settings: &Settings, design: Design, stops: &[f64], observer: Observer<'_>) -> Result<Verdict> {
+    observer(Event::Stage { name: "Trial run", steps: None });
+    let (holdout, mut verdict) = (Holdout::of(corpus, settings)?, Verdict::default());
+    if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
+        return Ok(verdict);
+    }
+    let terms = Terms::of(&holdout.rest, Phrases::Listed)?;
+    let mut run = Run::new(&holdout.rest, &terms, design)?;
+    let mut best: Option<Stop> = None;
+    for &epochs in stops {
+        // A part of an epoch of a sample would be too few steps to stand for the final run.
+        run.train_to(epochs.max(1.0), observer)?;
+        let stop = Stop::at(epochs, &run, corpus, &holdout, settings)?;
+        if best.as_ref().is_some_and(|best| stop.overall() <= best.overall() * LEAST_GAIN) {
+            break;
+        }
+        best = Some(stop);
+    }
+
+    observer(Event::Stage { name: "Choosing the mix", steps: None });
+    let Some(stop) = best else { return Ok(verdict) };
+    for &kind in stop.cases.keys() {
+        let (mix, scores) = stop.tune(kind, holdout.split)?;
+        if !scores.too_few {
+            verdict.epochs = Some(stop.epochs);
+            verdict.mixes.insert(kind, mix);
+        }
+        verdict.held_back.insert(kind, scores);
+    }
+    Ok(verdict)
+}
+
 /// The trial model at one stop, with the cases put to it.
 struct Stop {
     epochs: f64,
@@ -34,102 +69,19 @@ struct Stop {
     scores: BTreeMap<Kind, f64>,
 }
 
-/// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
-pub(crate) fn trial(
-    corpus: &Corpus,
-    settings: &Settings,
-    design: Design,
-    stops: &[f64],
-    observer: Observer<'_>,
-) -> Result<Verdict> {
-    observer(Event::Stage { name: "Trial run", steps: None });
-    let holdout = Holdout::of(corpus, settings)?;
-    if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
-        return Ok(Verdict::default());
-    }
-    let terms = Terms::of(&holdout.rest, Phrases::Listed)?;
-    let mut run = Run::new(&holdout.rest, &terms, design)?;
-    let mut best: Option<Stop> = None;
-    for &epochs in stops {
-        run.train_to(epochs.max(1.0), observer)?;
-        let stop = Stop::at(epochs, &run, corpus, &holdout, settings)?;
-        if crate::knob::knob("TRACE", 0.0) > 0.0 {
-            eprintln!("stop {epochs} {:?}", stop.scores);
-        }
-        if best.as_ref().is_some_and(|best| stop.overall() < best.overall() * 1.003) {
-            break;
-        }
-        best = Some(stop);
-    }
-    let Some(stop) = best else { return Ok(Verdict::default()) };
-
-    observer(Event::Stage { name: "Choosing the mix", steps: None });
-    let mut verdict = Verdict::default();
-    for (&kind, cases) in &stop.cases {
-        let ranker = Ranker::open(&stop.space, kind)?;
-        let asked: Vec<_> = cases.iter().map(|case| case.asked.clone()).collect();
-        let candidates = ranker.candidates(&asked, DEPTH);
-        if let Ok(path) = std::env::var("DUMP") {
-            let mut out = Vec::<f32>::new();
-            for (n, (case, c)) in cases.iter().zip(&candidates).enumerate() {
-                for (&item, s) in c.items.iter().zip(&c.signals) {
-                    out.extend([
-                        n as f32,
-                        case.gain(item),
-                        case.searches,
-                        case.gains.iter().take(10).zip(2..).map(|(g, p)| g.1 / (p as f32).log2()).sum(),
-                    ]);
-                    out.extend(s.0);
-                }
-            }
-            std::fs::write(format!("{path}.{kind}"), bytemuck::cast_slice(&out)).unwrap();
-        }
-        let too_few = cases.len() < FEWEST_CASES;
-        let choices: Vec<_> = cases.iter().zip(&candidates).map(|(case, candidates)| case.choice(candidates)).collect();
-        let fit = |is_used: &dyn Fn(usize) -> bool, start: Mix| {
-            let used: Vec<_> = choices.iter().enumerate().filter(|&(at, _)| is_used(at)).filter_map(|(_, choice)| choice.as_ref()).collect();
-            if too_few { start } else { fit_mix(&used, start) }
-        };
-        let mix = fit(&|_| true, Mix::default());
-        // Each case is scored by a mix that was fitted without it.
-        let fair_mixes: [Mix; FOLDS] = std::array::from_fn(|fold| fit(&|at| at % FOLDS != fold, mix));
-        let (by_words, popular) = (ranker.by_words(&asked, DEPTH + 1), ranker.most_popular(DEPTH + 1));
-        let clicked = |case: &Case| ranker.links(&case.asked).iter().map(|link| link.item);
-        let scores = HeldBack {
-            split: holdout.split,
-            cases: cases.len(),
-            too_few,
-            model: mean(cases, |at, case| case.ndcg(kind, fair_mixes[at % FOLDS].best(&candidates[at], DEPTH).into_iter().map(|(_, place)| candidates[at].items[place as usize]))),
-            vectors: stop.scores[&kind],
-            bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
-            clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
-            bm25_with_clicks: mean(cases, |at, case| {
-                case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))
-            }),
-        };
-        verdict.held_back.insert(kind, scores);
-        verdict.mixes.insert(kind, mix);
-        verdict.epochs = verdict.epochs.or((!too_few).then_some(stop.epochs));
-    }
-    Ok(verdict)
-}
-
 impl Stop {
     /// The trial model is a real model in a nameless file, so that it is tuned through the code that will answer.
     fn at(epochs: f64, run: &Run<'_>, corpus: &Corpus, holdout: &Holdout, settings: &Settings) -> Result<Self> {
         let (file, folder) = (tempfile::tempfile().map_err(Error::scratch)?, std::env::temp_dir());
         let info = Info { dim: run.table().dim(), ..Info::default() };
         run.save(FileWriter::new(&file, &folder)?, settings, info, &Mixes::new(), true)?;
-        let mut stop =
-            Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
+        let mut stop = Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
         for (&kind, held) in &holdout.cases {
             let cases = cases(corpus, &stop.space, kind, held)?;
             if !cases.is_empty() {
-                let vectors: Vec<_> =
-                    cases.iter().map(|case| Some(case.asked.reading.as_ref()?.vector.clone())).collect();
+                let vectors: Vec<_> = cases.iter().map(|case| case.asked.vector()).collect();
                 let found = nearest(stop.space.vectors(kind, Variant::A)?, &vectors, DEPTH + 1);
-                stop.scores
-                    .insert(kind, mean(&cases, |at, case| case.ndcg(kind, found[at].iter().map(|&(_, item)| item))));
+                stop.scores.insert(kind, mean(&cases, |at, case| case.ndcg(kind, found[at].iter().map(|&(_, item)| item))));
                 stop.cases.insert(kind, cases);
             }
         }
@@ -138,5 +90,36 @@ impl Stop {
 
     fn overall(&self) -> f64 {
         self.scores.iter().map(|(kind, score)| score * self.cases[kind].len() as f64).sum()
+    }
+
+    /// Fits the mix for one kind of result, and scores it beside the baselines.
+    fn tune(&self, kind: Kind, split: Split) -> Result<(Mix, HeldBack)> {
+        let (ranker, cases) = (Ranker::open(&self.space, kind)?, &self.cases[&kind]);
+        let asked: Vec<_> = cases.iter().map(|case| case.asked.clone()).collect();
+        let candidates = ranker.candidates(&asked, DEPTH);
+        let choices: Vec<_> = cases.iter().zip(&candidates).map(|(case, candidates)| case.choice(candidates)).collect();
+        let too_few = cases.len() < FEWEST_CASES;
+        let fit = |left_out: Option<usize>, start: Mix| {
+            let used = choices.iter().enumerate().filter(|&(at, _)| Some(at % FOLDS) != left_out);
+            if too_few { start } else { fit_mix(&used.filter_map(|(_, choice)| choice.as_ref()).collect::<Vec<_>>(), start) }
+        };
+        let mix = fit(None, Mix::default());
+        // Each case is scored by a mix that was fitted without it.
+        let fair_mixes: [Mix; FOLDS] = std::array::from_fn(|fold| fit(Some(fold), mix));
+        let ranked = |at: usize| fair_mixes[at % FOLDS].best(&candidates[at], DEPTH).into_iter();
+
+        let (by_words, popular) = (ranker.by_words(&asked, DEPTH + 1), ranker.most_popular(DEPTH + 1));
+        let clicked = |case: &Case| ranker.links(&case.asked).iter().map(|link| link.item);
+        let scores = HeldBack {
+            split,
+            cases: cases.len(),
+            too_few,
+            model: mean(cases, |at, case| case.ndcg(kind, ranked(at).map(|(_, place)| candidates[at].items[place as usize]))),
+            vectors: self.scores[&kind],
+            bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
+            clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
+            bm25_with_clicks: mean(cases, |at, case| case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))),
+        };
+        Ok((if crate::knob::knob("NOFIT", 0.0) > 0.0 { Mix::default() } else { mix }, scores))
     }
 }
