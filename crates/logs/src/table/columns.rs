@@ -1,5 +1,7 @@
 //! Which column fills which role.
 
+use foldhash::HashMap;
+
 use super::names::fold;
 use crate::error::{Error, excerpt};
 use crate::options::ReadOptions;
@@ -31,6 +33,9 @@ impl Role {
 pub(crate) struct Schema<'a> {
     pub roles: &'a [Role],
     named: Vec<Option<&'a str>>,
+    /// The folded names that the user gave, with their roles.
+    folded: Vec<(usize, String)>,
+    aliases: HashMap<&'static str, Fit>,
     /// Whether a column that the user named must be there. One `--columns` serves a log and its catalogue.
     strict: bool,
 }
@@ -40,37 +45,37 @@ pub(crate) type Fit = (usize, usize);
 
 impl<'a> Schema<'a> {
     pub fn new(roles: &'a [Role], options: &'a ReadOptions, strict: bool) -> Self {
-        Schema { roles, named: roles.iter().map(|role| options.columns.name_for(role.name)).collect(), strict }
+        let named: Vec<_> = roles.iter().map(|role| options.columns.name_for(role.name)).collect();
+        let folded = named.iter().enumerate().filter_map(|(role, name)| Some((role, fold((*name)?)))).collect();
+        let mut aliases = HashMap::default();
+        for (index, role) in roles.iter().enumerate() {
+            if named[index].is_none_or(|name| !strict && !name.is_empty()) {
+                for (rank, alias) in (1..).zip(role.aliases.iter().flat_map(|list| list.split(' '))) {
+                    aliases.entry(alias).or_insert((index, rank));
+                }
+            }
+        }
+        Schema { roles, named, folded, aliases, strict }
     }
 
     /// The roles that a column of this name can fill.
     pub fn fits(&self, name: &str) -> Vec<Fit> {
-        if name.len() > 200 {
+        if name.is_empty() || name.len() > 200 {
             return Vec::new();
         }
         let folded = fold(name);
         let is_named =
-            |given: &str| !given.is_empty() && (given == name || !folded.is_empty() && fold(given) == folded);
-        let named: Vec<Fit> = (0..self.roles.len())
-            .filter(|role| self.named[*role].is_some_and(is_named))
-            .map(|role| (role, 0))
-            .collect();
+            |(role, given): &&(usize, String)| self.named[*role] == Some(name) || !given.is_empty() && *given == folded;
+        let named: Vec<Fit> = self.folded.iter().filter(is_named).map(|(role, _)| (*role, 0)).collect();
         if !named.is_empty() {
             return named;
         }
         // "Time (UTC)" is a time, and the nested `search.query` a query, unless a better name is there.
-        let bare = name.split(['(', '[', '（']).next().unwrap_or(name);
-        let last = name.rsplit('.').next().filter(|last| !TOO_GENERAL.contains(last)).unwrap_or(name);
-        let spellings = [folded, fold(bare), fold(last)];
-        let by_alias = spellings.iter().enumerate().find_map(|(spelling, name)| {
-            let open = self.roles.iter().enumerate().filter(|(role, _)| self.takes_aliases(*role));
-            let fits = open.filter_map(|(index, role)| {
-                let rank = role.aliases.iter().flat_map(|list| list.split(' ')).position(|alias| alias == name)?;
-                Some((index, 1 + spelling * 1_000 + rank))
-            });
-            fits.min_by_key(|(_, rank)| *rank)
-        });
-        by_alias.into_iter().collect()
+        let bare = || name.split_once(['(', '[', '（']).map(|(bare, _)| bare);
+        let last = || name.rsplit_once('.').map(|(_, last)| last).filter(|last| !TOO_GENERAL.contains(last));
+        let by_part = |part: &str| self.aliases.get(&*fold(part)).map(|(role, rank)| (*role, rank + 1_000));
+        let fit = self.aliases.get(&*folded).copied().or_else(|| by_part(bare()?)).or_else(|| by_part(last()?));
+        fit.into_iter().collect()
     }
 
     /// Whether the user named the field at `path`, or one inside it, as the document.
@@ -83,14 +88,10 @@ impl<'a> Schema<'a> {
         self.roles.iter().position(|role| role.name == name)
     }
 
-    fn takes_aliases(&self, role: usize) -> bool {
-        self.named[role].is_none_or(|name| !self.strict && !name.is_empty())
-    }
-
     /// For each role, the index of the best of `names`.
     pub fn assign<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<Option<usize>> {
         let mut best = vec![None; self.roles.len()];
-        for (column, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
+        for (column, name) in names.enumerate() {
             for (role, rank) in self.fits(name) {
                 best[role] = Some(best[role].map_or((rank, column), |other| (rank, column).min(other)));
             }

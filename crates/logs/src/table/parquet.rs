@@ -1,40 +1,34 @@
 //! Parquet rows as JSON values, so that flat and nested files go the way that JSON does.
 
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
-use parquet::errors::ParquetError;
+
 use parquet::file::reader::SerializedFileReader;
 use parquet::record::reader::RowIter;
 use parquet::record::{Field, Row};
 use serde_json::Value;
 
+use super::guard::guarded;
 use super::json::Parsed;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result};
 
 /// A row's size is not known; this only sets how many go into a batch.
 const ROW_BYTES: usize = 256;
 
 pub(super) fn read(file: File, name: &str, each: &mut dyn FnMut(Parsed) -> Result<()>) -> Result<()> {
-    let mut rows = guarded(name, || Ok(RowIter::from_file_into(Box::new(SerializedFileReader::new(file)?))))?;
+    let unreadable = |cause| {
+        Error::in_file(name, format!("the Parquet file is truncated or cannot be read ({cause}). Export it again"))
+    };
+    let reader = guarded(|| SerializedFileReader::new(file)).map_err(unreadable)?;
+    let mut rows = RowIter::from_file_into(Box::new(reader));
     let mut line = 0;
-    while let Some(row) = guarded(name, || rows.next().transpose())? {
+    while let Some(row) = guarded(|| rows.next().transpose().map(|row| row.map(object_of))).map_err(unreadable)? {
         line += 1;
-        each(Parsed { line, bytes: ROW_BYTES, value: Ok(object_of(row)) })?;
+        each(Parsed { line, bytes: ROW_BYTES, value: Ok(row) })?;
     }
     Ok(())
-}
-
-/// The library panics on some damaged files and on column types that it lacks.
-fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
-    let cause = match catch_unwind(AssertUnwindSafe(read)) {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(cause)) => excerpt(&cause.to_string()),
-        Err(_) => "a damaged page or an unsupported column type".to_owned(),
-    };
-    Err(Error::in_file(name, format!("the Parquet file is truncated or cannot be read ({cause}). Export it again")))
 }
 
 fn object_of(row: Row) -> Value {

@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::BufReader;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::EachRow;
 use super::columns::Schema;
 use super::grid::Grid;
+use super::guard::guarded;
 use super::header::Header;
 use crate::error::{Error, Result, excerpt};
 use crate::tally::Tally;
@@ -19,7 +20,7 @@ type Book = Xlsx<BufReader<File>>;
 
 pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
     let name = tally.file().name.clone();
-    let mut book = Book::new(BufReader::new(file)).map_err(|cause| unreadable(&name, &cause))?;
+    let mut book = guarded(|| Book::new(BufReader::new(file))).map_err(|cause| unreadable(&name, &cause))?;
     let sheets = book.sheets_metadata().iter();
     let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
     let mut tables = Vec::new();
@@ -51,10 +52,10 @@ pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: Eac
 
 /// Hands over a sheet's rows, some at a time, for as long as `each` says true.
 fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Grid) -> Result<bool>) -> Result<()> {
-    let mut cells = book.worksheet_cells_reader(sheet).map_err(|cause| unreadable(name, &cause))?;
+    let mut cells = guarded(|| book.worksheet_cells_reader(sheet)).map_err(|cause| unreadable(name, &cause))?;
     let mut grid = Grid::default();
     let (mut line, mut width) = (0, 0);
-    while let Some(cell) = cells.next_cell().map_err(|cause| unreadable(name, &cause))? {
+    while let Some(cell) = guarded(|| cells.next_cell()).map_err(|cause| unreadable(name, &cause))? {
         let (row, column) = cell.get_position();
         let text = text_of(cell.get_value());
         if text.is_empty() {
@@ -102,8 +103,7 @@ fn text_of(value: &DataRef<'_>) -> String {
     }
 }
 
-fn unreadable(name: &str, cause: &XlsxError) -> Error {
-    let cause = excerpt(&cause.to_string());
+fn unreadable(name: &str, cause: &str) -> Error {
     Error::in_file(
         name,
         format!("this is not a readable xlsx workbook ({cause}). Unpack a zip archive, or save it as CSV"),

@@ -89,3 +89,15 @@ fn trec_sessions_have_titles_ranks_and_dwell_times() {
     assert_eq!(log.lines(Reason::Orphan), [6]);
     assert_refused(&xml[..xml.len() - 40], &["truncated"]);
 }
+
+#[test]
+fn a_damaged_parquet_file_or_workbook_is_an_error_and_no_panic() {
+    for file in [PARQUET[0], WORKBOOK] {
+        let refusals = (4..file.len()).step_by(7).filter(|at| {
+            let mut damaged = file.to_vec();
+            damaged[*at] ^= 0x55;
+            read_with(&[damaged], &ReadOptions::default()).is_err_and(|error| error.contains("file0"))
+        });
+        assert!(refusals.count() > 20);
+    }
+}
