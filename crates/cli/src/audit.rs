@@ -22,7 +22,6 @@ pub fn write_full(out: &mut impl Write, audit: &Audit) -> Result<()> {
 }
 
 /// The audit in a few lines. Only unreadable rows get examples, since only they call for a fix.
-#[allow(dead_code, reason = "for commands that read a log on the way to something else")]
 pub fn write_short(out: &mut impl Write, audit: &Audit) -> Result<()> {
     match &audit.files[..] {
         [file] => write_file(out, file)?,

@@ -22,6 +22,8 @@ pub const COUNT: u32 = 1_000_000_000;
 pub const UNREADABLE_PERCENT: u64 = 5;
 /// Searches in one session. A longer one is a robot's; without times it is cut instead.
 pub const SESSION_SEARCHES: usize = 300;
+/// Clicks in one session, with the same effect.
+pub const SESSION_CLICKS: usize = 1_000;
 /// Searches in one minute, after keystrokes are merged, that mark a session as a robot's.
 pub const SEARCHES_A_MINUTE: usize = 60;
 /// Clicks that one user can add to one query and document.

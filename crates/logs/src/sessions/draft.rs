@@ -3,15 +3,12 @@
 use foldhash::HashMap;
 
 use crate::events::{Event, Link};
-use crate::limits::{CLICKS_A_PAIR, SEARCHES_A_MINUTE, SESSION_SEARCHES, TYPING_SECONDS};
+use crate::limits::{CLICKS_A_PAIR, SEARCHES_A_MINUTE, SESSION_CLICKS, SESSION_SEARCHES, TYPING_SECONDS};
 use crate::reason::Reason;
 use crate::session::{Action, Click, Search};
 use crate::values::doc::{clean_clicked, site_of};
 use crate::values::non_empty;
 use crate::values::time::SECOND;
-
-/// How far back a click looks for an earlier one on its document.
-const CLICKS_LOOKED_AT: usize = 1_000;
 
 /// The clicks that the current person has made on each query and document.
 pub(super) type PairCounts = HashMap<u64, u32>;
@@ -52,7 +49,9 @@ impl<'a> Draft<'a> {
         self.awaits_page = None;
         for event in events {
             let is_new = |last: &OpenSearch<'_>| !event.query.is_empty() && event.query != last.search.query;
-            if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new) {
+            if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new)
+                || self.clicks.len() >= SESSION_CLICKS && !event.doc.is_empty()
+            {
                 break;
             }
             let fate = self.take(event, rules, pairs).err();
@@ -114,7 +113,7 @@ impl<'a> Draft<'a> {
             _ => event.doc,
         };
         let rank = event.rank.map(|rank| rank + 1 - rules.first_rank);
-        let mut recent = self.clicks.iter_mut().rev().take(CLICKS_LOOKED_AT);
+        let mut recent = self.clicks.iter_mut().rev();
         if let Some((_, click)) = recent.find(|(search, click)| Some(*search) == earlier && click.doc == doc) {
             return merge(click, event, rank);
         }
@@ -155,7 +154,7 @@ impl<'a> Draft<'a> {
         } else if !event.query.is_empty() {
             return Ok(self.searches.iter().rposition(|open| open.search.query == event.query));
         }
-        let mut recent = self.clicks.iter().rev().take(CLICKS_LOOKED_AT);
+        let mut recent = self.clicks.iter().rev();
         let clicked = recent.find(|(_, click)| click.doc == event.doc).map(|(search, _)| *search);
         match (event.link, event.action) {
             (Link::Adds, _) => clicked.ok_or(Reason::OtherEvent),

@@ -26,7 +26,6 @@ const TRACKING: &[&str] = &[
     "igshid",
     "mkt_tok",
     "_gl",
-    "ref",
     "ref_",
     "referrer",
     "referer",
@@ -37,7 +36,6 @@ const TRACKING: &[&str] = &[
     "_ss",
     "queryid",
     "query_id",
-    "qid",
     "searchid",
     "search_id",
     "trk",
@@ -49,7 +47,7 @@ const SECRET_PARTS: &[&str] =
 const SECRETS: &[&str] =
     &["auth", "authorization", "jwt", "sig", "otp", "pwd", "nonce", "csrf", "phone", "user_id", "userid"];
 /// Names that hold a token when the value is long, and otherwise may well name the page.
-const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid"];
+const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid", "qid"];
 /// Parameters that name the page even when someone searched for that very name.
 const IDENTIFYING: &[&str] = &[
     "id",
@@ -144,6 +142,8 @@ fn push_params(key: &mut String, params: &str, query: &str) {
 fn is_private(name: &str, value: &str) -> bool {
     TRACKING_STARTS.iter().any(|start| name.starts_with(start))
         || TRACKING.contains(&name)
+// As in `ref=search` or `ref=sr_1`, while `ref=AB12` is a product's reference.
+|| name == "ref" && (value.contains('_') || !value.contains(|c: char| c.is_ascii_digit()))
         || SECRET_PARTS.iter().any(|part| name.contains(part))
         || SECRETS.contains(&name)
         || SECRETS_IF_LONG.contains(&name) && value.len() >= 16

@@ -4,17 +4,13 @@ use std::borrow::Cow;
 
 use super::is_one_of;
 
-/// Names of the parameter that holds a query.
+/// Names of the parameter that holds a query, likeliest first.
 const QUERY_PARAMS: &[&str] = &[
     "q",
     "query",
     "search",
-    "s",
-    "k",
     "keyword",
     "keywords",
-    "term",
-    "text",
     "searchterm",
     "search_term",
     "search_query",
@@ -22,11 +18,9 @@ const QUERY_PARAMS: &[&str] = &[
     "searchtext",
     "search_text",
     "search_api_fulltext",
-    "keys",
-    "kw",
-    "wd",
-    "ntt",
 ];
+/// These hold a query on a search page, and elsewhere may be a size or a key.
+const VAGUE_QUERY_PARAMS: &[&str] = &["s", "k", "term", "text", "keys", "kw", "wd", "ntt"];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Url<'a> {
@@ -71,8 +65,11 @@ impl<'a> Url<'a> {
 
     /// The undecoded value of the likeliest of the usual query parameters.
     pub fn query_param(&self) -> Option<&'a str> {
-        let rank = |name: &str| QUERY_PARAMS.iter().position(|known| known.eq_ignore_ascii_case(name));
-        let found = self.pairs().filter(|(name, value)| is_query_param(name, value));
+        let rank = |name: &str| {
+            QUERY_PARAMS.iter().chain(VAGUE_QUERY_PARAMS).position(|known| known.eq_ignore_ascii_case(name))
+        };
+        let found =
+            self.pairs().filter(|(name, value)| is_query_param(name, value) || is_one_of(name, VAGUE_QUERY_PARAMS));
         found.min_by_key(|(name, _)| rank(name)).map(|(_, value)| value)
     }
 }

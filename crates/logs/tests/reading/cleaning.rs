@@ -105,3 +105,10 @@ fn a_long_session_without_times_is_cut() {
     let log = read((0..700).fold("user,query\nb,pot\n".to_owned(), |log, n| log + &format!("a,{n} hats\n")));
     assert_eq!((log.sessions.len(), log.audit.counts.searches), (4, 701));
 }
+
+#[test]
+fn a_session_that_opens_every_result_is_a_robots() {
+    let people = (0..1_100).map(|user| format!("{user},u{user},hat,"));
+    let log = read(timed(people.chain((0..1_001).map(|n| format!("{n},r,pot,P{n}")))));
+    assert_eq!(log.dropped(), [(Reason::Robot, 1_001)]);
+}

@@ -15,6 +15,7 @@ fn a_key_loses_only_what_tracks_or_identifies_a_visitor() {
         ("https://me:pw@a.example/p;jsessionid=1?access_token=a&PHPSESSID=b&to=me%40a.example", "https://a.example/p"),
         ("a.example/p?q=hat&back=%2Fsearch%3Fq%3Dhat", "a.example/p"),
         ("/index.php?q=node/12&key=7", "/index.php?q=node/12&key=7"),
+        ("/p?ref=AB12&s=XL&ref=search", "/p?ref=AB12&s=XL"),
         ("https://a.example/#/p/7?token=1", "https://a.example/#/p/7"),
     ] {
         assert_eq!(clean_doc(written), key);
