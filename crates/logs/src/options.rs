@@ -56,7 +56,7 @@ fn pairs(text: &str) -> impl Iterator<Item = Result<(&str, &str), String>> {
 pub struct Columns(Vec<(String, String)>);
 
 impl Columns {
-    const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked dwell dwell_ms \
+    const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked clicks type dwell dwell_ms \
                          event collection agent candidate grade label";
 
     pub(crate) fn name_for(&self, role: &str) -> Option<&str> {

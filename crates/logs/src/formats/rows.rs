@@ -8,12 +8,13 @@ use crate::table::{Row, names};
 use crate::tally::Tally;
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
-use crate::values::{non_empty, number, person_id, present};
+use crate::values::{is_one_of, number, person_id, present};
 
+const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "purchase"];
 /// The index of the document in [`ROLES`].
 const DOC: usize = 6;
 
-pub(super) const ROLES: [Role; 19] = [
+pub(super) const ROLES: [Role; 21] = [
     Role::optional("time", &[names::TIME]),
     Role::optional("date", &[names::DATE]),
     Role::optional("user", &[names::USER]),
@@ -33,6 +34,8 @@ pub(super) const ROLES: [Role; 19] = [
     Role::optional("agent", &[names::AGENT]),
     Role::optional("client", &[names::CLIENT]),
     Role::optional("page", &[names::PAGE]),
+    Role::optional("clicks", &[names::CLICKS]),
+    Role::optional("type", &[names::TYPE]),
 ];
 
 pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, row: &Row<'_>) -> Result<()> {
@@ -57,9 +60,11 @@ fn is_clock(time: &str) -> bool {
 
 fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
     let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
-    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page] = rest;
+    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind] = rest;
+    let name = if name.is_empty() && is_one_of(kind, &PLAIN_EVENTS) { kind } else { name };
     let user = if client.is_empty() || !person_id(user).is_empty() { user } else { client };
-    let doc = if doc.is_empty() && page.contains('/') && !row.has_column(DOC) { page } else { doc };
+    let (clicked, clicks) = (present(clicked), present(clicks));
+    let doc = if row.has_column(DOC) { doc } else { doc_among(page, clicked, clicks) };
     if is_robot(agent) {
         return Err((Reason::Robot, agent));
     }
@@ -75,13 +80,12 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
     }
 
     let mut kind = intake.options.events.kind_of(present(name));
-    match (present(clicked), clicks_of(clicked)) {
-        ("", _) => {}
-        (_, Some(0)) if !doc.is_empty() => kind = Kind::Impression,
-        (_, Some(clicks)) if !doc.is_empty() => event.count = Some(clicks),
-        (clicked, None) if doc.is_empty() => event.doc = clicked,
-        (clicked, None) => return Err((Reason::BadCount, clicked)),
-        _ => {}
+    for text in [clicked, clicks].into_iter().filter(|text| !text.is_empty() && !doc.is_empty() && *text != doc) {
+        match number::yes_or_no(text).map(u32::from).or_else(|| number::whole(text)).ok_or((Reason::BadCount, text))? {
+            0 => kind = Kind::Impression,
+            times if !clicks.is_empty() || times > 1 => event.count = Some(times),
+            _ => {}
+        }
     }
     match kind {
         Kind::Search => {}
@@ -112,6 +116,16 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
     Ok(event)
 }
 
-fn clicks_of(clicked: &str) -> Option<u32> {
-    non_empty(clicked).and_then(|clicked| number::yes_or_no(clicked).map(u32::from).or_else(|| number::whole(clicked)))
+/// The document of a row that has no column for it by name.
+fn doc_among<'a>(page: &'a str, clicked: &'a str, clicks: &'a str) -> &'a str {
+    let is_doc = [
+        page.contains('/'),
+        number::yes_or_no(clicked).is_none(),
+        !clicks.is_empty() && number::whole(clicks).is_none(),
+    ];
+    [page, clicked, clicks]
+        .into_iter()
+        .zip(is_doc)
+        .find(|(text, is_doc)| *is_doc && !text.is_empty())
+        .map_or("", |(text, _)| text)
 }

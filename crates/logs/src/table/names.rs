@@ -25,7 +25,11 @@ pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle produc
 pub(crate) const SITE: &str = "site brand domain host section manufacturer vendor marke marque";
 pub(crate) const RANK: &str = "rank position clickrank clickposition itemrank resultrank resultposition pos ordinal";
 pub(crate) const COUNT: &str = "count frequency freq weight searches totalsearches searchcount eventcount cnt anzahl";
-pub(crate) const CLICKED: &str = "clicked clicks clickcount numclicks totalclicks isclicked isclick wasclicked click";
+/// Yes or no; or, where there is no other column for it, the document.
+pub(crate) const CLICKED: &str = "clicked isclicked isclick wasclicked click";
+pub(crate) const CLICKS: &str = "clicks clickcount numclicks totalclicks";
+/// The event if its value is plainly one, and otherwise perhaps a type of product.
+pub(crate) const TYPE: &str = "type kind";
 pub(crate) const DWELL: &str =
     "dwell dwelltime dwells dwellsec dwellsecs dwellseconds dwelltimes dwelltimeseconds timeonpage";
 pub(crate) const DWELL_MS: &str = "dwellms dwelltimems dwellmillis";

@@ -100,6 +100,8 @@ pub(crate) fn clean_clicked<'a>(doc: &'a str, title: &str, query: &str) -> Optio
 
 /// A data frame writes the id 9713 as `9713.0` once its column has a gap. Shorter numbers may be versions or codes.
 pub(crate) fn clean_id(id: &str) -> &str {
+    // Exports write `="0042"` so that a spreadsheet keeps the zeros.
+    let id = id.strip_prefix("=\"").and_then(|id| id.strip_suffix('"')).filter(|id| !id.is_empty()).unwrap_or(id);
     let is_number = |digits: &&str| digits.len() >= 4 && digits.bytes().all(|byte| byte.is_ascii_digit());
     id.strip_suffix(".0").filter(is_number).unwrap_or(id)
 }

@@ -154,3 +154,11 @@ fn a_page_column_is_the_document_unless_it_is_a_number_or_there_is_another() {
     assert_eq!(read("query,page\nhat,2\n").sessions, ["hat"]);
     assert_eq!(read("query,page,doc\nhat,/home,\n").sessions, ["hat"]);
 }
+
+#[test]
+fn a_clicked_column_may_hold_the_document_and_a_type_column_the_event() {
+    assert_eq!(read("query,clicked\nhat,1234\npot,no\n").sessions, ["hat>1234", "pot"]);
+    assert_eq!(read("query,clicks\nhat,2\n").sessions, ["hat"]);
+    let log = timed_with("user,query,doc,type", ["0,a,hat,H1,impression", "5,a,hat,H2,click", "9,a,hat,B1,bag"]);
+    assert_eq!(read(log).sessions, ["hat>H2>B1"]);
+}

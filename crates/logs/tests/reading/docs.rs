@@ -10,6 +10,7 @@ fn a_key_loses_only_what_tracks_or_identifies_a_visitor() {
         ("Report.PDF", "Report.PDF"),
         ("9713872.0", "9713872"),
         ("2.0", "2.0"),
+        ("=\"0042\"", "0042"),
         ("HTTPS://Www.A.Example/Hat/", "https://www.a.example/Hat/"),
         ("https://a.example/p?utm_source=x&id=7&gclid=1&colour=red#top", "https://a.example/p?id=7&colour=red"),
         ("https://me:pw@a.example/p;jsessionid=1?access_token=a&PHPSESSID=b&to=me%40a.example", "https://a.example/p"),

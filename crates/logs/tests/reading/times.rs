@@ -68,6 +68,7 @@ fn day_or_month_first_is_settled_by_any_row_or_file_and_never_guessed() {
 
 #[test]
 fn relative_times_are_read_when_named() {
+    assert!(read_with(&[log(&["1970.002 00:00"])], &with("%Y.%j %H:%M")).unwrap().shows("time: Some(86400000000)"));
     assert!(read_with(&[log(&["1.5"])], &with("seconds")).unwrap().shows("time: Some(1500000)"));
     assert!(read_with(&[log(&["00:00:02"])], &with("%H:%M:%S")).unwrap().shows("time: Some(2000000)"));
 }
