@@ -26,7 +26,6 @@ const TRACKING: &[&str] = &[
     "igshid",
     "mkt_tok",
     "_gl",
-    "ref",
     "ref_",
     "referrer",
     "referer",
@@ -37,7 +36,6 @@ const TRACKING: &[&str] = &[
     "_ss",
     "queryid",
     "query_id",
-    "qid",
     "searchid",
     "search_id",
     "trk",
@@ -49,7 +47,7 @@ const SECRET_PARTS: &[&str] =
 const SECRETS: &[&str] =
     &["auth", "authorization", "jwt", "sig", "otp", "pwd", "nonce", "csrf", "phone", "user_id", "userid"];
 /// Names that hold a token when the value is long, and otherwise may well name the page.
-const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid"];
+const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid", "qid"];
 /// Parameters that name the page even when someone searched for that very name.
 const IDENTIFYING: &[&str] = &[
     "id",
@@ -102,6 +100,8 @@ pub(crate) fn clean_clicked<'a>(doc: &'a str, title: &str, query: &str) -> Optio
 
 /// A data frame writes the id 9713 as `9713.0` once its column has a gap. Shorter numbers may be versions or codes.
 pub(crate) fn clean_id(id: &str) -> &str {
+    // Exports write `="0042"` so that a spreadsheet keeps the zeros.
+    let id = id.strip_prefix("=\"").and_then(|id| id.strip_suffix('"')).filter(|id| !id.is_empty()).unwrap_or(id);
     let is_number = |digits: &&str| digits.len() >= 4 && digits.bytes().all(|byte| byte.is_ascii_digit());
     id.strip_suffix(".0").filter(is_number).unwrap_or(id)
 }
@@ -144,6 +144,8 @@ fn push_params(key: &mut String, params: &str, query: &str) {
 fn is_private(name: &str, value: &str) -> bool {
     TRACKING_STARTS.iter().any(|start| name.starts_with(start))
         || TRACKING.contains(&name)
+// As in `ref=search` or `ref=sr_1`, while `ref=AB12` is a product's reference.
+|| name == "ref" && (value.contains('_') || !value.contains(|c: char| c.is_ascii_digit()))
         || SECRET_PARTS.iter().any(|part| name.contains(part))
         || SECRETS.contains(&name)
         || SECRETS_IF_LONG.contains(&name) && value.len() >= 16
