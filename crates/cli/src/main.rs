@@ -5,6 +5,7 @@ mod commands;
 mod flags;
 mod held_back;
 mod progress;
+mod ranking;
 mod reading;
 mod table;
 
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use session2vec_core::Error;
 
-use commands::{embed, info, search, sessions, train};
+use commands::{analogy, classify, complete, embed, info, search, sessions, train};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -38,6 +39,12 @@ enum Command {
     Similar(search::SimilarArgs),
     /// Print the vector of a text
     Embed(embed::Args),
+    /// Finish a query
+    Complete(complete::Args),
+    /// Rank collections (verticals, categories) for a query
+    Classify(classify::Args),
+    /// Find what is to C as B is to A
+    Analogy(analogy::Args),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +55,9 @@ fn main() -> ExitCode {
         Command::Search(args) => search::search(&args),
         Command::Similar(args) => search::similar(&args),
         Command::Embed(args) => embed::run(&args),
+        Command::Complete(args) => complete::run(&args),
+        Command::Classify(args) => classify::run(&args),
+        Command::Analogy(args) => analogy::run(&args),
     };
     match done {
         Err(error) if !is_closed_pipe(&error) => {

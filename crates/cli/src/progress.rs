@@ -22,7 +22,7 @@ impl Progress {
         match event {
             Event::Stage { name, steps } => self.begin(name, steps),
             Event::Advanced(steps) => self.0.inc(steps),
-            Event::CatalogRead(read) | Event::LogRead(read) => self.print(|out| audit::write_short(out, read)),
+            Event::FileRead(read) | Event::LogRead(read) => self.print(|out| audit::write_short(out, read)),
             Event::Epoch { number, of, loss } => {
                 if number == 1 || number == of || number % of.div_ceil(EPOCH_LINES) == 0 {
                     let width = of.to_string().len();

@@ -3,8 +3,10 @@
 //! [`train`] writes a model and [`Space::open`] maps one. This crate prints nothing and parses no flags.
 
 mod answer;
+mod bm25;
 mod corpus;
 mod error;
+mod grams;
 mod kind;
 mod knob;
 mod progress;
@@ -12,15 +14,21 @@ mod rank;
 mod settings;
 mod space;
 mod store;
+mod svm;
 mod train;
+mod uses;
 
 pub use answer::{Context, Hit, Question};
+pub use bm25::Bm25;
 pub use corpus::Inputs;
 pub use error::{Error, Result};
+pub use grams::{Gram, Grams};
 pub use kind::{Kind, Variant};
 pub use progress::{Event, Observer};
 pub use rank::{Part, Parts};
 pub use session2vec_kernels::Isa;
+pub use session2vec_text::WordBreaks;
 pub use settings::{Model, SessionCosine, Settings};
 pub use space::{FORMAT_VERSION, HeldBack, Info, Space, Split};
 pub use train::{read_sessions_by_topic, train};
+pub use uses::{Collection, Collections};

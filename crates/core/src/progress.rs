@@ -14,8 +14,8 @@ pub enum Event<'a> {
     },
     /// The stage advanced by this many steps.
     Advanced(u64),
-    /// The catalogue was read.
-    CatalogRead(&'a Audit),
+    /// A catalogue, a text or a labels file was read.
+    FileRead(&'a Audit),
     /// The log was read.
     LogRead(&'a Audit),
     /// A pass over the examples ended.

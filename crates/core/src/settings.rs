@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use session2vec_text::WordBreaks;
 use strum::{Display, EnumString, VariantNames};
 
-use crate::{Error, Result};
+use crate::{Error, Grams, Result};
 
 /// Which model to train.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
@@ -24,8 +24,12 @@ pub enum Model {
     #[serde(rename = "s2v+")]
     #[strum(serialize = "s2v+")]
     S2vPlus,
+    /// Query2Vec: skip-gram on text, queries, clicks and sessions.
+    Query2Vec,
     /// word2vec's CBOW, the session2vec paper's baseline.
     Cbow,
+    /// Probabilistic latent semantic analysis of sessions, that paper's other baseline.
+    Plsa,
 }
 
 /// Whether a change of topic ends a session.
@@ -60,6 +64,14 @@ pub struct Settings {
     pub epochs: Option<u32>,
     /// How many words on each side are a word's context.
     pub window: usize,
+    /// Query2Vec's sources; by default, all that the input has.
+    pub grams: Option<Grams>,
+    /// How many terms Query2Vec draws as negatives for a pair.
+    pub negative: Option<usize>,
+    /// How many pairs with one input share a draw of negatives; 1 is word2vec's way.
+    pub share_negatives: Option<usize>,
+    /// Whether Query2Vec uses hierarchical softmax in place of negatives.
+    pub hierarchical: bool,
     /// Items that occur less often than this get no vector of their own.
     pub min_count: Option<u32>,
     /// word2vec's threshold for skipping frequent items; 0 is off.
@@ -87,6 +99,10 @@ impl Default for Settings {
             dim: None,
             epochs: None,
             window: 5,
+            grams: None,
+            negative: None,
+            share_negatives: None,
+            hierarchical: false,
             min_count: None,
             subsample: None,
             learning_rate: None,
@@ -111,13 +127,33 @@ impl Settings {
         within("--learning-rate", self.learning_rate, 1e-6..=1000.0)?;
         within("--threads", self.threads, 1..=1024)?;
         within("--min-users", Some(self.min_users), 1..=u32::MAX)?;
-        if self.user_profiles && self.model != Model::Joint {
-            return Err(Error::WrongCall("--user-profiles needs the default model, joint".into()));
+        within("--negative", self.negative, 1..=100)?;
+        within("--share-negatives", self.share_negatives, 1..=100)?;
+        for &weight in self.grams.iter().flat_map(|grams| grams.0.values()) {
+            within("a weight in --grams", Some(weight), 0.001..=100.0)?;
         }
+        self.check_fit()?;
         match self.session_cosine {
             Some(SessionCosine::AtLeast(cosine)) => within("--session-cosine", Some(cosine), -1.0..=1.0),
             _ => Ok(()),
         }
+    }
+
+    /// Refuses settings that the model would ignore.
+    fn check_fit(&self) -> Result<()> {
+        let sets_negatives = self.negative.is_some() || self.share_negatives.is_some();
+        let problem = if self.user_profiles && self.model != Model::Joint {
+            "--user-profiles needs the default model, joint"
+        } else if (self.grams.is_some() || sets_negatives || self.hierarchical) && self.model != Model::Query2Vec {
+            "--grams, --negative, --share-negatives and --hierarchical need --model query2vec"
+        } else if self.hierarchical && sets_negatives {
+            "--hierarchical draws no negatives, so it takes neither --negative nor --share-negatives"
+        } else if self.model == Model::Plsa && (self.learning_rate.is_some() || self.subsample > Some(0.0)) {
+            "plsa is fitted by EM on every word, so it takes neither --learning-rate nor --subsample"
+        } else {
+            return Ok(());
+        };
+        Err(Error::WrongCall(problem.into()))
     }
 
     /// How many threads to use.

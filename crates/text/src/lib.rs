@@ -1,5 +1,6 @@
 //! Turns text as people type it into the words that the models count.
 
+mod korean;
 mod normalise;
 mod phrases;
 mod script;

@@ -29,6 +29,12 @@ pub fn normalise_into(text: &str, out: &mut String) {
     let composed: String = nfkc.normalize_iter(text.chars().filter(|c| !invisible.contains(*c))).collect();
     // Folding can undo composition, so compose once more after it.
     push_spaced(&nfkc.normalize(&CaseMapper::new().fold_string(&composed)), out);
+    // NFKC splits the Thai and Lao vowel am in two, and no dictionary then knows the word.
+    for (parts, vowel) in [("\u{e4d}\u{e32}", "\u{e33}"), ("\u{ecd}\u{eb2}", "\u{eb3}")] {
+        if out.contains(parts) {
+            *out = out.replace(parts, vowel);
+        }
+    }
 }
 
 fn is_plainly_spaced(bytes: &[u8]) -> bool {
@@ -63,6 +69,7 @@ mod tests {
             ("Straße", "strasse"),
             ("ΟΔΟΣ", "οδοσ"),
             ("rain\u{a0}jack\u{ad}et\u{200b}", "rain jacket"),
+            ("ทำ ท\u{e4d}\u{e32}", "ทำ ทำ"),
             ("a\0b", "a b"),
             ("", ""),
         ] {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use serde::{Deserialize, Serialize};
 
-use crate::script::{is_unspaced, is_word_char};
+use crate::korean;
+use crate::script::{is_hangul, is_unspaced, is_word_char};
 
 static DICTIONARY: LazyLock<WordSegmenterBorrowed<'static>> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
@@ -15,16 +16,24 @@ static DICTIONARY: LazyLock<WordSegmenterBorrowed<'static>> =
 #[serde(rename_all = "kebab-case")]
 pub enum WordBreaks {
     /// At spaces and punctuation, and by dictionary in Chinese, Japanese, Thai, Lao, Khmer and Burmese.
+    /// Korean particles and endings become words of their own.
     /// `3.5mm`, `1/2`, `ab-1200`, `c++` and `men's` stay whole.
     #[default]
     Automatic,
+    /// At spaces alone, for text that is already tokenised.
+    Spaces,
 }
 
 impl WordBreaks {
     /// Calls `each` with the words of `text`, which is normalised, in order.
     pub fn for_each_word<'t>(self, text: &'t str, mut each: impl FnMut(&'t str)) {
+        if self == WordBreaks::Spaces {
+            return text.split(' ').filter(|word| !word.is_empty()).for_each(each);
+        }
         for_each_run(text, |run| {
-            if run.starts_with(is_unspaced) {
+            if run.starts_with(is_hangul) {
+                korean::for_each_part(run, &mut each);
+            } else if run.starts_with(is_unspaced) {
                 let mut start = 0;
                 for end in DICTIONARY.segment_str(run).skip(1) {
                     each(&run[start..end]);
@@ -51,6 +60,8 @@ pub(crate) fn for_each_run<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
         rest = &rest[start..];
         let end = if rest.starts_with(is_unspaced) {
             rest.find(|c| !(is_unspaced(c) && is_word_char(c))).unwrap_or(rest.len())
+        } else if rest.starts_with(is_hangul) {
+            rest.find(|c| !is_hangul(c)).unwrap_or(rest.len())
         } else {
             word_end(rest)
         };
@@ -67,7 +78,7 @@ fn word_end(text: &str) -> usize {
         let mut ahead = text[end..].chars();
         match ahead.next() {
             None | Some(' ') => return end,
-            Some(c) if is_word_char(c) && !is_unspaced(c) => end += c.len_utf8(),
+            Some(c) if is_word_char(c) && !is_unspaced(c) && !is_hangul(c) => end += c.len_utf8(),
             Some(c) if joins(text[..end].chars().next_back(), c, ahead.next()) => end += c.len_utf8(),
             Some(_) => return end + language_suffix(&text[..end], &text[end..]),
         }
@@ -121,15 +132,19 @@ mod tests {
             ("men's 'quoted' café", "men's|quoted|café"),
             ("हिन्दी भाषा", "हिन्दी|भाषा"),
             ("北京大学ps5游戏。", "北京|大学|ps5|游戏"),
+            ("밥을 ps5는 LG전자에서", "밥|을|ps5|는|lg|전자|에서"),
+            ("東京の天気予報", "東京|の|天気|予報"),
+            ("ฉันทำงานที่บ้าน", "ฉัน|ทำงาน|ที่|บ้าน"),
             ("🙂 … --", ""),
         ] {
-            assert_eq!(WordBreaks::Automatic.words(text).join("|"), expected);
+            assert_eq!(WordBreaks::Automatic.words(&crate::normalise(text)).join("|"), expected);
         }
+        assert_eq!(WordBreaks::Spaces.words("밥을 東京の a.b !"), ["밥을", "東京の", "a.b", "!"]);
     }
 
     #[test]
     fn any_text_breaks_into_words_that_are_in_it() {
-        let alphabet: Vec<char> = "ac1 .-/'’+#é\u{301}北ー・ก\u{e31}๏밥🙂".chars().collect();
+        let alphabet: Vec<char> = "ac1 .-/'’+#é\u{301}北ー・ก\u{e31}๏밥을🙂".chars().collect();
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let text: String = (0..rng.usize(..8)).filter_map(|_| rng.choice(&alphabet)).collect();

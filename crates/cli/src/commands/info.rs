@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
-use session2vec_core::{FORMAT_VERSION, Info, Isa, Space};
+use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Space};
 
 use crate::flags::write_json;
 use crate::held_back;
@@ -29,6 +29,7 @@ struct Described<'a> {
     bytes: u64,
     #[serde(flatten)]
     info: &'a Info,
+    collections: Option<Collections>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -38,8 +39,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         writeln!(io::stderr(), "Every checksum holds.")?;
     }
     let (info, out) = (space.info(), &mut io::stdout().lock());
+    let collections = space.collections()?;
     if args.json {
-        return Ok(write_json(out, &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info })?);
+        return Ok(write_json(
+            out,
+            &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info, collections },
+        )?);
     }
 
     let [sessions, searches, clicks] = [info.sessions, info.searches, info.clicks].map(HumanCount);
@@ -55,7 +60,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         ("min users", info.min_users.to_string()),
         ("SIMD here", Isa::best().name().into()),
     ];
-    for (name, value) in facts {
+    let extras = [
+        info.grams.as_ref().map(|grams| ("grams", grams.to_string())),
+        collections.map(|known| ("collections", known.names.len().to_string())),
+    ];
+    for (name, value) in facts.into_iter().chain(extras.into_iter().flatten()) {
         writeln!(out, "{name:<16}{value}")?;
     }
     writeln!(out)?;

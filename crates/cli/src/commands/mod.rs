@@ -1,5 +1,8 @@
 //! One module for each command.
 
+pub mod analogy;
+pub mod classify;
+pub mod complete;
 pub mod embed;
 pub mod info;
 pub mod search;

@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut read = match args.session_cosine {
         Some(SessionCosine::AtLeast(cosine)) => {
             let (logs, catalog, texts) = (args.logs.clone(), args.catalog.clone(), args.texts.clone());
-            let inputs = Inputs { logs, catalog, texts, phrases: None, reading: args.read.options() };
+            let inputs = Inputs { logs, catalog, texts, reading: args.read.options(), ..Inputs::default() };
             let read = OnceLock::new();
             let keep_audit = |event: Event<'_>| {
                 if let Event::LogRead(audit) = event {

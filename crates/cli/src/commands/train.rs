@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indicatif::{HumanBytes, HumanCount};
-use session2vec_core::{Inputs, Kind, Model, SessionCosine, Settings, train};
+use session2vec_core::{Collections, Grams, Inputs, Kind, Model, SessionCosine, Settings, WordBreaks, train};
 use session2vec_logs::ReadOptions;
 
 use crate::flags::one_of;
@@ -21,7 +21,7 @@ pub struct Args {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// A table of doc and title, and perhaps site; its documents can be found though nobody clicked them
+    /// A table of doc and title, and perhaps site and collection; its documents can be found though nobody clicked them
     #[arg(long, value_name = "FILE")]
     catalog: Option<PathBuf>,
     /// Plain text to learn words from; repeatable
@@ -30,6 +30,9 @@ pub struct Args {
     /// Phrases to treat as terms, one a line
     #[arg(long, value_name = "FILE")]
     phrases: Option<PathBuf>,
+    /// A table of query and label, for `classify` [default: the collection column of the log, else of the catalogue]
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -52,6 +55,22 @@ pub struct ModelFlags {
     /// Also end a session between queries with a lower cosine [default: 0.5 for s2v and s2v+, else off]
     #[arg(long, value_name = "COSINE|off")]
     session_cosine: Option<SessionCosine>,
+    /// Cut text at spaces alone, because it is already tokenised
+    #[arg(long, alias = "tokenized")]
+    tokenised: bool,
+    /// For query2vec: its sources, each with a weight if not 1, as in skip,query,click=2,session=0.5 [default: all
+    /// that the input has]
+    #[arg(long, value_name = "GRAM[=WEIGHT],...")]
+    grams: Option<Grams>,
+    /// For query2vec: terms drawn as negatives for each pair [default: 5]
+    #[arg(long, value_name = "N")]
+    negative: Option<usize>,
+    /// For query2vec: how many pairs of one word share a draw of negatives; 1 is word2vec's slower way [default: 10]
+    #[arg(long, value_name = "N")]
+    share_negatives: Option<usize>,
+    /// For query2vec: use hierarchical softmax in place of negatives
+    #[arg(long)]
+    hierarchical: bool,
     /// The length of a vector [default: follows the model]
     #[arg(long, value_name = "N")]
     dim: Option<usize>,
@@ -93,7 +112,11 @@ impl ModelFlags {
             session_cosine: self.session_cosine,
             min_users: self.min_users,
             user_profiles: self.user_profiles,
-            ..Settings::default()
+            grams: self.grams.clone(),
+            negative: self.negative,
+            share_negatives: self.share_negatives,
+            hierarchical: self.hierarchical,
+            word_breaks: if self.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic },
         }
     }
 }
@@ -106,6 +129,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         catalog: args.catalog.clone(),
         texts: args.texts.clone(),
         phrases: args.phrases.clone(),
+        labels: args.labels.clone(),
         reading: ReadOptions { threads: settings.thread_count(), ..args.read.options() },
     };
     let space = {
@@ -131,6 +155,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "Withheld the text of {withheld} that fewer than {} people typed (--min-users).",
             info.min_users
         )?;
+    }
+    if let Some(Collections { names, left_out, examples, examples_left_out }) = space.collections()? {
+        let [learnt, used, unlearnt, unused] =
+            [names.len(), examples, left_out, examples_left_out].map(|count| HumanCount(count as u64));
+        writeln!(out, "Learnt {learnt} collections from {used} examples; {unlearnt} and {unused} more were left out.")?;
     }
     let (path, size, seconds) = (args.output.display(), HumanBytes(space.bytes()), started.elapsed().as_secs_f32());
     let held = list(&info.items).unwrap_or_else(|| "no items".into());

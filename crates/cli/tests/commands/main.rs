@@ -1,7 +1,10 @@
 //! The real binary, driven as a user would drive it.
 
 mod harness;
+mod languages;
 mod model_file;
 mod papers;
 mod privacy;
+mod query2vec;
+mod query_tools;
 mod usage;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use session2vec_logs as logs;
 use session2vec_text::normalise_into;
 
-use super::{Click, Corpus, Counted, DocFacts, Prose, Search, Session, Sessions, Visit};
+use super::{Click, Corpus, Counted, DocFacts, Labels, Prose, Search, Session, Sessions, Visit};
 use crate::store::{Dictionary, NONE, some};
 use crate::{Result, Settings};
 
@@ -26,10 +26,11 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// Adds a document of the catalogue, which comes before the sessions.
-    pub fn list(&mut self, doc: &str, title: Option<&str>, site: Option<&str>) {
-        self.add_doc(doc, title, site, 0);
+    /// Adds a document of the catalogue, which comes before the sessions, and returns its id.
+    pub fn list(&mut self, doc: &str, title: Option<&str>, site: Option<&str>) -> u32 {
+        let doc = self.add_doc(doc, title, site, 0);
         self.catalog_docs = self.docs.len() as u32;
+        doc
     }
 
     /// The first title and site given for a document stand, so the catalogue's win over the log's.
@@ -104,6 +105,7 @@ impl Builder {
             session_cosine: None,
             prose,
             phrases,
+            labels: Labels::default(),
             word_breaks: settings.word_breaks,
             is_public,
             min_users: settings.min_users,

@@ -2,6 +2,7 @@
 
 mod as_text;
 mod builder;
+mod labels;
 mod part;
 mod people;
 mod prose;
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use session2vec_text::{WordBreaks, url_words};
 
+pub(crate) use labels::{Labels, Vote};
 pub(crate) use prose::{Prose, sentences};
 pub use read::Inputs;
 pub(crate) use sessions::{Click, Search, Session, Sessions, Visit};
@@ -82,6 +84,7 @@ pub(crate) struct Corpus {
     pub prose: Arc<Prose>,
     /// The user's own phrases, normalised.
     pub phrases: Vec<String>,
+    pub labels: Labels,
     pub word_breaks: WordBreaks,
     /// For each query, whether the model may hold its text.
     pub is_public: Vec<bool>,

@@ -7,7 +7,7 @@ use session2vec_logs::{self as logs, ReadOptions};
 use session2vec_text::normalise;
 
 use super::builder::Builder;
-use super::{Corpus, Prose, Sessions};
+use super::{Corpus, Labels, Prose, Sessions};
 use crate::kind::user_key;
 use crate::{Event, Observer, Result, Settings};
 
@@ -22,6 +22,8 @@ pub struct Inputs {
     pub texts: Vec<PathBuf>,
     /// Phrases to treat as terms, one a line.
     pub phrases: Option<PathBuf>,
+    /// A table of queries and their collections.
+    pub labels: Option<PathBuf>,
     /// How to read them.
     pub reading: ReadOptions,
 }
@@ -29,19 +31,29 @@ pub struct Inputs {
 impl Corpus {
     pub fn read(inputs: &Inputs, settings: &Settings, observer: Observer<'_>) -> Result<Self> {
         observer(Event::Stage { name: "Reading", steps: None });
-        let mut builder = Builder::default();
-        if let Some(path) = &inputs.catalog {
-            let audit = logs::read_catalog(path, &inputs.reading, |item| -> Result<()> {
-                builder.list(item.doc, Some(item.title).filter(|title| !title.is_empty()), item.site);
+        let (mut builder, mut labels) = (Builder::default(), Labels::default());
+        if let Some(path) = &inputs.labels {
+            let audit = logs::read_labels(path, &inputs.reading, |label| -> Result<()> {
+                labels.add_given(label);
                 Ok(())
             })?;
-            observer(Event::CatalogRead(&audit));
+            observer(Event::FileRead(&audit));
+        }
+        if let Some(path) = &inputs.catalog {
+            let audit = logs::read_catalog(path, &inputs.reading, |item| -> Result<()> {
+                let doc = builder.list(item.doc, Some(item.title).filter(|title| !title.is_empty()), item.site);
+                item.collection.inspect(|name| labels.add_listed(doc, name));
+                Ok(())
+            })?;
+            observer(Event::FileRead(&audit));
         }
         let sessions = Sessions::collect(|keep| {
             if !inputs.logs.is_empty() {
                 let audit = logs::read_sessions(&inputs.logs, &inputs.reading, |session| {
                     let user = session.user.filter(|_| settings.user_profiles).map(user_key);
-                    keep(builder.encode(session, user.as_deref()))
+                    let encoded = builder.encode(session, user.as_deref());
+                    labels.add_logged(session, encoded);
+                    keep(encoded)
                 })?;
                 observer(Event::LogRead(&audit));
             }
@@ -54,7 +66,7 @@ impl Corpus {
                 Ok(())
             })?;
         }
-        let prose = Prose::read(&inputs.texts, &inputs.reading, settings.word_breaks)?;
-        builder.finish(sessions, Arc::new(prose), phrases, settings)
+        let prose = Prose::read(&inputs.texts, &inputs.reading, settings.word_breaks, observer)?;
+        Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, settings)? })
     }
 }

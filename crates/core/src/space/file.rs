@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -56,6 +56,17 @@ impl<'a> FileWriter<'a> {
         writer.write(MAGIC)?;
         writer.write(&[FORMAT_VERSION])?;
         Ok(writer)
+    }
+
+    /// Goes on with `model`, which is mapped from `file`. New sections take the place of its table of contents.
+    pub fn resume(model: ModelFile, mut file: &'a File, path: &'a Path) -> Result<Self> {
+        let ModelFile { bytes, sections, .. } = model;
+        // A file must not change while it is mapped.
+        drop(bytes);
+        let written = sections.values().map(|section| section.start + section.bytes).max().unwrap_or(HEAD_BYTES as u64);
+        let cut = file.set_len(written).and_then(|()| file.seek(SeekFrom::Start(written)));
+        cut.map_err(|cause| Error::file("write", path, cause))?;
+        Ok(FileWriter { out: BufWriter::new(file), path, sections, written, hasher: Xxh3::new() })
     }
 
     /// A section of what `fill` passes to [`FileWriter::write`].

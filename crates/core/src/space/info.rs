@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use session2vec_text::WordBreaks;
 
-use crate::{Kind, Model};
+use crate::{Grams, Kind, Model};
 
 /// A model's settings and counts. It holds no path, time or thread count, so equal runs give equal files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +22,10 @@ pub struct Info {
     pub subsample: f64,
     /// The size of the first steps.
     pub learning_rate: f32,
+    /// Query2Vec's sources, with their weights.
+    pub grams: Option<Grams>,
+    /// Query2Vec's negatives for a pair, unless it used hierarchical softmax.
+    pub negative: Option<usize>,
     /// The seed of every random choice.
     pub seed: u64,
     /// The cosine below which sessions were cut, if they were.

@@ -11,6 +11,9 @@ pub(crate) mod section {
 
     pub const INFO: &str = "info";
     pub const TITLES: &str = "doc.titles";
+    /// This and the next are there only if the input had collections.
+    pub const COLLECTIONS: &str = "collections";
+    pub const PLANES: &str = "collections.planes";
 
     pub fn keys(kind: Kind) -> String {
         format!("{kind}.keys")
@@ -94,6 +97,10 @@ impl Space {
                 return self.file.rows(&section::vectors(kind, table), count, dim);
             }
             let model = self.info.model;
+            if !self.has_table(kind, Table::Own) && !self.has_table(kind, Table::Summed) {
+                let cause = "its documents had no titles and no URLs; train it with --catalog";
+                return Err(Error::Insufficient(format!("this {model} model has no {kind} vectors: {cause}")));
+            }
             Err(Error::WrongCall(format!(
                 "this {model} model has no variant {variant} of a {kind}; leave out --variant"
             )))

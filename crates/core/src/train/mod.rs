@@ -1,6 +1,7 @@
 //! From a corpus to a model file.
 
 mod cbow;
+mod classifier;
 mod driver;
 mod elements;
 mod embedding;
@@ -10,6 +11,8 @@ mod huffman;
 mod instances;
 mod joint;
 mod plan;
+mod plsa;
+mod query2vec;
 mod s2v;
 mod save;
 mod topics;
@@ -42,17 +45,20 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
         let mut corpus = Corpus::read(inputs, settings, observer)?;
         let cut = topics::Cut::wanted(settings);
         let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
-        let terms = needs_terms.then(|| Terms::of(&corpus, Phrases::Mined)).transpose()?;
+        let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
+        let terms = needs_terms.then(|| Terms::of(&corpus, phrases)).transpose()?;
         if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
             cut.apply(&mut corpus, terms, settings, observer)?;
         }
         let trained = match (settings.model, &terms) {
             (Model::Joint, Some(terms)) => Trained::Joint(Box::new(joint::train(&corpus, terms, settings, observer)?)),
-            (Model::Cbow, Some(terms)) => Trained::Paper(Box::new(cbow::train(&corpus, terms, settings, observer)?)),
-            (Model::S2vPlus, terms) => {
-                Trained::Paper(Box::new(s2v::train(&corpus, terms.as_ref(), settings, observer)?))
-            }
-            _ => Trained::Paper(Box::new(s2v::train(&corpus, None, settings, observer)?)),
+            (model, terms) => Trained::Paper(Box::new(match (model, terms) {
+                (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, settings, observer)?,
+                (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
+                (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, settings, observer)?,
+                (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
+                _ => s2v::train(&corpus, None, settings, observer)?,
+            })),
         };
 
         observer(Event::Stage { name: "Saving", steps: None });
@@ -62,7 +68,11 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
             Trained::Joint(model) => model.save(writer, settings)?,
             Trained::Paper(model) => model.save(writer, &corpus, settings)?,
         }
-        let space = Space::map(file.file(), output)?;
+        let mut space = Space::map(file.file(), output)?;
+        if let Some(classifier) = classifier::Classifier::train(&space, &corpus, observer)? {
+            classifier.save(FileWriter::resume(space.file, file.file(), output)?)?;
+            space = Space::map(file.file(), output)?;
+        }
         file.commit()?;
         Ok(space)
     })

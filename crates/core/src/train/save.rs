@@ -6,12 +6,12 @@ use super::writer::ModelWriter;
 use crate::corpus::{Corpus, Terms};
 use crate::space::{FileWriter, Table};
 use crate::store::Ragged;
-use crate::{Error, Info, Kind, Result, Settings};
+use crate::{Error, Info, Kind, Model, Result, Settings};
 
 /// What one of the papers' models learnt.
 pub(crate) struct Learnt<'a> {
     pub info: Info,
-    /// By the numbers of [`Elements`].
+    /// By the numbers of [`Elements`]. Query2Vec has them for queries alone.
     pub elements: Option<Embedding>,
     pub terms: Option<(&'a Terms, Embedding)>,
 }
@@ -22,11 +22,12 @@ impl Learnt<'_> {
         let written = model.elements()?;
         if let Some(own) = &self.elements {
             let elements = Elements::of(corpus);
-            for (kind, items) in corpus.elements() {
+            let has_all_kinds = settings.model != Model::Query2Vec;
+            for (kind, items) in corpus.elements().into_iter().filter(|_| has_all_kinds) {
                 let is_rare = |&&count: &&u64| (1..model.info.min_count.into()).contains(&count);
                 model.info.too_rare.insert(kind, items.counts.iter().filter(is_rare).count());
             }
-            for &(kind, ref ids) in &written {
+            for &(kind, ref ids) in written.iter().filter(|(kind, _)| has_all_kinds || *kind == Kind::Query) {
                 model.vectors(kind, Table::Own, ids, |id, out| own.add_to(out, &[elements.number(kind, id)]))?;
             }
         }

@@ -44,6 +44,11 @@ impl Vocabulary {
         &self.items
     }
 
+    /// The count of each row.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
     #[inline]
     pub fn row(&self, item: u32) -> Option<u32> {
         some(self.row_of_item[item as usize])

@@ -1,0 +1,53 @@
+//! `analogy`: A is to B as C is to what?
+
+use anyhow::anyhow;
+use session2vec_core::{Kind, Space};
+
+use crate::flags::{Asking, one_of};
+use crate::ranking::{self, Length};
+
+#[derive(clap::Args)]
+#[command(mut_arg("text", |text| text.value_name("A").help("A, as in: france")))]
+#[command(mut_arg("input", |input| input.help("Ask about each line of this file: A, B and C, with tabs or else spaces between; - is standard input")))]
+pub struct Args {
+    #[command(flatten)]
+    asking: Asking,
+    /// is to B, as in: paris
+    #[arg(required_unless_present = "input")]
+    b: Option<String>,
+    /// as C is to the results, as in: korea
+    #[arg(required_unless_present = "input")]
+    c: Option<String>,
+    #[command(flatten)]
+    length: Length,
+    /// What the three and the results are [default: term; query in a model with no terms]
+    #[arg(long, value_parser = one_of::<Kind>(), ignore_case = true)]
+    kind: Option<Kind>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let space = Space::open(&args.asking.model)?;
+    let kind = args.kind.unwrap_or(if space.info().items.contains_key(&Kind::Term) { Kind::Term } else { Kind::Query });
+    let mut lines = 0;
+    args.asking.for_each_batch(|texts, out| {
+        let mut questions = Vec::new();
+        for text in texts {
+            lines += 1;
+            questions.push(match (&args.b, &args.c) {
+                (Some(b), Some(c)) => [*text, b, c],
+                _ => three(text).ok_or_else(|| anyhow!("--input, line {lines}: {text:?} is not three texts, A B C"))?,
+            });
+        }
+        let asked: Vec<String> = questions.iter().map(|[a, b, c]| format!("{a} : {b} :: {c}")).collect();
+        let asked: Vec<&str> = asked.iter().map(String::as_str).collect();
+        let rankings = space.analogies(&questions, kind, args.length.k)?;
+        Ok(ranking::write(out, &args.asking, &kind.to_string(), &asked, &rankings)?)
+    })
+}
+
+/// An empty line is an empty question, which keeps the answers in step with the lines.
+fn three(line: &str) -> Option<[&str; 3]> {
+    let parts: Vec<&str> =
+        if line.contains('\t') { line.split('\t').collect() } else { line.split_whitespace().collect() };
+    if parts.is_empty() { Some([""; 3]) } else { parts.try_into().ok() }
+}

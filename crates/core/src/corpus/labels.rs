@@ -1,0 +1,104 @@
+//! Which collections queries belong to, by a labels file, the log or the catalogue.
+
+use hashbrown::HashMap;
+use session2vec_logs as logs;
+
+use super::{Corpus, Session};
+use crate::Result;
+use crate::store::{Dictionary, NONE, some};
+
+/// How often each text was put in each collection, by their ids.
+type Tallies = HashMap<(u32, u32), u64>;
+
+/// Evidence that a text belongs to a collection.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vote<'a> {
+    pub text: &'a str,
+    pub collection: &'a str,
+    pub count: u64,
+}
+
+/// What the input says about collections.
+#[derive(Debug, Default)]
+pub(crate) struct Labels {
+    names: Dictionary,
+    given_queries: Dictionary,
+    given: Tallies,
+    logged: Tallies,
+    /// For each collection of the log, the last person who searched it, and how many have.
+    people: HashMap<u32, (u32, u32)>,
+    of_doc: Vec<u32>,
+}
+
+impl Labels {
+    /// Notes a row of a labels file.
+    pub fn add_given(&mut self, label: &logs::Label<'_>) {
+        *self.given.entry((self.given_queries.intern(label.query), self.names.intern(label.label))).or_default() += 1;
+    }
+
+    /// Notes the collections of a session as it was read, given the same session as ids.
+    pub fn add_logged(&mut self, read: &logs::Session<'_>, session: Session<'_>) {
+        for (search, encoded) in read.searches.iter().zip(session.searches) {
+            let Some(name) = search.collection.map(|name| self.names.intern(name)) else { continue };
+            *self.logged.entry((encoded.query, name)).or_default() += u64::from(search.count.max(1));
+            let (last_person, people) = self.people.entry(name).or_default();
+            if std::mem::replace(last_person, session.visit.person) != session.visit.person {
+                *people = people.saturating_add(session.visit.people);
+            }
+        }
+    }
+
+    /// Notes a document of the catalogue. The first collection given for it stands.
+    pub fn add_listed(&mut self, doc: u32, name: &str) {
+        self.of_doc.resize(self.of_doc.len().max(doc as usize + 1), NONE);
+        if self.of_doc[doc as usize] == NONE {
+            self.of_doc[doc as usize] = self.names.intern(name);
+        }
+    }
+
+    /// Whether a labels file was read.
+    pub fn are_given(&self) -> bool {
+        !self.given.is_empty()
+    }
+}
+
+impl Corpus {
+    /// The votes of the labels file, or else of the log, or else of the catalogue, in no order. The three may sort
+    /// things in different ways, so they are never mixed.
+    ///
+    /// A collection of the log that too few people searched is withheld, as a query is. Their number comes second.
+    pub fn votes(&self) -> Result<(Vec<Vote<'_>>, usize)> {
+        let Labels { names, given_queries, given, logged, people, of_doc } = &self.labels;
+        if !given.is_empty() {
+            return Ok((named(given, given_queries, names).collect(), 0));
+        }
+        let is_public = |name: &u32| people[name].1 >= self.min_users;
+        let withheld = people.keys().filter(|name| !is_public(name)).count();
+        if people.len() - withheld > 1 || of_doc.is_empty() {
+            let public = logged.iter().filter(|((_, name), _)| is_public(name));
+            return Ok((named(public, &self.queries.keys, names).collect(), withheld));
+        }
+
+        // A click puts its query in the document's collection. Titles cover what nobody has clicked.
+        let name_of = |doc: u32| some(*of_doc.get(doc as usize)?);
+        let (mut clicked, mut titled) = (Tallies::new(), Tallies::new());
+        self.sessions.for_each(|session| {
+            for (search, clicks) in session.steps() {
+                for (name, count) in clicks.iter().filter_map(|click| Some((name_of(click.doc)?, click.count))) {
+                    *clicked.entry((search.query, name)).or_default() += u64::from(count.max(1));
+                }
+            }
+        })?;
+        let titles = (0..).zip(&self.doc_facts).filter_map(|(doc, facts)| some(facts.title).zip(name_of(doc)));
+        titled.extend(titles.map(|key| (key, 1)));
+        Ok((named(&clicked, &self.queries.keys, names).chain(named(&titled, &self.titles, names)).collect(), 0))
+    }
+}
+
+fn named<'a, 't>(
+    tallies: impl IntoIterator<Item = (&'t (u32, u32), &'t u64)>,
+    texts: &'a Dictionary,
+    names: &'a Dictionary,
+) -> impl Iterator<Item = Vote<'a>> {
+    tallies.into_iter().map(|(&(text, name), &count)| Vote { text: &texts[text], collection: &names[name], count })
+}

@@ -1,0 +1,85 @@
+//! Query2Vec ("Learning Deep Intentions from Heterogenous Search Logs"): skip-gram on the examples of up to four
+//! grams, interleaved, in one table.
+
+mod examples;
+mod learner;
+mod negatives;
+mod passages;
+#[cfg(test)]
+mod tests;
+
+use session2vec_kernels::{SharedMatrix, padded};
+
+use super::driver;
+use super::embedding::{Embedding, randomise};
+use super::hierarchical::Hierarchical;
+use super::plan::{Defaults, Plan};
+use super::save::Learnt;
+use super::vocabulary::Vocabulary;
+use super::zeros;
+use crate::corpus::{Corpus, Terms};
+use crate::{Error, Gram, Info, Observer, Result, Settings};
+use examples::Pairing;
+use learner::{Output, Query2Vec};
+use negatives::{Negatives, Noise};
+use passages::Passages;
+
+const DEFAULTS: Defaults = Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000 };
+const NEGATIVES: usize = 5;
+/// A window of five words on each side.
+const SHARING: usize = 10;
+/// A query with this many clicks is an input of ClickGram as a whole. The paper drops rarer ones.
+const FREQUENT_CLICKS: u32 = 10;
+
+pub(crate) fn train<'a>(
+    corpus: &Corpus,
+    terms: &'a Terms,
+    settings: &Settings,
+    observer: Observer<'_>,
+) -> Result<Learnt<'a>> {
+    let grams = passages::choose(settings.grams.as_ref(), corpus, terms)?;
+    let passages = Passages::collect(corpus, terms, &grams, settings.seed)?;
+    let (counts, clicks) = passages.counts()?;
+    let plan = Plan::new(settings, DEFAULTS, &counts);
+    let vocabulary = Vocabulary::new(&counts, terms.keys.sorted(|_| true), plan.min_count, plan.subsample);
+    let frequent = Vocabulary::new(&clicks, corpus.queries.keys.ids(), FREQUENT_CLICKS.max(plan.min_count), 0.0);
+
+    // Inputs start at zero and outputs at random, so a term that never predicts ends with no vector.
+    let (mut of_terms, mut of_queries) = (zeros(vocabulary.len(), plan.dim)?, zeros(frequent.len(), plan.dim)?);
+    let mut outputs = zeros(vocabulary.len(), plan.dim)?;
+    let spread: f32 = std::env::var("SPREAD").map_or(3.0, |v| v.parse().unwrap());
+    randomise(&mut outputs, spread / (plan.dim as f32).sqrt(), settings.seed);
+    let tree = settings.hierarchical.then(|| vocabulary.tree());
+    let negative = settings.negative.unwrap_or(NEGATIVES);
+    let output = match &tree {
+        Some(tree) => Output::Tree(Hierarchical::new(tree, &mut outputs)),
+        None => Output::Negatives(Negatives {
+            outputs: SharedMatrix::new(&mut outputs),
+            noise: Noise::new(vocabulary.counts()),
+            count: negative,
+            sharing: settings.share_negatives.unwrap_or(SHARING),
+        }),
+    };
+    let mut weights = [0.0; 4];
+    grams.0.iter().for_each(|(&gram, &weight)| weights[gram as usize] = weight);
+    let learner = Query2Vec {
+        passages,
+        pairing: Pairing { terms: &vocabulary, queries: &frequent, window: settings.window },
+        weights,
+        terms: SharedMatrix::new(&mut of_terms),
+        queries: SharedMatrix::new(&mut of_queries),
+        output,
+        width: padded(plan.dim),
+    };
+    let losses = driver::run(&learner, plan.schedule, "Training Query2Vec", observer)?;
+    if losses.iter().all(|&loss| loss == 0.0) {
+        let (min_count, subsample) = (plan.min_count, plan.subsample);
+        let filters = format!("--min-count {min_count} and --subsample {subsample}");
+        return Err(Error::Insufficient(format!("no two words occur together at {filters}, so nothing was learnt")));
+    }
+    Ok(Learnt {
+        elements: grams.has(Gram::Click).then_some(Embedding { vocabulary: frequent, table: of_queries }),
+        terms: Some((terms, Embedding { vocabulary, table: of_terms })),
+        info: Info { grams: Some(grams), negative: tree.is_none().then_some(negative), ..plan.info(losses) },
+    })
+}

@@ -1,0 +1,103 @@
+//! Finishes a query, from frequency, the vectors and the session so far.
+
+use session2vec_kernels::{add_scaled, softmax};
+use session2vec_text::normalise;
+
+use super::unit;
+use crate::space::scan::{Best, cosine};
+use crate::{Context, Hit, Kind, Result, Space};
+
+/// A completion's chance follows its count times e to the power of this times its cosine with what came before.
+const COSINE_WEIGHT: f32 = 10.0;
+/// What a person usually wants counts for less than what they want now.
+const PROFILE_WEIGHT: f32 = 0.5;
+
+impl Space {
+    /// For each of `prefixes`, its `k` likeliest completions, with their shares of the chance as scores.
+    ///
+    /// They are the model's queries that start with the prefix. Where it has none, the last word is finished with
+    /// the model's terms. So nothing is ever added that `--min-users` withheld.
+    pub fn complete(&self, prefixes: &[&str], context: &Context, k: usize) -> Result<Vec<Vec<Hit>>> {
+        let need = blend(self.need(context)?, self.profile(context)?.as_deref(), PROFILE_WEIGHT);
+        let earlier: Vec<String> = context.after.iter().map(|query| normalise(query)).collect();
+        let complete = |typed: &&str| {
+            let mut prefix = normalise(typed);
+            if !prefix.is_empty() && typed.ends_with(char::is_whitespace) {
+                prefix.push(' ');
+            }
+            // An earlier query is as near to the session as can be, though it is what the person has moved on from.
+            let queries = self.starting_with(Kind::Query, &prefix, need.as_deref(), k, |query| {
+                if earlier.iter().any(|earlier| earlier == query) { Fit::ByCount } else { Fit::ByVector }
+            })?;
+            if queries.is_empty() { self.finish_word(&prefix, need.as_deref(), k) } else { Ok(queries) }
+        };
+        prefixes.iter().map(complete).collect()
+    }
+
+    /// Completions of the last word of `prefix`, or a next word if it ends with a space.
+    fn finish_word(&self, prefix: &str, need: Option<&[f32]>, k: usize) -> Result<Vec<Hit>> {
+        let words = self.info().word_breaks.words(prefix);
+        let last = words.last().copied().filter(|last| prefix.ends_with(last)).unwrap_or_default();
+        let head = &prefix[..prefix.len() - last.len()];
+        let topic = self.direction(head, Kind::Query)?;
+        if topic.is_none() && !head.is_empty() {
+            return Ok(Vec::new());
+        }
+        let topic = blend(topic, need, 1.0);
+        let typed = self.info().word_breaks.words(head);
+        let terms = self.starting_with(Kind::Term, last, topic.as_deref(), k, |term| {
+            if term.split(' ').any(|word| typed.contains(&word)) { Fit::Never } else { Fit::ByVector }
+        })?;
+        Ok(terms
+            .into_iter()
+            .map(|term| Hit { key: format!("{head}{}", term.key), kind: Kind::Query, ..term })
+            .collect())
+    }
+
+    /// The `k` likeliest items that start with `prefix`, given the unit vector of what came before.
+    fn starting_with(
+        &self,
+        kind: Kind,
+        prefix: &str,
+        topic: Option<&[f32]>,
+        k: usize,
+        fit: impl Fn(&str) -> Fit,
+    ) -> Result<Vec<Hit>> {
+        if !self.info().items.contains_key(&kind) {
+            return Ok(Vec::new());
+        }
+        let items = self.items(kind)?;
+        let vectors = topic.map(|_| self.vectors(kind, self.usual_variant(kind, kind))).transpose()?;
+        let (mut ids, mut chances) = (Vec::new(), Vec::new());
+        let from_prefix = items.keys.first_from(prefix)..items.keys.len() as u32;
+        let weight: f32 = std::env::var("BETA").map_or(COSINE_WEIGHT, |v| v.parse().unwrap());
+        for (id, key) in from_prefix.map(|id| (id, items.keys.get(id))).take_while(|(_, key)| key.starts_with(prefix)) {
+            let nearness = match (fit(key), vectors.zip(topic)) {
+                (Fit::Never, _) => continue,
+                (Fit::ByVector, Some((vectors, topic))) => cosine(vectors, topic, id).unwrap_or_default(),
+                _ => 0.0,
+            };
+            ids.push(id);
+            chances.push((items.counts[id as usize].max(1) as f32).ln() + weight * nearness);
+        }
+        softmax(&mut chances);
+        let mut best = Best::new(k);
+        chances.into_iter().zip(ids).for_each(|(chance, id)| best.offer(chance, id));
+        best.into_sorted().into_iter().map(|found| self.scored(kind, found)).collect()
+    }
+}
+
+/// The direction of `main` plus `weight` times `other`, or whichever of them there is.
+fn blend(main: Option<Vec<f32>>, other: Option<&[f32]>, weight: f32) -> Option<Vec<f32>> {
+    let Some(other) = other else { return main };
+    let mut sum = main.unwrap_or_else(|| vec![0.0; other.len()]);
+    add_scaled(&mut sum, other, weight);
+    unit(sum)
+}
+
+/// How a candidate is scored.
+enum Fit {
+    ByVector,
+    ByCount,
+    Never,
+}
