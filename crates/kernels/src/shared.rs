@@ -42,6 +42,16 @@ impl<'a> SharedMatrix<'a> {
         assert!(row < self.rows);
         SharedRow { start: self.start.wrapping_add(row * self.width), width: self.width as u32, borrowed: PhantomData }
     }
+
+    /// Fills the start of `out` with `rows` as `vectors` aligned SIMD vectors each. Panics if they have another length.
+    #[inline(always)]
+    pub(crate) fn gather<S: Simd>(&self, rows: &[u32], vectors: usize, out: &mut [*mut S::f32s]) {
+        let (start, count) = (self.row(0).vectors::<S>(vectors), self.rows);
+        for (out, &row) in out.iter_mut().zip(rows) {
+            assert!((row as usize) < count);
+            *out = start.wrapping_add(row as usize * vectors);
+        }
+    }
 }
 
 /// One row of a [`SharedMatrix`].
@@ -57,6 +67,12 @@ impl SharedRow<'_> {
     #[inline(always)]
     pub fn prefetch(self) {
         prefetch(self.start, self.width as usize);
+    }
+
+    /// Its length, padding included.
+    #[inline(always)]
+    pub(crate) fn width(self) -> usize {
+        self.width as usize
     }
 
     /// The row as `vectors` aligned SIMD vectors. Panics if it has another length.

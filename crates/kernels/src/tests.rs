@@ -154,3 +154,45 @@ fn gradients_match_finite_differences_of_equation_8() {
         }
     }
 }
+
+#[test]
+fn the_negative_step_equals_scalar() {
+    assert_equals_scalar(|rng, dim| {
+        let (mut input, mut outputs) = (random_matrix(rng, 1, dim), random_matrix(rng, 50, dim));
+        let [targets, negatives] =
+            [12, 60].map(|most| (0..rng.usize(..most)).map(|_| rng.u32(..50)).collect::<Vec<_>>());
+        let contrast = Contrast { targets: &targets, negatives: &negatives, weight: 3.0 };
+        let loss =
+            negative_step(SharedMatrix::new(&mut input).row(0), &SharedMatrix::new(&mut outputs), contrast, 0.02);
+        assert!(input.row(0)[dim..].iter().all(|&padding| padding == 0.0));
+        [&[loss], input.values(), outputs.values()].concat()
+    });
+}
+
+#[test]
+fn the_negative_step_matches_finite_differences_of_its_loss() {
+    const DIM: usize = 70;
+    const H: f64 = 1e-6;
+    let contrast = Contrast { targets: &[0, 1, 2], negatives: &[3, 4], weight: 3.0 };
+    // The input is the last row.
+    let loss = |rows: &[Vec<f64>]| {
+        -log_likelihood(&rows[5], &rows[..3], &[0.0; 3]) - 3.0 * log_likelihood(&rows[5], &rows[3..5], &[1.0; 2])
+    };
+    for isa in Isa::available() {
+        let mut matrix = random_matrix(&mut Rng::with_seed(4), 6, DIM);
+        let widen = |row| matrix.row(row)[..DIM].iter().map(|&value| f64::from(value)).collect();
+        let rows: Vec<Vec<f64>> = (0..6).map(widen).collect();
+        let shared = SharedMatrix::new(&mut matrix);
+        assert_close(
+            &[isa.force(|| negative_step(shared.row(5), &shared, contrast, 1.0))],
+            &[loss(&rows) as f32],
+            "loss",
+        );
+        for (row, i) in (0..6).flat_map(|row| (0..DIM).map(move |i| (row, i))) {
+            let mut moved = rows.clone();
+            moved[row][i] += H;
+            let slope = (loss(&moved) - loss(&rows)) / H;
+            assert_close(&[rows[row][i] as f32 - matrix.row(row)[i]], &[slope as f32], isa.name());
+        }
+    }
+}

@@ -22,7 +22,7 @@ pub(super) struct Example {
     pub gram: Gram,
     pub input: Input,
     /// Places in [`Examples::targets`]; never empty.
-    pub targets: Range<usize>,
+    targets: Range<usize>,
 }
 
 /// What decides the pairs of a passage.
@@ -38,7 +38,7 @@ pub(super) struct Pairing<'a> {
 pub(super) struct Examples {
     pub list: Vec<Example>,
     /// Rows of terms.
-    pub targets: Vec<u32>,
+    targets: Vec<u32>,
     rows: Vec<u32>,
 }
 
@@ -46,6 +46,12 @@ impl Examples {
     pub fn clear(&mut self) {
         self.list.clear();
         self.targets.clear();
+    }
+
+    /// The rows that `example` predicts.
+    #[inline]
+    pub fn targets_of(&self, example: &Example) -> &[u32] {
+        &self.targets[example.targets.clone()]
     }
 
     pub fn add(&mut self, Passage { gram, terms, click }: Passage<'_>, pairing: Pairing<'_>, rng: &mut Rng) {

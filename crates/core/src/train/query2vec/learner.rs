@@ -1,10 +1,10 @@
 //! One thread's pass over a block of Query2Vec's examples.
 
 use fastrand::Rng;
-use session2vec_kernels::{SharedMatrix, SharedRow, add_to_rows, sum_rows};
+use session2vec_kernels::{SharedMatrix, SharedRow, add_to_rows, negative_step, sum_rows};
 
 use super::examples::{Example, Examples, Input, Pairing};
-use super::negatives::Negatives;
+use super::negatives::{Draws, Negatives};
 use super::passages::{Passages, Scratch};
 use crate::Result;
 use crate::train::driver::{Learner, Tally};
@@ -43,24 +43,37 @@ impl Query2Vec<'_> {
         }
     }
 
-    /// Takes a step for each example. `predict` gets its place, its input vector, its rate and the step to add to.
-    #[inline]
-    fn descend(
-        &self,
-        examples: &[Example],
-        rate: f32,
-        mut predict: impl FnMut(usize, &[f32], f32, &mut [f32]) -> Tally,
-    ) -> Tally {
-        let (mut x, mut step, mut tally) = (vec![0.0; self.width], vec![0.0; self.width], Tally::default());
-        for (at, example) in examples.iter().enumerate() {
-            if let Some(next) = examples.get(at + 1) {
-                self.row(next.input).prefetch();
+    fn rate(&self, example: &Example, rate: f32) -> f32 {
+        rate * self.weights[example.gram as usize]
+    }
+
+    fn by_negatives(&self, layer: &Negatives<'_>, examples: &Examples, rate: f32, rng: &mut Rng) -> Tally {
+        let (mut draws, mut tally) = (Draws::default(), Tally::default());
+        for (at, example) in examples.list.iter().enumerate() {
+            // A word is a target of the words before it, so its rows are fetched more than a window ahead.
+            if let Some(ahead) = examples.list.get(at + self.pairing.window + 2) {
+                self.row(ahead.input).prefetch();
+                if let Input::Term(row) = ahead.input {
+                    layer.outputs.row(row as usize).prefetch();
+                }
             }
+            let contrast = layer.against(examples.targets_of(example), &mut draws, rng);
+            let loss = negative_step(self.row(example.input), &layer.outputs, contrast, self.rate(example, rate));
+            tally += Tally { loss: loss.into(), examples: contrast.targets.len() as u64 };
+        }
+        tally
+    }
+
+    fn by_tree(&self, tree: &Hierarchical<'_>, top: &mut TreeTop, examples: &Examples, rate: f32) -> Tally {
+        let (mut x, mut step, mut tally) = (vec![0.0; self.width], vec![0.0; self.width], Tally::default());
+        for example in &examples.list {
             let input = [self.row(example.input)];
             x.fill(0.0);
             step.fill(0.0);
             sum_rows(&mut x, &input, 1.0);
-            tally += predict(at, &x, rate * self.weights[example.gram as usize], &mut step);
+            for &target in examples.targets_of(example) {
+                tally += tree.learn(top, &x, target, self.rate(example, rate), &mut step);
+            }
             add_to_rows(&input, &step, 1.0);
         }
         tally
@@ -88,28 +101,9 @@ impl Learner for Query2Vec<'_> {
     ) -> Result<Tally> {
         examples.clear();
         self.passages.for_each(block, scratch, |passage| examples.add(passage, self.pairing, rng))?;
-        let targets = |at: usize| examples.list.get(at).map_or(&[][..], |it| &examples.targets[it.targets.clone()]);
         Ok(match (&self.output, top) {
-            (Output::Tree(tree), Some(top)) => self.descend(&examples.list, rate, |at, x, rate, step| {
-                let mut tally = Tally::default();
-                targets(at + 1).last().inspect(|&&new| tree.prefetch(new));
-                targets(at).iter().for_each(|&target| tally += tree.learn(top, x, target, rate, step));
-                tally
-            }),
-            (Output::Negatives(layer), _) => {
-                let mut draw = |at: usize, rows: &mut Vec<u32>| {
-                    rows.clear();
-                    rows.extend((0..layer.wanted(targets(at).len())).map(|_| layer.noise.draw(rng)));
-                    layer.prefetch(rows);
-                };
-                let (mut negatives, mut next, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
-                draw(0, &mut next);
-                self.descend(&examples.list, rate, |at, x, rate, step| {
-                    std::mem::swap(&mut negatives, &mut next);
-                    draw(at + 1, &mut next);
-                    layer.learn(x, [targets(at), &negatives], rate, step, &mut scratch)
-                })
-            }
+            (Output::Negatives(layer), _) => self.by_negatives(layer, examples, rate, rng),
+            (Output::Tree(tree), Some(top)) => self.by_tree(tree, top, examples, rate),
             (Output::Tree(_), None) => unreachable!("a tree's worker has its top"),
         })
     }

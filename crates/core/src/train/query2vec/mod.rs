@@ -4,6 +4,7 @@
 mod examples;
 mod learner;
 mod negatives;
+mod noise;
 mod passages;
 #[cfg(test)]
 mod tests;
@@ -21,13 +22,13 @@ use crate::corpus::{Corpus, Terms};
 use crate::{Error, Gram, Info, Observer, Result, Settings};
 use examples::Pairing;
 use learner::{Output, Query2Vec};
-use negatives::{Negatives, Noise};
+use negatives::Negatives;
+use noise::Noise;
 use passages::Passages;
 
 const DEFAULTS: Defaults = Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000 };
 const NEGATIVES: usize = 5;
-/// A window of five words on each side.
-const SHARING: usize = 10;
+const SHARING: usize = 25;
 /// A query with this many clicks is an input of ClickGram as a whole. The paper drops rarer ones.
 const FREQUENT_CLICKS: u32 = 10;
 

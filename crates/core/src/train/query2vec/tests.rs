@@ -55,7 +55,7 @@ impl Case {
                 Input::Term(row) => term(row).to_string(),
                 Input::Query(row) => corpus.queries.keys[frequent.items()[row as usize]].replace(' ', "_"),
             };
-            pairs.extend(examples.targets[example.targets.clone()].iter().map(|&row| format!("{input}>{}", term(row))));
+            pairs.extend(examples.targets_of(example).iter().map(|&row| format!("{input}>{}", term(row))));
         }
         pairs.sort();
         pairs
