@@ -68,7 +68,7 @@ pub struct Settings {
     pub grams: Option<Grams>,
     /// How many terms Query2Vec draws as negatives for a pair.
     pub negative: Option<usize>,
-    /// How many pairs with one input share a draw of negatives; 1 is word2vec's way.
+    /// How many neighbouring pairs share a negative; 1 is word2vec's way.
     pub share_negatives: Option<usize>,
     /// Whether Query2Vec uses hierarchical softmax in place of negatives.
     pub hierarchical: bool,

@@ -7,8 +7,7 @@ use crate::flags::{Asking, one_of};
 use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]
-#[command(mut_arg("text", |text| text.value_name("A").help("A, as in: france")))]
-#[command(mut_arg("input", |input| input.help("Ask about each line of this file: A, B and C, with tabs or else spaces between; - is standard input")))]
+#[command(mut_args(describe))]
 pub struct Args {
     #[command(flatten)]
     asking: Asking,
@@ -23,6 +22,15 @@ pub struct Args {
     /// What the three and the results are [default: term; query in a model with no terms]
     #[arg(long, value_parser = one_of::<Kind>(), ignore_case = true)]
     kind: Option<Kind>,
+}
+
+/// Words the shared arguments for an analogy. `mut_arg` would move A behind B and C.
+fn describe(arg: clap::Arg) -> clap::Arg {
+    match arg.get_id().as_str() {
+        "text" => arg.value_name("A").help("A, as in: france"),
+        "input" => arg.help("Ask about each line of this file: A, B and C between tabs or spaces; - is standard input"),
+        _ => arg,
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {

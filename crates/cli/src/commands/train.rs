@@ -65,7 +65,7 @@ pub struct ModelFlags {
     /// For query2vec: terms drawn as negatives for each pair [default: 5]
     #[arg(long, value_name = "N")]
     negative: Option<usize>,
-    /// For query2vec: how many pairs of one word share a draw of negatives; 1 is word2vec's slower way [default: 10]
+    /// For query2vec: how many neighbouring pairs share a negative; 1 is word2vec's slower way [default: 25]
     #[arg(long, value_name = "N")]
     share_negatives: Option<usize>,
     /// For query2vec: use hierarchical softmax in place of negatives
@@ -159,7 +159,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(Collections { names, left_out, examples, examples_left_out }) = space.collections()? {
         let [learnt, used, unlearnt, unused] =
             [names.len(), examples, left_out, examples_left_out].map(|count| HumanCount(count as u64));
-        writeln!(out, "Learnt {learnt} collections from {used} examples; {unlearnt} and {unused} more were left out.")?;
+        writeln!(out, "Learnt {learnt} collections from {used} examples.")?;
+        if left_out + examples_left_out > 0 {
+            let why = "they have no vector, were withheld, or are past the limits";
+            writeln!(out, "Left out {unlearnt} more collections and {unused} more examples: {why}.")?;
+        }
     }
     let (path, size, seconds) = (args.output.display(), HumanBytes(space.bytes()), started.elapsed().as_secs_f32());
     let held = list(&info.items).unwrap_or_else(|| "no items".into());

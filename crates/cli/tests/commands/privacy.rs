@@ -54,7 +54,7 @@ fn a_term_counts_the_people_of_all_its_queries_and_a_title_makes_text_public() {
 #[test]
 fn counts_stand_for_people_where_the_log_has_none() {
     let folder = Folder::new();
-    folder.write("log.csv", "query,doc,count\nthrice,a,3\ntwice,b,2\nsummed,a,1\nsummed,b,2\n");
+    folder.write("log.csv", "query,doc,count\nthrice,a.html,3\ntwice,b.html,2\nsummed,a.html,1\nsummed,b.html,2\n");
     for model in MODELS {
         folder.ok(&format!("train log.csv -o m.s2v --model {model}"));
         assert!(holds(&folder, "thrice") && holds(&folder, "summed") && !holds(&folder, "twice"), "{model}");

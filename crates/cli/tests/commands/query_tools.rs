@@ -98,5 +98,5 @@ fn the_classifier_is_the_same_on_any_number_of_threads() {
     let shop = Folder::trained("--epochs 2");
     shop.ok("train log.csv --catalog catalog.csv -o three.s2v --epochs 2 --threads 3");
     assert!(shop.read("three.s2v") == shop.read("m.s2v"));
-    shop.first_is("classify three.s2v poncho", "clothing");
+    shop.first_is("classify three.s2v sweater", "clothing");
 }

@@ -182,7 +182,7 @@ mod tests {
         for seed in 0..20 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let mut document =
-                |first| [first % 25, rng.u32(..25), rng.u32(..5)].map(|term| (term, rng.u8(1..9).into()));
+                |first: u32| [first % 25, rng.u32(..25), rng.u32(..5)].map(|term| (term, rng.u8(1..9).into()));
             let mut model = Plsa::new((0..60).map(&mut document).collect(), 25, 2 + seed as usize, seed).unwrap();
             let first = loss(&model);
             for _ in 0..60 {

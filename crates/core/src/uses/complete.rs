@@ -8,7 +8,7 @@ use crate::space::scan::{Best, cosine};
 use crate::{Context, Hit, Kind, Result, Space};
 
 /// A completion's chance follows its count times e to the power of this times its cosine with what came before.
-const COSINE_WEIGHT: f32 = 10.0;
+const COSINE_WEIGHT: f32 = 15.0;
 /// What a person usually wants counts for less than what they want now.
 const PROFILE_WEIGHT: f32 = 0.5;
 
@@ -70,7 +70,6 @@ impl Space {
         let vectors = topic.map(|_| self.vectors(kind, self.usual_variant(kind, kind))).transpose()?;
         let (mut ids, mut chances) = (Vec::new(), Vec::new());
         let from_prefix = items.keys.first_from(prefix)..items.keys.len() as u32;
-        let weight: f32 = std::env::var("BETA").map_or(COSINE_WEIGHT, |v| v.parse().unwrap());
         for (id, key) in from_prefix.map(|id| (id, items.keys.get(id))).take_while(|(_, key)| key.starts_with(prefix)) {
             let nearness = match (fit(key), vectors.zip(topic)) {
                 (Fit::Never, _) => continue,
@@ -78,7 +77,7 @@ impl Space {
                 _ => 0.0,
             };
             ids.push(id);
-            chances.push((items.counts[id as usize].max(1) as f32).ln() + weight * nearness);
+            chances.push((items.counts[id as usize].max(1) as f32).ln() + COSINE_WEIGHT * nearness);
         }
         softmax(&mut chances);
         let mut best = Best::new(k);

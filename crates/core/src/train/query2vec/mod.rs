@@ -27,6 +27,8 @@ use noise::Noise;
 use passages::Passages;
 
 const DEFAULTS: Defaults = Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000 };
+/// In fewer words than this every term looks frequent, and subsampling would skip nearly all of them.
+const SUBSAMPLED_WORDS: u64 = 100_000;
 const NEGATIVES: usize = 5;
 const SHARING: usize = 25;
 /// A query with this many clicks is an input of ClickGram as a whole. The paper drops rarer ones.
@@ -41,15 +43,15 @@ pub(crate) fn train<'a>(
     let grams = passages::choose(settings.grams.as_ref(), corpus, terms)?;
     let passages = Passages::collect(corpus, terms, &grams, settings.seed)?;
     let (counts, clicks) = passages.counts()?;
-    let plan = Plan::new(settings, DEFAULTS, &counts);
+    let subsample = if counts.iter().sum::<u64>() < SUBSAMPLED_WORDS { 0.0 } else { DEFAULTS.subsample };
+    let plan = Plan::new(settings, Defaults { subsample, ..DEFAULTS }, &counts);
     let vocabulary = Vocabulary::new(&counts, terms.keys.sorted(|_| true), plan.min_count, plan.subsample);
     let frequent = Vocabulary::new(&clicks, corpus.queries.keys.ids(), FREQUENT_CLICKS.max(plan.min_count), 0.0);
 
     // Inputs start at zero and outputs at random, so a term that never predicts ends with no vector.
     let (mut of_terms, mut of_queries) = (zeros(vocabulary.len(), plan.dim)?, zeros(frequent.len(), plan.dim)?);
     let mut outputs = zeros(vocabulary.len(), plan.dim)?;
-    let spread: f32 = std::env::var("SPREAD").map_or(3.0, |v| v.parse().unwrap());
-    randomise(&mut outputs, spread / (plan.dim as f32).sqrt(), settings.seed);
+    randomise(&mut outputs, 3.0 / (plan.dim as f32).sqrt(), settings.seed);
     let tree = settings.hierarchical.then(|| vocabulary.tree());
     let negative = settings.negative.unwrap_or(NEGATIVES);
     let output = match &tree {
