@@ -10,7 +10,12 @@ use session2vec_kernels::{add_scaled, dot};
 
 /// Solving stops once no example's projected gradient is larger than this.
 const TOLERANCE: f32 = 0.02;
-const MOST_PASSES: usize = 200;
+/// It also stops, short of that, once all classes together have looked at this many examples. Only hundreds of
+/// classes with tens of thousands of examples get there.
+const MOST_VISITS: usize = 100_000_000;
+const MOST_PASSES: usize = 1000;
+/// One pass in this many looks at every example. The others look only at those inside the margin.
+const FULL_PASS_EVERY: usize = 8;
 
 /// A vector and its class.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +29,8 @@ pub(crate) struct Example<'a> {
 /// For each class in turn, `dim` weights and a bias. They do not depend on the number of threads.
 pub(crate) fn fit(examples: &[Example<'_>], classes: u32, dim: usize) -> Vec<f32> {
     let squares: Vec<f32> = examples.iter().map(|example| dot(example.vector, example.vector) + 1.0).collect();
-    (0..classes).into_par_iter().flat_map_iter(|class| separate(examples, &squares, class, dim)).collect()
+    let visits = MOST_VISITS / classes.max(1) as usize;
+    (0..classes).into_par_iter().flat_map_iter(|class| separate(examples, &squares, class, dim, visits)).collect()
 }
 
 /// How far `vector` is on each class's side of the planes that [`fit`] gave.
@@ -32,11 +38,12 @@ pub(crate) fn margins(planes: &[f32], vector: &[f32]) -> impl Iterator<Item = f3
     planes.chunks_exact(vector.len() + 1).map(|plane| dot(&plane[..vector.len()], vector) + plane[vector.len()])
 }
 
-fn separate(examples: &[Example<'_>], squares: &[f32], class: u32, dim: usize) -> Vec<f32> {
+fn separate(examples: &[Example<'_>], squares: &[f32], class: u32, dim: usize, mut visits: usize) -> Vec<f32> {
     let (mut plane, mut bias, mut alphas) = (vec![0.0; dim], 0.0, vec![0.0_f32; examples.len()]);
     let mut active: Vec<usize> = (0..examples.len()).collect();
-    let (mut rng, mut last_worst) = (Rng::with_seed(class.into()), f32::INFINITY);
-    for _ in 0..MOST_PASSES {
+    let mut rng = Rng::with_seed(class.into());
+    for pass in 1..=MOST_PASSES {
+        visits = visits.saturating_sub(active.len());
         let (sees_all, mut worst) = (active.len() == examples.len(), 0.0_f32);
         rng.shuffle(&mut active);
         active.retain(|&at| {
@@ -44,8 +51,7 @@ fn separate(examples: &[Example<'_>], squares: &[f32], class: u32, dim: usize) -
             let (side, ridge) = (if own == class { 1.0 } else { -1.0 }, 0.5 / weight);
             let gradient = side * (dot(&plane, vector) + bias) - 1.0 + ridge * *alpha;
             if *alpha == 0.0 && gradient >= 0.0 {
-                // An example well beyond the margin is set aside until the others have settled.
-                return gradient < last_worst;
+                return false;
             }
             let change = (-gradient / (squares[at] + ridge)).max(-*alpha);
             *alpha += change;
@@ -54,9 +60,9 @@ fn separate(examples: &[Example<'_>], squares: &[f32], class: u32, dim: usize) -
             worst = worst.max(gradient.abs());
             true
         });
-        last_worst = worst;
-        if worst < TOLERANCE {
-            if sees_all {
+        if worst < TOLERANCE || pass % FULL_PASS_EVERY == 0 {
+            // Stopping only here lets the examples that the last full pass found settle first.
+            if visits == 0 || (sees_all && worst < TOLERANCE) {
                 break;
             }
             active = (0..examples.len()).collect();

@@ -25,7 +25,8 @@ fn a_query_is_the_sum_of_its_words_and_a_frequent_one_has_its_own_vector_too() {
     let shop = Folder::trained("--model query2vec --grams click --dim 32 --epochs 20");
     let [rain, boots] = ["rain", "boots"].map(|term| shop.vector(&format!("embed m.s2v {term} --kind term")));
     assert_close(&shop.vector("embed m.s2v 'rain boots'"), &sum(&rain, &boots));
-    shop.first_is("similar m.s2v 'rain boots' --variant a", "wellies|rubber boots");
+    shop.first_is("similar m.s2v 'hiking boots' --variant a", "walking boots");
+    assert_eq!(shop.json("embed m.s2v wellies --variant a")["vector"], Value::Null);
     // It is only ever predicted, so it has no vector, rather than a random one.
     assert_eq!(shop.json("embed m.s2v merino --kind term")["vector"], Value::Null);
 }

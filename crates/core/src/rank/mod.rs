@@ -16,8 +16,8 @@ pub(crate) use index::{Link, Posting, Strength, section};
 pub(crate) use mix::{Mix, Mixes};
 use reader::letters;
 pub(crate) use reader::{Reader, Reading};
-pub use signals::{Part, Parts};
 pub(crate) use signals::{Candidates, Signal, Signals};
+pub use signals::{Part, Parts};
 pub(crate) use spelling::signature;
 use words::Bm25;
 
@@ -56,7 +56,12 @@ impl<'a> Ranker<'a> {
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
         let has_queries = space.info().items.contains_key(&Kind::Query);
         let queries = has_queries.then(|| space.vectors(Kind::Query, Variant::A)).transpose()?;
-        Ok(Ranker { keys: space.items(kind)?.keys, index: Index::open(space, kind)?, reader: Reader::open(space)?, queries })
+        Ok(Ranker {
+            keys: space.items(kind)?.keys,
+            index: Index::open(space, kind)?,
+            reader: Reader::open(space)?,
+            queries,
+        })
     }
 
     /// Enough candidates for each of `asked` to choose `k` results from.
@@ -161,7 +166,11 @@ impl<'a> Ranker<'a> {
             signals[Signal::IsChosen] = f32::from(popularity.total > 0.0);
             signals[Signal::OwnSure] = signals[Signal::OwnAny] * evidence / (evidence + 10.0);
             if self.index.kind == Kind::Query {
-                signals[Signal::Likeness] = rapidfuzz::distance::osa::normalized_similarity(reading.letters.chars(), letters(self.keys.get(item)).chars()).powi(3) as f32;
+                signals[Signal::Likeness] = rapidfuzz::distance::osa::normalized_similarity(
+                    reading.letters.chars(),
+                    letters(self.keys.get(item)).chars(),
+                )
+                .powi(3) as f32;
             }
         }
 

@@ -72,7 +72,14 @@ impl<'a> Reader<'a> {
     /// `None` if no token of `text` is known, is spelt like a known one, or is mostly made of known n-grams.
     pub fn read(&self, text: &str) -> Option<Reading> {
         let spellings = self.spellings(text);
-        let (mut reading, mut has_evidence) = (Reading { tokens: Vec::new(), letters: letters(&session2vec_text::normalise(text)), vector: vec![0.0; self.dim] }, false);
+        let (mut reading, mut has_evidence) = (
+            Reading {
+                tokens: Vec::new(),
+                letters: letters(&session2vec_text::normalise(text)),
+                vector: vec![0.0; self.dim],
+            },
+            false,
+        );
         for (at, (spelling, _)) in spellings.iter().enumerate() {
             let (mut token, known_share) = self.token(spelling, at < MATCHED_TOKENS);
             has_evidence |= !token.matches.is_empty() || known_share >= 2.0 / 3.0;

@@ -24,7 +24,8 @@ pub(crate) fn alternatives(token: &str, tokens: Strings<'_>, signatures: &[u64],
     let mut found = Vec::new();
     let own = signature(token);
     let edits = if length < 6 { 1 } else { 2 };
-    let (comparer, within) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(edits as usize));
+    let (comparer, within) =
+        (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(edits as usize));
     for (id, &other) in (0..).zip(signatures) {
         // Letters only in one of the two each need an edit, and so does each letter of difference in length.
         let (missing, extra) = (((own & !other) << 8).count_ones(), ((other & !own) << 8).count_ones());

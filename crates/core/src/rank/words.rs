@@ -134,7 +134,11 @@ pub(crate) fn measure(reader: Reader<'_>, index: Index<'_>, reading: &Reading, i
             }
             if most_spelt < 1.0 {
                 let excess = if most_spelt > 0.0 { Signal::Misspelt } else { Signal::RarestExtra };
-                let intended = spelt[row(slot)].iter().zip(asked).find(|(spelt, _)| **spelt > 0.0).map_or(0.0, |(_, token)| token.rarity);
+                let intended = spelt[row(slot)]
+                    .iter()
+                    .zip(asked)
+                    .find(|(spelt, _)| **spelt > 0.0)
+                    .map_or(0.0, |(_, token)| token.rarity);
                 signals[excess] = signals[excess].max((relation.rarity - intended) / 5.0);
             }
             first_match = first_match.or((most_spelt > 0.5).then_some(at));

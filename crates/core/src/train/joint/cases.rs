@@ -74,7 +74,11 @@ impl Case {
         let total: f32 = gains.clone().sum();
         // A frequent query counts for less than its frequency, or a few of them would choose the mix for all.
         let weight = self.searches.sqrt().min(30.0);
-        (total > 0.0).then(|| Choice { signals: &candidates.signals, shares: gains.map(|gain| gain / total).collect(), weight })
+        (total > 0.0).then(|| Choice {
+            signals: &candidates.signals,
+            shares: gains.map(|gain| gain / total).collect(),
+            weight,
+        })
     }
 
     /// The NDCG of a ranking. Repeats in it are passed over, and so is the query itself among queries.

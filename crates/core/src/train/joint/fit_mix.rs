@@ -73,7 +73,11 @@ impl Local {
             let mut chances: Vec<f32> = choice.signals.iter().map(|signals| mix.score(signals)).collect();
             softmax(&mut chances);
             let mut mean = [0.0; N];
-            choice.signals.iter().zip(&chances).for_each(|(signals, &chance)| add_scaled(&mut mean, &signals.0, chance));
+            choice
+                .signals
+                .iter()
+                .zip(&chances)
+                .for_each(|(signals, &chance)| add_scaled(&mut mean, &signals.0, chance));
             for ((signals, chance), &share) in choice.signals.iter().zip(chances).zip(&choice.shares) {
                 let deviation: [f32; N] = std::array::from_fn(|at| signals.0[at] - mean[at]);
                 if share > 0.0 {
@@ -111,7 +115,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut candidate = |_| {
             let mut signals = Signals::default();
-            [signals[Signal::Cosine], signals[Signal::Popularity], signals[Signal::Need]] = [rng.f32(), rng.f32(), rng.f32()];
+            [signals[Signal::Cosine], signals[Signal::Popularity], signals[Signal::Need]] =
+                [rng.f32(), rng.f32(), rng.f32()];
             signals
         };
         let lists: Vec<[Signals; 6]> = (0..400).map(|_| std::array::from_fn(&mut candidate)).collect();

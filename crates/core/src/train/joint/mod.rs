@@ -54,8 +54,7 @@ pub(crate) fn train<'a>(
     let stops: Vec<f64> = match settings.epochs {
         Some(epochs) => vec![epochs.into()],
         None => {
-            let mut stops: Vec<f64> =
-                [2.0, 5.0, 12.0].into_iter().filter(|&stop| stop < most / 1.3).collect();
+            let mut stops: Vec<f64> = [2.0, 5.0, 12.0].into_iter().filter(|&stop| stop < most / 1.3).collect();
             stops.push(most.min(30.0));
             stops
         }

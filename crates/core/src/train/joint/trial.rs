@@ -87,7 +87,12 @@ pub(crate) fn trial(
         let too_few = cases.len() < FEWEST_CASES;
         let choices: Vec<_> = cases.iter().zip(&candidates).map(|(case, candidates)| case.choice(candidates)).collect();
         let fit = |is_used: &dyn Fn(usize) -> bool, start: Mix| {
-            let used: Vec<_> = choices.iter().enumerate().filter(|&(at, _)| is_used(at)).filter_map(|(_, choice)| choice.as_ref()).collect();
+            let used: Vec<_> = choices
+                .iter()
+                .enumerate()
+                .filter(|&(at, _)| is_used(at))
+                .filter_map(|(_, choice)| choice.as_ref())
+                .collect();
             if too_few { start } else { fit_mix(&used, start) }
         };
         let mix = fit(&|_| true, Mix::default());
@@ -99,7 +104,15 @@ pub(crate) fn trial(
             split: holdout.split,
             cases: cases.len(),
             too_few,
-            model: mean(cases, |at, case| case.ndcg(kind, fair_mixes[at % FOLDS].best(&candidates[at], DEPTH).into_iter().map(|(_, place)| candidates[at].items[place as usize]))),
+            model: mean(cases, |at, case| {
+                case.ndcg(
+                    kind,
+                    fair_mixes[at % FOLDS]
+                        .best(&candidates[at], DEPTH)
+                        .into_iter()
+                        .map(|(_, place)| candidates[at].items[place as usize]),
+                )
+            }),
             vectors: stop.scores[&kind],
             bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
             clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
