@@ -19,7 +19,6 @@ impl Progress {
     }
 
     pub fn show(&self, event: Event<'_>) {
-        if let (Event::Stage { name, .. }, Ok(_)) = (event, std::env::var("TRACE")) { eprintln!("stage {name}"); }
         match event {
             Event::Stage { name, steps } => self.begin(name, steps),
             Event::Advanced(steps) => self.0.inc(steps),

@@ -1,10 +1,11 @@
-//! Prints the ranked answers of `complete`, `classify` and `analogy`.
+//! Prints ranked answers.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
-use session2vec_core::{Collection, Hit};
+use session2vec_core::{Collection, Hit, Part, Parts};
 use session2vec_logs::printable;
+use strum::VariantArray;
 
 use crate::flags::{Asking, write_json};
 use crate::table::Table;
@@ -19,19 +20,19 @@ pub struct Length {
 
 /// A line of a ranking.
 pub trait Ranked: Serialize {
-    /// Its score, its key and its title.
-    fn cells(&self) -> (f32, &str, Option<&str>);
+    /// Its score, what that is made of, its key and its title.
+    fn cells(&self) -> (f32, Option<&Parts>, &str, Option<&str>);
 }
 
 impl Ranked for Hit {
-    fn cells(&self) -> (f32, &str, Option<&str>) {
-        (self.score, &self.key, self.title.as_deref())
+    fn cells(&self) -> (f32, Option<&Parts>, &str, Option<&str>) {
+        (self.score, self.parts.as_ref(), &self.key, self.title.as_deref())
     }
 }
 
 impl Ranked for Collection {
-    fn cells(&self) -> (f32, &str, Option<&str>) {
-        (self.score, &self.key, None)
+    fn cells(&self) -> (f32, Option<&Parts>, &str, Option<&str>) {
+        (self.score, None, &self.key, None)
     }
 }
 
@@ -62,9 +63,16 @@ pub fn write<T: Ranked>(
             writeln!(io::stderr(), "No results: the model has no evidence about {query:?}.")?;
             continue;
         }
-        let mut table = Table::new(["score", heading, "title"]);
-        for (score, key, title) in results.iter().map(T::cells) {
-            table.push([format!("{score:.3}"), key.into(), title.unwrap_or_default().into()]);
+        let part_names: Vec<String> = Part::VARIANTS.iter().map(Part::to_string).collect();
+        let mut table =
+            Table::new(["score"].into_iter().chain(part_names.iter().map(String::as_str)).chain([heading, "title"]));
+        for (score, parts, key, title) in results.iter().map(T::cells) {
+            let parts = Part::VARIANTS.iter().map(|part| parts?.get(part).map(|value| format!("{value:+.3}")));
+            let cells = [Some(format!("{score:.3}"))]
+                .into_iter()
+                .chain(parts)
+                .chain([Some(key.into()), title.map(String::from)]);
+            table.push(cells.map(Option::unwrap_or_default));
         }
         table.write(out)?;
     }

@@ -8,7 +8,6 @@ mod corpus;
 mod error;
 mod grams;
 mod kind;
-mod knob;
 mod progress;
 mod rank;
 mod settings;

@@ -23,32 +23,42 @@ pub struct Target<'a> {
 ///
 /// With g = rate · (label − σ(x·γ)) for each target, it adds g·γ to `step` and then g·x to γ: equations 9 to 11 of
 /// the session2vec paper. `x` and `step` have the rows' padded length.
-pub fn logistic_step(x: &[f32], targets: &[Target<'_>], rate: f32, step: &mut [f32]) -> f64 {
+///
+/// The `upcoming` rows are fetched a few at a time between the arithmetic. Asked for all at once, they would stall it.
+pub fn logistic_step(
+    x: &[f32],
+    targets: &[Target<'_>],
+    rate: f32,
+    step: &mut [f32],
+    upcoming: &[SharedRow<'_>],
+) -> f64 {
     assert_eq!(x.len(), step.len());
-    dispatch(Kernel { x, targets, rate, step })
+    dispatch(Kernel { x, targets, rate, step, upcoming })
 }
 
-struct Kernel<'a, 'm> {
+struct Kernel<'a> {
     x: &'a [f32],
-    targets: &'a [Target<'m>],
+    targets: &'a [Target<'a>],
+    upcoming: &'a [SharedRow<'a>],
     rate: f32,
     step: &'a mut [f32],
 }
 
-impl WithSimd for Kernel<'_, '_> {
+impl WithSimd for Kernel<'_> {
     type Output = f64;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> f64 {
         let x = S::as_simd_f32s(self.x).0;
         let step = S::as_mut_simd_f32s(self.step).0;
-        let mut loss = 0.0;
+        let (mut loss, mut upcoming) = (0.0, self.upcoming.iter());
         for targets in self.targets.chunks(BATCH) {
             // Four rows at a time share each load of x.
             let (fours, ones) = targets.as_chunks::<4>();
             let grouped = fours.len() * 4;
             let mut values = [0.0; BATCH];
             for (four, values) in fours.iter().zip(values.as_chunks_mut().0) {
+                upcoming.next().inspect(|row| row.prefetch());
                 *values = dots(simd, x, four);
             }
             for (one, value) in ones.iter().zip(&mut values[grouped..]) {
@@ -69,12 +79,14 @@ impl WithSimd for Kernel<'_, '_> {
             loss += (total / odds).ln();
 
             for (four, gains) in fours.iter().zip(values.as_chunks().0) {
+                upcoming.by_ref().take(2).for_each(|row| row.prefetch());
                 update(simd, x, step, four, gains);
             }
             for (one, gain) in ones.iter().zip(&values[grouped..]) {
                 update(simd, x, step, &[*one], &[*gain]);
             }
         }
+        upcoming.for_each(|row| row.prefetch());
         loss
     }
 }

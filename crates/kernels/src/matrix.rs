@@ -35,6 +35,7 @@ impl Matrix {
     }
 
     /// How many rows it has.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.rows
     }

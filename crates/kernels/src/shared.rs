@@ -26,12 +26,14 @@ unsafe impl Sync for SharedMatrix<'_> {}
 
 impl<'a> SharedMatrix<'a> {
     /// Lends `matrix` to any number of threads.
+    #[inline]
     pub fn new(matrix: &'a mut Matrix) -> Self {
         let (rows, width) = (matrix.rows(), matrix.width());
         SharedMatrix { start: matrix.values_mut().as_mut_ptr(), rows, width, borrowed: PhantomData }
     }
 
     /// How many rows it has.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.rows
     }

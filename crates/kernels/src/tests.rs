@@ -72,7 +72,7 @@ fn shared_kernels_equal_scalar() {
             (0..rng.usize(1..40)).map(|row| Target { row: shared.row(row), label: f32::from(rng.bool()) }).collect();
         let (mut x, mut step) = (vec![0.0; padded(dim)], vec![0.0; padded(dim)]);
         sum_rows(&mut x, &context, 0.5);
-        let loss = logistic_step(&x, &targets, 0.1, &mut step);
+        let loss = logistic_step(&x, &targets, 0.1, &mut step, &context);
         add_to_rows(&context, &step, 1.0);
         assert!((0..50).all(|row| matrix.row(row)[dim..].iter().all(|&padding| padding == 0.0)));
         [&[loss as f32], &step[..], matrix.values()].concat()
@@ -137,7 +137,7 @@ fn gradients_match_finite_differences_of_equation_8() {
         let target = |(l, code): (usize, &f64)| Target { row: shared.row(l), label: 1.0 - *code as f32 };
         let path: Vec<_> = codes.iter().enumerate().map(target).collect();
         let mut step = vec![0.0; padded(DIM)];
-        let loss = isa.force(|| logistic_step(input.row(0), &path, 1.0, &mut step));
+        let loss = isa.force(|| logistic_step(input.row(0), &path, 1.0, &mut step, &[]));
 
         let here = log_likelihood(&x, &gammas, &codes);
         assert_close(&[loss as f32], &[-here as f32], "loss");

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::harness::Folder;
 
-const MODELS: [&str; 5] = ["s2v", "s2v+", "cbow", "query2vec", "plsa"];
+const MODELS: [&str; 6] = ["joint", "s2v", "s2v+", "cbow", "query2vec", "plsa"];
 
 fn holds(folder: &Folder, text: &str) -> bool {
     folder.read("m.s2v").windows(text.len()).any(|window| window == text.as_bytes())

@@ -2,7 +2,7 @@
 
 use session2vec_kernels::add_scaled;
 use session2vec_logs::{clean_doc, site_of};
-use session2vec_text::{for_each_phrase, normalise};
+use session2vec_text::{for_each_phrase, normalise, url_words};
 
 use crate::kind::user_key;
 use crate::rank::Reader;
@@ -12,24 +12,23 @@ use crate::{Kind, Model, Result, Space, Variant};
 impl Space {
     /// The vector of `text` as an item of `kind`, or `None` if the model knows nothing about it.
     ///
-    /// A document that is not in the model is taken to be a title.
+    /// A document that is not in the model is taken to be a title, or a URL with words in it.
     pub fn embed(&self, text: &str, kind: Kind, variant: Option<Variant>) -> Result<Option<Vec<f32>>> {
         let variant = variant.unwrap_or_else(|| self.usual_variant(kind, kind));
         let is_text = matches!(kind, Kind::Query | Kind::Doc | Kind::Term);
         // A model of `--text` alone holds no queries, and still gives them vectors.
-        let is_held = self.holds(kind)
-            || !is_text
-            || (variant == Variant::A && self.info().model != Model::Joint);
+        let is_held = self.holds(kind) || !is_text || (variant == Variant::A && self.info().model != Model::Joint);
         let stored = if is_held {
             let vectors = self.vectors(kind, variant)?;
             self.find(text, kind)?.map(|id| vectors.get(id))
         } else {
             None
         };
+        let is_id_or_url =
+            !text.contains(char::is_whitespace) && text.contains(|c: char| c.is_ascii_digit() || c == '/');
+        let text = &if kind == Kind::Doc && is_id_or_url { url_words(text) } else { text.into() };
         let vector = match stored {
-            None if is_text && self.info().model == Model::Joint => {
-                Reader::open(self)?.embed(text)
-            }
+            None if is_text && self.info().model == Model::Joint => Reader::open(self)?.embed(text),
             None if is_text && (variant != Variant::A || kind == Kind::Term) => Some(self.sum_of_terms(text)?),
             stored => stored,
         };
@@ -43,7 +42,10 @@ impl Space {
             Kind::Query => keys.find(&normalise(text)),
             Kind::Term => keys.find(&self.info().word_breaks.words(&normalise(text)).join(" ")),
             Kind::Doc => keys.find(text).or_else(|| keys.find(&clean_doc(text.trim()))),
-            Kind::Site => keys.find(text.trim()).or_else(|| keys.find(&site_of(text.trim())?)),
+            Kind::Site => keys.find(text).or_else(|| keys.find(site_of(&clean_doc(text.trim()))?)).or_else(|| {
+                let name = normalise(text);
+                (0..keys.len() as u32).find(|&site| normalise(keys.get(site)) == name)
+            }),
             Kind::User => keys.find(&user_key(text.trim())).or_else(|| keys.find(text)),
         })
     }

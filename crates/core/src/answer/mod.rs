@@ -100,7 +100,7 @@ impl Space {
         let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
             let hit = |(score, place): (f32, u32)| {
                 let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
-                self.hit(question.to, candidates.items[place as usize], score, parts)
+                Ok(Hit { parts, ..self.hit(question.to, (score, candidates.items[place as usize]))? })
             };
             mix.best(&candidates, question.k).into_iter().map(hit).collect()
         });
@@ -127,16 +127,16 @@ impl Space {
                         .filter(|&(_, part)| part != 0.0)
                         .collect()
                 });
-                self.hit(question.to, id, score, parts)
+                Ok(Hit { parts, ..self.hit(question.to, (score, id))? })
             };
             found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()
         };
         texts.iter().zip(plain).zip(found).map(answer).collect()
     }
 
-    fn hit(&self, kind: Kind, id: u32, score: f32, parts: Option<Parts>) -> Result<Hit> {
+    pub(crate) fn hit(&self, kind: Kind, (score, id): (f32, u32)) -> Result<Hit> {
         let title = if kind == Kind::Doc { self.titles()?.get(id) } else { "" };
         let title = (!title.is_empty()).then(|| title.to_string());
-        Ok(Hit { key: self.items(kind)?.keys.get(id).into(), kind, score, title, parts })
+        Ok(Hit { key: self.items(kind)?.keys.get(id).into(), kind, score, title, parts: None })
     }
 }

@@ -33,7 +33,10 @@ impl Bm25 {
                 }
             }
         }
-        Best::of(k, self.touched.iter().map(|&item| (self.score(item), item))).into_iter().map(|(_, item)| item).collect()
+        Best::of(k, self.touched.iter().map(|&item| (self.score(item), item)))
+            .into_iter()
+            .map(|(_, item)| item)
+            .collect()
     }
 
     pub fn score(&self, item: u32) -> f32 {

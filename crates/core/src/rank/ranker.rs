@@ -2,7 +2,7 @@
 
 use rapidfuzz::distance::osa;
 use rayon::prelude::*;
-use session2vec_kernels::{add_scaled, dot, normalise};
+use session2vec_kernels::{add_scaled, dot, normalise, softmax};
 use strum::VariantArray;
 
 use super::asked::{Asked, steer};
@@ -33,14 +33,20 @@ pub(crate) struct Ranker<'a> {
 impl<'a> Ranker<'a> {
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
         let queries = space.holds(Kind::Query).then(|| space.vectors(Kind::Query, Variant::A)).transpose()?;
-        Ok(Ranker { keys: space.items(kind)?.keys, index: Index::open(space, kind)?, reader: Reader::open(space)?, queries })
+        Ok(Ranker {
+            keys: space.items(kind)?.keys,
+            index: Index::open(space, kind)?,
+            reader: Reader::open(space)?,
+            queries,
+        })
     }
 
     /// Enough candidates for each of `asked` to choose `k` results from.
     pub fn candidates(&self, asked: &[Asked], k: usize) -> Vec<Candidates> {
         let (pool, popular) = (k.saturating_add(1).max(POOL), self.most_popular(POPULAR));
         let plain: Vec<_> = asked.iter().map(Asked::vector).collect();
-        let steered = asked.iter().zip(&plain).map(|(asked, plain)| steer(plain.as_ref()?, &asked.need, &asked.profile));
+        let steered =
+            asked.iter().zip(&plain).map(|(asked, plain)| steer(plain.as_ref()?, &asked.need, &asked.profile));
         let [near, near_need] = [&plain, &steered.collect()].map(|vectors| nearest(self.index.vectors, vectors, pool));
         let gather = |bm25: &mut Bm25, (asked, near, near_need): (&Asked, Vec<_>, Vec<_>)| {
             let Some(reading) = &asked.reading else { return Candidates::default() };
@@ -52,7 +58,11 @@ impl<'a> Ranker<'a> {
             items.retain(|&item| self.index.kind != Kind::Query || Some(item) != asked.query);
             self.measure(asked, reading, items, bm25)
         };
-        (asked, near, near_need).into_par_iter().with_min_len(QUERIES_A_TASK).map_init(|| Bm25::new(self.index), gather).collect()
+        (asked, near, near_need)
+            .into_par_iter()
+            .with_min_len(QUERIES_A_TASK)
+            .map_init(|| Bm25::new(self.index), gather)
+            .collect()
     }
 
     /// The best `k` items by plain BM25, for each of `asked`.
@@ -90,9 +100,11 @@ impl<'a> Ranker<'a> {
             signals[Signal::Bm25] = bm25.score(item) / asked_rarity;
             self.measure_behaviour(asked, reading, item, evidence, signals);
             if self.index.kind == Kind::Query {
-                let likeness = osa::normalized_similarity(reading.letters.iter().copied(), letters(self.keys.get(item)));
+                let likeness =
+                    osa::normalized_similarity(reading.letters.iter().copied(), letters(self.keys.get(item)));
                 signals[Signal::Likeness] = likeness.powi(3) as f32;
-                signals[Signal::Reverse] = f32::from(self.index.links.get(item).iter().any(|link| Some(link.item) == asked.query));
+                signals[Signal::Reverse] =
+                    f32::from(self.index.links.get(item).iter().any(|link| Some(link.item) == asked.query));
             }
         }
 
@@ -108,15 +120,21 @@ impl<'a> Ranker<'a> {
             signals[Signal::CosineGap] = (8.0 * (signals[Signal::Cosine] - best_cosine)).exp();
             signals[Signal::Bm25Gap] = (signals[Signal::Bm25] / best_bm25.max(f32::EPSILON)).powi(3);
             // The more often a query has been clicked on, the less its results need to be guessed.
-            let guess = 1.0 - crate::knob::knob("GATE", 0.0) * sureness(evidence);
+            let guess = 1.0 - 0.9 * sureness(evidence);
             Signal::VARIANTS.iter().filter(|signal| signal.is_guess()).for_each(|&signal| signals[signal] *= guess);
         }
-        if let Ok(off) = std::env::var("OFF") { for s in Signal::VARIANTS { if off.split(',').any(|o| o == s.part().to_string() || o == format!("{s:?}")) { signals.iter_mut().for_each(|x| x[*s] = 0.0); } } } // KNOB
         Candidates { items, signals }
     }
 
     /// The signals that come from what people chose. `evidence` is all that this query led to.
-    fn measure_behaviour(&self, asked: &Asked, reading: &Reading, item: u32, evidence: Strength, signals: &mut Signals) {
+    fn measure_behaviour(
+        &self,
+        asked: &Asked,
+        reading: &Reading,
+        item: u32,
+        evidence: Strength,
+        signals: &mut Signals,
+    ) {
         let own = self.links(asked).iter().find(|link| link.item == item).map(|link| link.strength).unwrap_or_default();
         let (share, sure) = (own.total / (evidence.total + 1.0), sureness(evidence));
         // Where little is recent, the share over all time stands in.
@@ -151,14 +169,14 @@ impl<'a> Ranker<'a> {
 /// How far a query's own clicks can be trusted, from 0 to 1.
 fn sureness(evidence: Strength) -> f32 {
     const HALF_SURE: f32 = 10.0;
-    evidence.total / (evidence.total + crate::knob::knob("SURE", HALF_SURE))
+    evidence.total / (evidence.total + HALF_SURE)
 }
 
 /// The mean direction of the candidates, each by the chance that the usual mix gives it.
 fn centre(vectors: &[Vec<f32>], signals: &[Signals], dim: usize) -> Vec<f32> {
     let (usual, mut centre) = (Mix::default(), vec![0.0; dim]);
     let mut chances: Vec<f32> = signals.iter().map(|signals| usual.score(signals)).collect();
-    session2vec_kernels::softmax(&mut chances);
+    softmax(&mut chances);
     vectors.iter().zip(chances).for_each(|(vector, chance)| add_scaled(&mut centre, vector, chance));
     normalise(&mut centre);
     centre

@@ -85,7 +85,9 @@ impl<'a> Reader<'a> {
         let (mut tokens, vector) = self.compose(&spellings, true)?;
         // "dish washer" matches "dishwasher".
         let is_spaced_word = |spelling: &String| spelling.starts_with(char::is_alphabetic) && !is_paired(spelling);
-        for (at, pair) in spellings[..tokens.len()].windows(2).enumerate().filter(|(_, pair)| pair.iter().all(is_spaced_word)) {
+        for (at, pair) in
+            spellings[..tokens.len()].windows(2).enumerate().filter(|(_, pair)| pair.iter().all(is_spaced_word))
+        {
             if let Some(joined) = self.speller.tokens.find(&stem(&pair.concat())) {
                 tokens[at..at + 2].iter_mut().for_each(|token| token.matches.push((joined, JOINED)));
             }
@@ -100,7 +102,11 @@ impl<'a> Reader<'a> {
             for_each_token(word, |token| {
                 spellings.push(token.to_string());
                 let current = is_paired(token).then_some(token);
-                spellings.extend(std::mem::replace(&mut previous, current).zip(current).map(|(first, second)| [first, second].concat()));
+                spellings.extend(
+                    std::mem::replace(&mut previous, current)
+                        .zip(current)
+                        .map(|(first, second)| [first, second].concat()),
+                );
             });
         });
         spellings
@@ -112,7 +118,7 @@ impl<'a> Reader<'a> {
         for (at, spelling) in spellings.iter().enumerate() {
             let spelling = stem(spelling);
             let id = self.speller.tokens.find(&spelling);
-            let is_corrected = at < MATCHED_TOKENS && (for_matching || id.is_none()) && crate::knob::knob("SPELL", 1.0) > 0.0;
+            let is_corrected = at < MATCHED_TOKENS && (for_matching || id.is_none());
             let (mut token, is_evidence) = self.token(&spelling, id, is_corrected);
             has_evidence |= is_evidence;
             add_scaled(&mut vector, &token.vector, 1.0);

@@ -114,7 +114,8 @@ impl Signal {
 
     /// Whether it only guesses at what the query's own clicks measure.
     pub fn is_guess(self) -> bool {
-        matches!(self.part(), Part::Vector | Part::Words) || matches!(self, Signal::SourceCosine | Signal::HasSource | Signal::PopularityIfMatch)
+        matches!(self.part(), Part::Vector | Part::Words)
+            || matches!(self, Signal::SourceCosine | Signal::HasSource | Signal::PopularityIfMatch)
     }
 
     /// Its weight before a log says otherwise.

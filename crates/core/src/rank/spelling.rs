@@ -61,7 +61,9 @@ impl Speller<'_> {
         // Each letter of difference in length needs an edit, and so does each letter that only one of the two has.
         let is_few = |letters: u64| (0..EDITS).fold(letters << 8, |rest, _| rest & rest.wrapping_sub(1)) == 0;
         let may_be_near = |other: u64| {
-            is_few(own & !other) && is_few(other & !own) && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
+            is_few(own & !other)
+                && is_few(other & !own)
+                && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
         };
         let (comparer, cutoff) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(EDITS));
         let likeness = |(id, &other): (u32, &u64)| {

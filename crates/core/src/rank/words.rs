@@ -73,7 +73,13 @@ impl<'a> Comparison<'a> {
                 shared_grams: grams.iter().filter(|gram| asked_grams.binary_search(gram).is_ok()).map(weight).sum(),
             }
         });
-        Comparison { asked, spelt, meant, weights: weights.collect(), asked_grams: asked_grams.iter().map(weight).sum() }
+        Comparison {
+            asked,
+            spelt,
+            meant,
+            weights: weights.collect(),
+            asked_grams: asked_grams.iter().map(weight).sum(),
+        }
     }
 
     fn measure(&self, text: &[usize], signals: &mut Signals) {
@@ -103,7 +109,8 @@ impl<'a> Comparison<'a> {
 
         let (mut matched, mut rarity, mut grams, mut shared_grams) = (0.0, 0.0, 0.0, 0.0);
         for (at, &slot) in text.iter().enumerate().rev() {
-            let (weights, as_spelt) = (self.weights[slot], (0..columns).map(|column| spelt(slot, column)).fold(0.0, f32::max));
+            let (weights, as_spelt) =
+                (self.weights[slot], (0..columns).map(|column| spelt(slot, column)).fold(0.0, f32::max));
             if as_spelt > 0.5 {
                 signals[Signal::Earliness] = (1.0 + at as f32).sqrt().recip();
             }

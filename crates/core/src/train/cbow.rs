@@ -103,9 +103,7 @@ impl Learner for Cbow<'_> {
             rows.clear();
             rows.extend(text.iter().filter_map(|&term| vocabulary.row(term)).filter(|&row| vocabulary.keeps(row, rng)));
             for (at, &target) in rows.iter().enumerate() {
-                if let Some(&next) = rows.get(at + 1) {
-                    output.prefetch(next);
-                }
+                top.upcoming = rows.get(at + 1).copied();
                 let reach = rng.usize(1..=self.window);
                 let around = rows[at.saturating_sub(reach)..at].iter().chain(rows[at + 1..].iter().take(reach));
                 context.clear();

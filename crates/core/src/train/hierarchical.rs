@@ -4,7 +4,7 @@
 //! session2vec paper.
 
 use arrayvec::ArrayVec;
-use session2vec_kernels::{Matrix, SharedMatrix, Target, add_scaled, add_to_rows, logistic_step, sum_rows};
+use session2vec_kernels::{Matrix, SharedMatrix, SharedRow, Target, add_scaled, add_to_rows, logistic_step, sum_rows};
 
 use super::driver::Tally;
 use super::huffman::Huffman;
@@ -31,6 +31,8 @@ pub(crate) struct TreeTop {
     merged: Matrix,
     share: f32,
     examples: u32,
+    /// The item to be predicted after the next one, if known. Its nodes are fetched meanwhile.
+    pub upcoming: Option<u32>,
 }
 
 impl<'a> Hierarchical<'a> {
@@ -43,17 +45,15 @@ impl<'a> Hierarchical<'a> {
         let rows = if threads > 1 { PRIVATE_NODES.min(self.nodes.rows()) } else { 0 };
         // Each thread nearly settles these nodes between merges, so their changes are averaged. A sum would overshoot.
         let share = 1.0 / threads as f32;
-        let mut top = TreeTop { nodes: zeros(rows, self.dim)?, merged: zeros(rows, self.dim)?, share, examples: 0 };
+        let mut top = TreeTop {
+            nodes: zeros(rows, self.dim)?,
+            merged: zeros(rows, self.dim)?,
+            share,
+            examples: 0,
+            upcoming: None,
+        };
         self.merge(&mut top);
         Ok(top)
-    }
-
-    /// Starts to fetch the nodes that predicting `item` will need.
-    #[inline]
-    pub fn prefetch(&self, item: u32) {
-        for (node, _) in self.tree.path(item).take_while(|&(node, _)| node as usize >= PRIVATE_NODES) {
-            self.nodes.row(node as usize).prefetch();
-        }
     }
 
     /// Learns to predict `item` from `x`, and adds the step for `x` to `step`.
@@ -69,7 +69,12 @@ impl<'a> Hierarchical<'a> {
             let nodes = if (node as usize) < private.rows() { &private } else { &self.nodes };
             path.push(Target { row: nodes.row(node as usize), label: (1 - codeword) as f32 });
         }
-        Tally::of(logistic_step(x, &path, rate, step))
+        let mut upcoming = ArrayVec::<SharedRow<'_>, MAX_DEPTH>::new();
+        if let Some(item) = top.upcoming.take() {
+            let rare = self.tree.path(item).take_while(|&(node, _)| node as usize >= PRIVATE_NODES);
+            upcoming.extend(rare.map(|(node, _)| self.nodes.row(node as usize)));
+        }
+        Tally::of(logistic_step(x, &path, rate, step, &upcoming))
     }
 
     /// Shares what the thread has learnt about the top of the tree, and takes what the others have.

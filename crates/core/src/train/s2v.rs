@@ -21,8 +21,6 @@ use crate::store::Ragged;
 use crate::{Error, Event, Kind, Observer, Result, Settings};
 
 const DEFAULTS: Defaults = Defaults { dim: 100, rate: 0.025, subsample: 0.0, visits: 150, budget: 10_000_000 };
-/// How many instances ahead rows are fetched.
-const LOOKAHEAD: usize = 2;
 
 /// Trains s2v+ if it is given terms, and s2v if not.
 pub(crate) fn train<'a>(
@@ -101,15 +99,6 @@ struct Worker {
     term_top: Option<TreeTop>,
 }
 
-impl S2v<'_> {
-    #[inline]
-    fn prefetch(&self, instance: Instance<'_>) {
-        self.elements.output.prefetch(instance.element);
-        instance.context.iter().for_each(|&row| self.elements.inputs.row(row as usize).prefetch());
-        self.needs.row(instance.session as usize).prefetch();
-    }
-}
-
 impl Learner for S2v<'_> {
     type Worker = Worker;
 
@@ -129,8 +118,10 @@ impl Learner for S2v<'_> {
             Step { x: vec![0.0; self.width], gradient: vec![0.0; self.width], inputs: Vec::new(), rate, rng };
         let mut tally = Tally::default();
         for (at, &Instance { session, element, context }) in instances.iter().enumerate() {
-            if let Some(&ahead) = instances.get(at + LOOKAHEAD) {
-                self.prefetch(ahead);
+            if let Some(next) = instances.get(at + 1) {
+                worker.element_top.upcoming = Some(next.element);
+                next.context.iter().for_each(|&row| self.elements.inputs.row(row as usize).prefetch());
+                self.needs.row(next.session as usize).prefetch();
             }
             let need = self.needs.row(session as usize);
             tally += step.learn(&self.elements, &mut worker.element_top, need, context.iter(), &[element]);
@@ -180,9 +171,7 @@ impl<'a> Step<'a, '_> {
         sum_rows(&mut self.x, &self.inputs, 1.0 / self.inputs.len().max(1) as f32);
         sum_rows(&mut self.x, &[need], 1.0);
         for (at, &target) in targets.iter().enumerate() {
-            if let Some(&next) = targets.get(at + 1) {
-                network.output.prefetch(next);
-            }
+            top.upcoming = targets.get(at + 1).copied().or(top.upcoming);
             if network.vocabulary.keeps(target, self.rng) {
                 tally += network.output.learn(top, &self.x, target, self.rate, &mut self.gradient);
             }

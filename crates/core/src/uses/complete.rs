@@ -63,7 +63,7 @@ impl Space {
         k: usize,
         fit: impl Fn(&str) -> Fit,
     ) -> Result<Vec<Hit>> {
-        if !self.info().items.contains_key(&kind) {
+        if !self.holds(kind) {
             return Ok(Vec::new());
         }
         let items = self.items(kind)?;
@@ -80,9 +80,7 @@ impl Space {
             chances.push((items.counts[id as usize].max(1) as f32).ln() + COSINE_WEIGHT * nearness);
         }
         softmax(&mut chances);
-        let mut best = Best::new(k);
-        chances.into_iter().zip(ids).for_each(|(chance, id)| best.offer(chance, id));
-        best.into_sorted().into_iter().map(|found| self.scored(kind, found)).collect()
+        Best::of(k, chances.into_iter().zip(ids)).into_iter().map(|found| self.hit(kind, found)).collect()
     }
 }
 

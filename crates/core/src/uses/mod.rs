@@ -7,18 +7,12 @@ mod complete;
 pub use classify::{Collection, Collections};
 use session2vec_kernels::normalise;
 
-use crate::{Hit, Kind, Result, Space};
+use crate::{Kind, Result, Space};
 
 impl Space {
     /// The usual vector of `text`, at unit length.
     pub(crate) fn direction(&self, text: &str, kind: Kind) -> Result<Option<Vec<f32>>> {
         Ok(self.embed(text, kind, None)?.and_then(unit))
-    }
-
-    fn scored(&self, kind: Kind, (score, id): (f32, u32)) -> Result<Hit> {
-        let title = (kind == Kind::Doc).then(|| self.titles()).transpose()?.map(|titles| titles.get(id).to_string());
-        let key = self.items(kind)?.keys.get(id).into();
-        Ok(Hit { key, kind, score, title: title.filter(|title| !title.is_empty()), parts: None })
     }
 }
 

@@ -4,8 +4,13 @@ use fastrand::Rng;
 
 use super::encoder::Encoder;
 use super::tasks::{Style, Task};
-use crate::knob::knob;
 use crate::store::{NONE, Ragged};
+
+/// The share of its tokens that the left text keeps, in an excerpt and in a link.
+const EXCERPT_SHARE: f32 = 0.4;
+const LINKED_SHARE: f32 = 0.9;
+/// How often a token goes without its own row, so that its n-grams learn to stand for it, as they must for a typo.
+const SPELLING_ONLY: f32 = 0.2;
 
 /// Examples in a batch, and rivals drawn at random besides their answers.
 #[derive(Clone, Copy, Debug)]
@@ -94,10 +99,9 @@ impl Batches {
             self.matching(turn, encoder)
         };
 
-        let own_dropout = knob("ODROP", 0.2);
         for unit in self.units.take() {
             let parts = &encoder.units[unit];
-            batch.units.push(if parts.len() > 1 && self.rng.f32() < own_dropout { &parts[1..] } else { parts });
+            batch.units.push(if parts.len() > 1 && self.rng.f32() < SPELLING_ONLY { &parts[1..] } else { parts });
         }
         batch.texts_of_unit = batch.texts.transposed(|unit| unit);
         batch.units_of_row = batch.units.transposed(|row| self.rows.slot(row));
@@ -109,7 +113,7 @@ impl Batches {
         let Batches { tasks, shape, rng, nodes, units, .. } = self;
         let (task, mut batch, mut parts) = (&mut tasks[turn], Batch::default(), Vec::new());
         let pairs: Vec<_> = (0..shape.examples).map(|_| task.draw(rng)).collect();
-        let kept_share = if task.style == Style::Excerpt { knob("EXCERPT", 0.4) } else { 1.0 - knob("DROP", 0.1) };
+        let kept_share = if task.style == Style::Excerpt { EXCERPT_SHARE } else { LINKED_SHARE };
         for &(from, to) in &pairs {
             let tokens = &encoder.lexicon.texts[from];
             let sure = rng.usize(..tokens.len().max(1));
@@ -126,13 +130,12 @@ impl Batches {
         }
         batch.selves =
             pairs.iter().map(|&(from, to)| if from == to { NONE } else { nodes.slot_of[from as usize] }).collect();
-        let strength = knob("LOGQ", 1.0);
         for node in nodes.take() {
             encoder.parts(node, &mut parts);
             add_text(&mut batch, units, &mut parts);
             let chance = task.chances[(node - task.rivals.start) as usize];
             let draws = shape.examples as f32 * chance + shape.rivals as f32 / task.rivals.len() as f32;
-            batch.corrections.push(-(-(-draws).exp_m1()).ln() * strength);
+            batch.corrections.push(-(-(-draws).exp_m1()).ln());
         }
         batch
     }

@@ -4,17 +4,27 @@
 //! (a query, document, site or passage) is the sum of its units. The rows start as noise, so the untrained model is
 //! already a random projection of TF-IDF, and training only has to add what the log knows.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use session2vec_kernels::{Matrix, weighted_sum};
+use session2vec_text::is_paired;
 
 use super::lexicon::Lexicon;
 use crate::corpus::Corpus;
-use crate::knob::knob;
 use crate::store::{NONE, Ragged, some};
 use crate::train::elements::Elements;
 use crate::train::embedding::randomise;
 use crate::train::zeros;
 use crate::{Kind, Result};
+
+/// Beside a token's own row, the weights of an n-gram and of a pair of Chinese characters.
+const GRAM_WEIGHT: f32 = 0.4;
+const PAIR_WEIGHT: f32 = 0.7;
+/// Beside a document's text, the weight of its site.
+const SITE_WEIGHT: f32 = 0.3;
+/// A document that has text also gets a row of its own once it has this many clicks.
+const FEWEST_CLICKS: u64 = 3;
 
 /// The layout of the table: tokens' rows, n-grams' rows, and then documents' and sites' own rows.
 #[derive(Debug)]
@@ -28,23 +38,23 @@ pub(crate) struct Encoder {
     /// For each element, its own unit and its site's. Either may be `NONE`.
     own_units: Vec<[u32; 2]>,
     pub rows: usize,
-    site_weight: f32,
+    /// How many tokens and clicked documents `--min-count` left without a row of their own.
+    pub too_rare: BTreeMap<Kind, usize>,
 }
 
 impl Encoder {
     pub fn new(lexicon: Lexicon, corpus: &Corpus, min_count: u32) -> Self {
-        let power = knob("IDF", 0.5);
-        let weight = |texts: u32| lexicon.rarity(texts).powf(power);
-        let gram_weight = knob("GRAM", 0.4);
-        let pair_weight = knob("HAN", 0.7);
-        let gram_weights: Vec<f32> = lexicon.gram_texts.iter().map(|&texts| gram_weight * weight(texts)).collect();
+        let weight = |texts: u32| lexicon.rarity(texts).sqrt();
+        let gram_weights: Vec<f32> = lexicon.gram_texts.iter().map(|&texts| GRAM_WEIGHT * weight(texts)).collect();
         let first_gram = lexicon.tokens.len() as u32;
-        let mut units = Ragged::default();
+        let (mut units, mut too_rare) = (Ragged::default(), BTreeMap::new());
         for (token, (grams, &texts)) in (0..).zip(lexicon.grams_of.iter().zip(&lexicon.token_texts)) {
-            if token < first_gram && (texts >= min_count || grams.is_empty()) {
+            if token < first_gram && texts < min_count && !grams.is_empty() {
+                *too_rare.entry(Kind::Term).or_default() += 1;
+            } else if token < first_gram {
                 let text = &lexicon.tokens[token];
-                let is_pair = session2vec_text::is_paired(text) && text.chars().count() > 1;
-                units.add((token, weight(texts) * if is_pair { pair_weight } else { 1.0 }));
+                let is_pair = is_paired(text) && text.chars().count() > 1;
+                units.add((token, weight(texts) * if is_pair { PAIR_WEIGHT } else { 1.0 }));
             }
             grams.iter().for_each(|&gram| units.add((first_gram + gram, gram_weights[gram as usize])));
             units.close();
@@ -62,14 +72,15 @@ impl Encoder {
         let elements = Elements::of(corpus);
         let sites: Vec<u32> = corpus.sites.keys.ids().map(|_| own_unit(true)).collect();
         let mut own_units = vec![[NONE; 2]; corpus.queries.len()];
-        let fewest_clicks = u64::from(min_count).max(knob("OWN", 3.0) as u64);
+        let fewest_clicks = u64::from(min_count).max(FEWEST_CLICKS);
         for (doc, &clicks) in (0..).zip(&corpus.docs.counts) {
             let has_text = !lexicon.texts[elements.number(Kind::Doc, doc)].is_empty();
             let own = own_unit(clicks >= if has_text { fewest_clicks } else { min_count.into() });
+            *too_rare.entry(Kind::Doc).or_default() += usize::from((1..min_count.into()).contains(&clicks));
             own_units.push([own, corpus.site(doc).map_or(NONE, |site| sites[site as usize])]);
         }
         own_units.extend(sites.into_iter().map(|site| [site, NONE]));
-        Encoder { lexicon, units, energies, gram_weights, own_units, rows, site_weight: knob("SITEW", 0.3) }
+        Encoder { lexicon, units, energies, gram_weights, own_units, rows, too_rare }
     }
 
     /// The table before training. An own row starts at zero, unless it is all that its item has.
@@ -95,7 +106,7 @@ impl Encoder {
     /// Appends the parts that a node has besides its text.
     pub fn own_parts(&self, node: u32, out: &mut Vec<(u32, f32)>) {
         let [own, site] = self.own_units.get(node as usize).map_or([None; 2], |units| units.map(some));
-        out.extend(own.map(|unit| (unit, 1.0)).into_iter().chain(site.map(|unit| (unit, self.site_weight))));
+        out.extend(own.map(|unit| (unit, 1.0)).into_iter().chain(site.map(|unit| (unit, SITE_WEIGHT))));
     }
 
     /// Appends all the parts of a node.

@@ -37,7 +37,7 @@ pub(crate) struct Evidence {
 }
 
 /// How much a click says about what the person wanted. A plain one, or one of which nothing more is known, is 1.
-pub(crate) fn click_weight(click: Click, is_last_of_search: bool) -> f32 {
+fn click_weight(click: Click, is_last_of_search: bool) -> f32 {
     /// The usual threshold for a satisfied click.
     const SATISFIED_SECONDS: f32 = 30.0;
     let satisfaction = match click.action() {
@@ -46,7 +46,7 @@ pub(crate) fn click_weight(click: Click, is_last_of_search: bool) -> f32 {
         // Someone who went back to the results had not found it.
         Action::Click => {
             let dwell = click.dwell().map_or(1.0, |seconds| (seconds / SATISFIED_SECONDS).clamp(0.1, 1.0));
-            dwell * if is_last_of_search { 1.0 } else { crate::knob::knob("ORDER", 0.7) }
+            dwell * if is_last_of_search { 1.0 } else { 0.7 }
         }
     };
     // Few people look far down a list, so a click there stands for several.
@@ -101,10 +101,7 @@ impl Recency {
         // A few wrong clocks must not stretch the span.
         let stray = times.len() / 200;
         let ends = times.get(stray).zip(times.iter().nth_back(stray)).filter(|(first, last)| first < last);
-        Ok(ends.map(|(first, &latest)| Recency {
-            latest,
-            half_life: (latest - first) as f32 / crate::knob::knob("HALV", HALVINGS),
-        }))
+        Ok(ends.map(|(first, &latest)| Recency { latest, half_life: (latest - first) as f32 / HALVINGS }))
     }
 
     fn weight(self, time: u32) -> f32 {

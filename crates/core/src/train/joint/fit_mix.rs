@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use session2vec_kernels::{View, add_scaled, multiply, softmax};
 use strum::{EnumCount, VariantArray};
 
-use crate::knob::knob;
 use crate::rank::{Mix, Signal, Signals};
 
 const N: usize = Signal::COUNT;
+/// The strength of that pull, in cases.
+const PULL: f64 = 0.6;
 const NEWTON_STEPS: usize = 12;
 /// Cases to a piece of parallel work. Pieces are summed in order, so threads do not change the result.
 const PIECE: usize = 64;
@@ -52,7 +53,7 @@ pub(crate) fn fit_mix(choices: &[&Choice<'_>], start: Mix) -> Mix {
 
 impl Local {
     fn at(choices: &[&Choice<'_>], mix: Mix) -> Self {
-        let (mut total, pull) = (Local::of_piece(&[], mix), f64::from(knob("PULL", 0.6)));
+        let mut total = Local::of_piece(&[], mix);
         for piece in choices.par_chunks(PIECE).map(|piece| Local::of_piece(piece, mix)).collect::<Vec<_>>() {
             total.loss += piece.loss;
             total.gradient.iter_mut().zip(piece.gradient).for_each(|(sum, part)| *sum += part);
@@ -60,9 +61,9 @@ impl Local {
         }
         for (at, signal) in Signal::VARIANTS.iter().enumerate() {
             let distance = f64::from(mix.0[at] - signal.usual_weight());
-            total.loss += pull * distance * distance / 2.0;
-            total.gradient[at] += pull * distance;
-            total.hessian[at * N + at] += pull;
+            total.loss += PULL * distance * distance / 2.0;
+            total.gradient[at] += PULL * distance;
+            total.hessian[at * N + at] += PULL;
         }
         total
     }

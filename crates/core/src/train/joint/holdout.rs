@@ -7,10 +7,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::evidence::{start_times, weighted};
 use crate::corpus::{Corpus, Session};
-use crate::knob::knob;
 use crate::store::some;
 use crate::{Kind, Result, Settings, Split};
 
+const HELD_SHARE: f64 = 0.2;
 /// A larger log or catalogue is sampled down to about this size for the trial run.
 const TRIAL_SEARCHES: f64 = 40_000.0;
 const TRIAL_CATALOG: f64 = 100_000.0;
@@ -43,13 +43,13 @@ pub(crate) struct Holdout {
 
 impl Holdout {
     pub fn of(corpus: &Corpus, settings: &Settings) -> Result<Self> {
-        let held_share = f64::from(knob("HELD", 0.2));
         let chance = |key: u32, purpose: u64| {
             xxh3_64_with_seed(&key.to_le_bytes(), settings.seed ^ purpose) as f64 / u64::MAX as f64
         };
         let (times, has_clicks) = (start_times(corpus)?, corpus.clicks() > 0);
-        let cut = times.get((times.len() as f64 * (1.0 - held_share)) as usize).copied();
-        // Where most rows share a time, as in a monthly report, it does not separate them.
+        let cut = times.get((times.len() as f64 * (1.0 - HELD_SHARE)) as usize).copied();
+        // Where most rows share a time, as in a monthly report, it does not separate them. And it is what gets
+        // clicked that drifts over time, not how people rewrite.
         let cut = cut.filter(|&cut| times[times.len() / 2] < cut && has_clicks);
         let (searches, pairs_repeat) = survey(corpus)?;
         let split = if cut.is_some() {
@@ -77,8 +77,8 @@ impl Holdout {
             number += 1;
             let is_held = match split {
                 Split::Latest => Some(session.searches[0].time) >= cut,
-                Split::Sessions => chance(number, 3) < held_share,
-                Split::Queries => chance(session.searches[0].query, 3) < held_share,
+                Split::Sessions => chance(number, 3) < HELD_SHARE,
+                Split::Queries => chance(session.searches[0].query, 3) < HELD_SHARE,
             };
             match (is_sampled(session), is_held) {
                 (false, _) => Ok(()),
@@ -130,5 +130,41 @@ fn add_cases(session: Session<'_>, cases: &mut BTreeMap<Kind, BTreeMap<Situation
         }
         after.push(search.query);
         clicked.extend(clicks.iter().map(|click| click.doc));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Inputs;
+
+    fn holdout(log: &str) -> (Corpus, Holdout) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, log).unwrap();
+        let (inputs, settings) = (Inputs { logs: vec![file.path().into()], ..Inputs::default() }, Settings::default());
+        let corpus = Corpus::read(&inputs, &settings, &|_| ()).unwrap();
+        let holdout = Holdout::of(&corpus, &settings).unwrap();
+        (corpus, holdout)
+    }
+
+    #[test]
+    fn the_latest_searches_are_cases_and_leave_no_trace_in_the_rest() {
+        let rows: String = (0..100).map(|n| format!("{},u{n},q{n},d{n}\n", 1_772_323_200 + 3600 * n)).collect();
+        let (corpus, Holdout { split, rest, cases }) = holdout(&format!("time,user,query,doc\n{rows}"));
+        assert_eq!((split, rest.queries.len(), rest.docs.len()), (Split::Latest, 80, 80));
+        for n in 80..100 {
+            assert_eq!((rest.queries.keys.find(&format!("q{n}")), rest.docs.keys.find(&format!("d{n}"))), (None, None));
+            assert!(cases[&Kind::Doc].keys().any(|case| corpus.queries.keys[case.query] == format!("q{n}")));
+        }
+    }
+
+    #[test]
+    fn without_times_whole_queries_are_held_back_unless_rows_repeat() {
+        let rows: String = (0..300).map(|n| format!("q{},d{n}\n", n / 3)).collect();
+        let (corpus, Holdout { split, rest, cases }) = holdout(&format!("query,doc\n{rows}"));
+        let held = &cases[&Kind::Doc];
+        assert_eq!((split, held.len() + rest.queries.len()), (Split::Queries, 100));
+        assert!(held.keys().all(|case| rest.queries.keys.find(&corpus.queries.keys[case.query]).is_none()));
+        assert_eq!(holdout(&format!("query,doc\n{}", rows.repeat(3))).1.split, Split::Sessions);
     }
 }

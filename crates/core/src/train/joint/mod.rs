@@ -15,13 +15,20 @@ mod tasks;
 mod trial;
 
 use run::{Design, Run};
+use save::Purpose;
 use trial::{Verdict, trial};
 
 use crate::corpus::{Corpus, Terms};
-use crate::knob::knob;
 use crate::rank::Mixes;
 use crate::space::FileWriter;
 use crate::{Error, Event, Info, Observer, Result, Settings};
+
+/// A space of more queries and documents than this gets shorter vectors, which halves the time and the file.
+const LARGE_SPACE: usize = 200_000;
+/// The epochs after which the trial run is tested.
+const STOPS: [f64; 4] = [2.0, 5.0, 12.0, 30.0];
+/// The epochs where there are too few cases to choose by.
+const USUAL_EPOCHS: f64 = 12.0;
 
 /// A trained default model.
 pub(crate) struct Joint<'a> {
@@ -36,9 +43,11 @@ pub(crate) fn train<'a>(
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Joint<'a>> {
-    let items = corpus.queries.len() + corpus.docs.len();
+    if settings.user_profiles && corpus.users.len() == 0 {
+        return Err(Error::Insufficient("--user-profiles needs a log with a user column".into()));
+    }
     let design = Design {
-        dim: settings.dim.unwrap_or(if items <= 200_000 { 256 } else { 128 }),
+        dim: settings.dim.unwrap_or(if corpus.queries.len() + corpus.docs.len() > LARGE_SPACE { 128 } else { 256 }),
         min_count: settings.min_count.unwrap_or(1),
         rate: settings.learning_rate.unwrap_or(0.3),
         seed: settings.seed,
@@ -50,19 +59,13 @@ pub(crate) fn train<'a>(
             format!("no word is in a title or --text, or was typed by {} people (--min-users)", settings.min_users);
         return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
     }
-    let most = (f64::from(knob("BUDGET", 20.0)) * run.epoch_size.powf(0.75)).max(500_000.0) / run.epoch_size.max(1.0);
-    let stops: Vec<f64> = match settings.epochs {
-        Some(epochs) => vec![epochs.into()],
-        None => {
-            let mut stops: Vec<f64> = [2.0, 5.0, 12.0].into_iter().filter(|&stop| stop < most / 1.3).collect();
-            stops.push(most.min(30.0));
-            stops
-        }
-    };
-    let verdict =
-        if knob("TRIAL", 1.0) > 0.0 { trial(corpus, settings, design, &stops, observer)? } else { Verdict::default() };
-    let Verdict { epochs, mixes, held_back } = verdict;
-    let epochs = epochs.unwrap_or(settings.epochs.map_or(most.min(8.0), f64::from));
+
+    let most = affordable_epochs(run.epoch_size);
+    let mut stops =
+        settings.epochs.map_or_else(|| STOPS.map(|stop| stop.min(most)).to_vec(), |epochs| vec![epochs.into()]);
+    stops.dedup();
+    let Verdict { epochs, mixes, held_back } = trial(corpus, settings, design, &stops, observer)?;
+    let epochs = settings.epochs.map(f64::from).or(epochs).unwrap_or(USUAL_EPOCHS.min(most));
 
     observer(Event::Stage { name: "Training", steps: Some(run.steps_in(epochs)) });
     let (of, mut losses) = (epochs.ceil() as u32, Vec::new());
@@ -72,20 +75,17 @@ pub(crate) fn train<'a>(
             losses.push(loss);
         }
     }
-    let info = Info {
-        dim: design.dim,
-        epochs: of,
-        min_count: design.min_count,
-        learning_rate: design.rate,
-        losses,
-        held_back,
-        ..Info::default()
-    };
+    let info = Info { epochs: of, too_rare: run.encoder.too_rare.clone(), losses, held_back, ..design.info() };
     Ok(Joint { run, info, mixes })
+}
+
+/// The examples trained on grow as the three-quarter power of an epoch's, so a large log gets only part of one.
+fn affordable_epochs(epoch_size: f64) -> f64 {
+    (20.0 * epoch_size.powf(0.75)).max(500_000.0) / epoch_size.max(1.0)
 }
 
 impl Joint<'_> {
     pub fn save(self, file: FileWriter<'_>, settings: &Settings) -> Result<()> {
-        self.run.save(file, settings, self.info, &self.mixes, false)
+        self.run.save(file, settings, self.info, Purpose::Final(&self.mixes))
     }
 }

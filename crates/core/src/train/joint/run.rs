@@ -9,9 +9,14 @@ use super::lexicon::Lexicon;
 use super::step::Optimiser;
 use super::tasks::tasks;
 use crate::corpus::{Corpus, Terms};
-use crate::knob::knob;
 use crate::train::driver::Tally;
-use crate::{Event, Observer, Result};
+use crate::{Event, Info, Observer, Result};
+
+/// The examples in a batch, and the rivals drawn at random for it.
+const MOST_EXAMPLES: usize = 512;
+const RIVALS: usize = 128;
+/// A tiny log's examples are repeated up to this many an epoch.
+const SMALLEST_EPOCH: f64 = 1024.0;
 
 /// The choices that the trial run and the final run share.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +25,12 @@ pub(crate) struct Design {
     pub min_count: u32,
     pub rate: f32,
     pub seed: u64,
+}
+
+impl Design {
+    pub fn info(self) -> Info {
+        Info { dim: self.dim, min_count: self.min_count, learning_rate: self.rate, ..Info::default() }
+    }
 }
 
 #[derive(Debug)]
@@ -42,10 +53,11 @@ impl<'a> Run<'a> {
         let (lexicon, evidence) = rayon::join(|| Lexicon::of(corpus, terms), || Evidence::of(corpus));
         let (encoder, evidence) = (Encoder::new(lexicon?, corpus, design.min_count), evidence?);
         let tasks = tasks(corpus, &encoder, &evidence);
-        let epoch_size: f64 = tasks.iter().map(|task| task.size).sum();
+        let epoch_size =
+            tasks.iter().map(|task| task.size).reduce(|a, b| a + b).map_or(0.0, |size| size.max(SMALLEST_EPOCH));
         // A small log gets small batches, so that an epoch is still several steps.
-        let examples = (epoch_size as usize / 16).clamp(16, knob("BATCH", 512.0) as usize);
-        let shape = Shape { examples, rivals: knob("RIVALS", 128.0) as usize };
+        let examples = (epoch_size as usize / 16).clamp(1, MOST_EXAMPLES);
+        let shape = Shape { examples, rivals: RIVALS };
         let mut batches = Batches::new(tasks, &encoder, shape, design.seed);
         let optimiser = Optimiser::new(encoder.first_table(design.dim, !design.seed)?, design.rate)?;
         Ok(Run {
@@ -74,7 +86,7 @@ impl<'a> Run<'a> {
     /// Goes on until `epochs` have been trained in all, and returns the mean loss on the way.
     pub fn train_to(&mut self, epochs: f64, observer: Observer<'_>) -> Result<Option<f64>> {
         let mut tally = Tally::default();
-        while self.steps < self.steps_in(epochs) && knob("UNTRAINED", 0.0) == 0.0 {
+        while self.steps < self.steps_in(epochs) {
             let (stepped, next) = rayon::join(|| self.optimiser.step(&self.next), || self.batches.next(&self.encoder));
             tally += stepped?;
             self.next = next;

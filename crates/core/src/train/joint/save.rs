@@ -9,21 +9,21 @@ use crate::space::{FileWriter, Table};
 use crate::store::{Ragged, some};
 use crate::train::elements::Elements;
 use crate::train::writer::ModelWriter;
-use crate::{Error, Info, Kind, Result, Settings};
+use crate::{Info, Kind, Result, Settings};
 
 /// A profile is made of this many of a user's latest clicks and queries.
 const PROFILE_ITEMS: usize = 100;
 
+/// What a model is written for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose<'a> {
+    /// To be tested on held-back searches, which need no terms and no mix.
+    Trial,
+    Final(&'a Mixes),
+}
+
 impl Run<'_> {
-    /// A trial run is never asked for its terms, so they are left out.
-    pub fn save(
-        &self,
-        file: FileWriter<'_>,
-        settings: &Settings,
-        info: Info,
-        mixes: &Mixes,
-        is_trial: bool,
-    ) -> Result<()> {
+    pub fn save(&self, file: FileWriter<'_>, settings: &Settings, info: Info, purpose: Purpose<'_>) -> Result<()> {
         let (corpus, lexicon) = (self.corpus, &self.encoder.lexicon);
         let mut model = ModelWriter::new(file, corpus, settings, info);
         let (units, elements) = (self.encoder.unit_vectors(self.table())?, Elements::of(corpus));
@@ -31,19 +31,19 @@ impl Run<'_> {
         for &(kind, ref ids) in &written {
             model.vectors(kind, Table::Own, ids, |id, out| self.node_vector(&units, elements.number(kind, id), out))?;
         }
-        if !is_trial {
+        if let Purpose::Final(mixes) = purpose {
+            model.file.json(section::MIXES, mixes)?;
             let ids = model.terms(self.terms, |term| !lexicon.of_term[term].is_empty())?;
             model.vectors(Kind::Term, Table::Own, &ids, |term, out| {
                 lexicon.of_term[term].iter().for_each(|&token| add_scaled(out, units.row(token as usize), 1.0));
                 normalise(out);
             })?;
         }
-        if settings.user_profiles {
+        if corpus.users.len() > 0 {
             self.write_profiles(&mut model, &units)?;
         }
         self.write_lexicon(&mut model.file, &units)?;
         write_index(&mut model.file, self, &written)?;
-        model.file.json(section::MIXES, mixes)?;
         model.finish()
     }
 
@@ -77,9 +77,6 @@ impl Run<'_> {
     /// A user's vector is the mean direction of what they clicked, and of those of their queries that are public.
     fn write_profiles(&self, model: &mut ModelWriter<'_>, units: &Matrix) -> Result<()> {
         let (corpus, elements) = (self.corpus, Elements::of(self.corpus));
-        if corpus.users.len() == 0 {
-            return Err(Error::Insufficient("--user-profiles needs a log with a user column".into()));
-        }
         let mut history = Vec::new();
         corpus.sessions.for_each(|session| {
             if let Some(user) = some(session.visit.user) {

@@ -10,11 +10,14 @@ use session2vec_kernels::{
 
 use super::batch::Batch;
 use crate::Result;
-use crate::knob::knob;
 use crate::store::{Ragged, some};
 use crate::train::driver::Tally;
 use crate::train::zeros;
 
+/// A logit is a cosine times this.
+const SHARPNESS: f32 = 10.0;
+/// Adagrad starts from this history, or a row's first faint gradient would move it a full step.
+const FIRST_HISTORY: f32 = 10.0;
 /// Texts to a piece of a matrix product.
 const PIECE: usize = 128;
 
@@ -25,7 +28,6 @@ pub(crate) struct Optimiser {
     /// Each row's sum of squared gradients.
     histories: Vec<f32>,
     rate: f32,
-    sharpness: f32,
     /// The batch's units: first their vectors, then their gradients.
     units: Matrix,
     texts: Matrix,
@@ -38,17 +40,8 @@ impl Optimiser {
     pub fn new(table: Matrix, rate: f32) -> Result<Self> {
         let empty = || zeros(0, table.dim());
         let (units, texts, text_gradients) = (empty()?, empty()?, empty()?);
-        let histories = vec![knob("ACC0", 10.0); table.rows()];
-        Ok(Optimiser {
-            histories,
-            rate,
-            sharpness: knob("SHARP", 10.0),
-            units,
-            texts,
-            text_gradients,
-            errors: Vec::new(),
-            table,
-        })
+        let histories = vec![FIRST_HISTORY; table.rows()];
+        Ok(Optimiser { histories, rate, units, texts, text_gradients, errors: Vec::new(), table })
     }
 
     pub fn step(&mut self, batch: &Batch) -> Result<Tally> {
@@ -80,17 +73,16 @@ impl Optimiser {
         grow(&mut self.text_gradients, lefts + rights)?;
         self.errors.resize(lefts * rights, 0.0);
 
-        let sharpness = self.sharpness;
         let (left, right) = self.texts.values()[..(lefts + rights) * width].split_at(lefts * width);
         let gradients = &mut self.text_gradients.values_mut()[..(lefts + rights) * width];
         let (left_gradients, right_gradients) = gradients.split_at_mut(lefts * width);
         let pieces = self.errors.par_chunks_mut(PIECE * rights).zip(left_gradients.par_chunks_mut(PIECE * width));
         let losses =
             pieces.zip(left.par_chunks(PIECE * width)).enumerate().map(|(piece, ((errors, gradients), left))| {
-                multiply(errors, View::new(left, width), View::new(right, width).transposed(), sharpness);
+                multiply(errors, View::new(left, width), View::new(right, width).transposed(), SHARPNESS);
                 let examples = (piece * PIECE..).zip(errors.chunks_mut(rights));
                 let loss: f64 = examples.map(|(example, logits)| into_errors(logits, batch, example)).sum();
-                multiply(gradients, View::new(errors, rights), View::new(right, width), sharpness);
+                multiply(gradients, View::new(errors, rights), View::new(right, width), SHARPNESS);
                 through_normalising(gradients, left, &lengths[piece * PIECE..], width);
                 loss
             });
@@ -98,7 +90,7 @@ impl Optimiser {
         let errors = View::new(&self.errors, rights).transposed();
         let pieces = right_gradients.par_chunks_mut(PIECE * width).zip(right.par_chunks(PIECE * width));
         pieces.enumerate().for_each(|(piece, (gradients, right))| {
-            multiply(gradients, errors.rows(piece * PIECE, right.len() / width), View::new(left, width), sharpness);
+            multiply(gradients, errors.rows(piece * PIECE, right.len() / width), View::new(left, width), SHARPNESS);
             through_normalising(gradients, right, &lengths[lefts + piece * PIECE..], width);
         });
         compose(&mut self.units, &self.text_gradients, &batch.texts_of_unit, |_| ())?;

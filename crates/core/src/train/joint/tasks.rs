@@ -1,12 +1,13 @@
 //! The kinds of example that the model learns from, and how often each is drawn.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use super::encoder::Encoder;
 use super::evidence::{Evidence, Pair};
 use crate::Kind;
-use crate::corpus::Corpus;
-use crate::knob::knob;
+use crate::corpus::{Corpus, Counted};
 use crate::train::elements::Elements;
 
 /// How an example's two sides are made from its two nodes.
@@ -29,7 +30,7 @@ pub(crate) struct Task {
     /// What is left of this round's draws.
     deck: Vec<(u32, u32)>,
     /// The nodes that rivals are drawn from.
-    pub rivals: std::ops::Range<u32>,
+    pub rivals: Range<u32>,
     /// For each of those, the chance that a drawn pair leads to it.
     pub chances: Vec<f32>,
     /// How many examples it has in an epoch.
@@ -54,80 +55,63 @@ impl Task {
         }
     }
 
-    /// How many distinct pairs it has.
-    pub fn len(&self) -> usize {
-        self.pairs.len()
+    /// A task of those `(from, to, weight)` whose nodes have vectors, with `share` examples an epoch for each.
+    fn new(
+        encoder: &Encoder,
+        style: Style,
+        rivals: &Range<u32>,
+        share: f64,
+        pairs: impl Iterator<Item = (u32, u32, f32)>,
+    ) -> Self {
+        let mut pairs: Vec<_> =
+            pairs.filter(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to)).collect();
+        let total: f64 = pairs.iter().map(|&(_, _, weight)| f64::from(weight)).sum();
+        let mut chances = vec![0.0; rivals.len()];
+        for (_, to, weight) in &mut pairs {
+            *weight /= total as f32;
+            chances[(*to - rivals.start) as usize] += *weight;
+        }
+        Task { style, size: share * pairs.len() as f64, pairs, deck: Vec::new(), rivals: rivals.clone(), chances }
     }
 }
 
 /// Every task that the corpus has examples for.
 pub(crate) fn tasks(corpus: &Corpus, encoder: &Encoder, evidence: &Evidence) -> Vec<Task> {
     let elements = Elements::of(corpus);
-    let [queries, docs, sites] =
-        corpus.elements().map(|(kind, items)| elements.number(kind, 0)..elements.number(kind, items.len() as u32));
-    let passages = sites.end..encoder.lexicon.texts.len() as u32;
-    let doc = |id| elements.number(Kind::Doc, id);
-    // Frequent pairs count for less than their frequency: the ranker has their counts, and the vectors are for the rest.
-    let (power, recent) = (knob("POW", 0.6), knob("RECENT", 0.0));
-    let weight = |pair: &Pair| (pair.strength.total + recent * pair.strength.recent).powf(power);
-    let later = knob("LATER", 0.5);
-
-    let task = |style, rivals: &std::ops::Range<u32>, share: f64, pairs: &mut dyn Iterator<Item = (u32, u32, f32)>| {
-        let mut task = Task {
-            style,
-            pairs: Vec::new(),
-            deck: Vec::new(),
-            rivals: rivals.clone(),
-            chances: vec![0.0; rivals.len()],
-            size: 0.0,
-        };
-        let mut total = 0.0;
-        for (from, to, weight) in pairs.filter(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to)) {
-            total += f64::from(weight);
-            task.pairs.push((from, to, weight));
-            task.chances[(to - rivals.start) as usize] += weight;
-        }
-        task.chances.iter_mut().for_each(|chance| *chance /= total as f32);
-        task.pairs.iter_mut().for_each(|(_, _, weight)| *weight /= total as f32);
-        task.size = share * task.len() as f64;
-        task
-    };
-    let clicks = evidence.clicks.iter().map(|pair| (pair.from, doc(pair.to), weight(pair)));
-    let later_clicks = evidence.later_clicks.iter().map(|pair| (pair.from, doc(pair.to), later * weight(pair)));
+    let nodes = |(kind, items): (Kind, &Counted)| elements.number(kind, 0)..elements.number(kind, items.len() as u32);
+    let [queries, docs, sites] = corpus.elements().map(nodes);
+    let doc = |id: u32| docs.start + id;
+    let site_of = |id: u32| corpus.site(id).map(|site| sites.start + site);
+    // The ranker has the counts of frequent pairs, and the vectors are for the rest, so frequency is damped.
+    let weight = |pair: &Pair| pair.strength.total.powf(0.6);
     let both_ways = |pair: &Pair| [(pair.from, pair.to, weight(pair)), (pair.to, pair.from, weight(pair))];
-    let site_of = |id: u32| corpus.site(id).map(|site| elements.number(Kind::Site, site));
-    let to_sites = evidence.clicks.iter().filter_map(|pair| Some((pair.from, site_of(pair.to)?, weight(pair))));
-    let pages = corpus.docs.keys.ids().filter_map(|id| Some((doc(id), site_of(id)?, 1.0)));
-    let selves = |nodes: &std::ops::Range<u32>, fewest_tokens: usize| {
-        nodes
-            .clone()
-            .filter(move |&node| encoder.lexicon.texts[node].len() >= fewest_tokens)
-            .map(|node| (node, node, 1.0))
-    };
+
+    let clicks = evidence.clicks.iter().map(|pair| (pair.from, doc(pair.to), weight(pair)));
+    let later_clicks = evidence.later_clicks.iter().map(|pair| (pair.from, doc(pair.to), weight(pair) / 2.0));
     let next_clicks =
         evidence.next_clicks.iter().flat_map(both_ways).map(|(from, to, weight)| (doc(from), doc(to), weight));
-
+    let clicked_sites = evidence.clicks.iter().filter_map(|pair| Some((pair.from, site_of(pair.to)?, weight(pair))));
+    let pages = corpus.docs.keys.ids().filter_map(|id| Some((doc(id), site_of(id)?, 1.0)));
     let mut tasks = vec![
-        task(Style::Linked, &docs, 1.0, &mut clicks.chain(later_clicks)),
-        task(Style::Linked, &queries, knob("REW", 0.5) as f64, &mut evidence.rewrites.iter().flat_map(both_ways)),
-        task(Style::Linked, &docs, knob("COCLICK", 0.1) as f64, &mut { next_clicks }),
-        task(Style::Linked, &sites, knob("SITE", 0.15) as f64, &mut to_sites.chain(pages)),
+        Task::new(encoder, Style::Linked, &docs, 1.0, clicks.chain(later_clicks)),
+        Task::new(encoder, Style::Linked, &queries, 0.5, evidence.rewrites.iter().flat_map(both_ways)),
+        Task::new(encoder, Style::Linked, &docs, 0.1, next_clicks),
+        Task::new(encoder, Style::Linked, &sites, 0.15, clicked_sites.chain(pages)),
     ];
+
+    let alone = |style, nodes: &Range<u32>, fewest_tokens: usize| {
+        let long_enough = nodes.clone().filter(|&node| encoder.lexicon.texts[node].len() >= fewest_tokens);
+        Task::new(encoder, style, nodes, 1.0, long_enough.map(|node| (node, node, 1.0)))
+    };
+    let mut excerpts = alone(Style::Excerpt, if docs.is_empty() { &queries } else { &docs }, 1);
+    let mut passages = alone(Style::Cloze, &(sites.end..encoder.lexicon.texts.len() as u32), 2);
+    // A large catalogue or text must not crowd out the log.
     let linked: f64 = tasks.iter().map(|task| task.size).sum();
-    let mut excerpts = task(
-        Style::Excerpt,
-        if docs.is_empty() { &queries } else { &docs },
-        1.0,
-        &mut selves(if docs.is_empty() { &queries } else { &docs }, 1),
-    );
-    if linked > 0.0 && excerpts.size > 0.0 {
-        excerpts.size = (linked * knob("SELF", 0.3) as f64).min(4.0 * excerpts.size);
+    if linked > 0.0 {
+        excerpts.size = (0.3 * linked).min(4.0 * excerpts.size);
+        passages.size = passages.size.min(linked.max(50_000.0));
     }
-    tasks.extend([
-        excerpts,
-        task(Style::Cloze, &passages, 1.0, &mut selves(&passages, 2)),
-        task(Style::Cloze, &docs, knob("CLOZE", 0.0) as f64, &mut selves(&docs, 2)),
-    ]);
+    tasks.extend([excerpts, passages]);
     // With nothing to tell its answer from, a task teaches nothing.
     tasks.retain(|task| task.size > 0.0 && task.rivals.len() > 1);
     tasks

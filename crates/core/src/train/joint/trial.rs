@@ -6,6 +6,7 @@ use super::cases::{Case, DEPTH, cases, mean};
 use super::fit_mix::fit_mix;
 use super::holdout::Holdout;
 use super::run::{Design, Run};
+use super::save::Purpose;
 use crate::corpus::{Corpus, Phrases, Terms};
 use crate::rank::{Mix, Mixes, Ranker};
 use crate::space::FileWriter;
@@ -28,7 +29,13 @@ pub(crate) struct Verdict {
 }
 
 /// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
-pub(crate) fn trial(corpus: &Corpus, settings: &Settings, design: Design, stops: &[f64], observer: Observer<'_>) -> Result<Verdict> {
+pub(crate) fn trial(
+    corpus: &Corpus,
+    settings: &Settings,
+    design: Design,
+    stops: &[f64],
+    observer: Observer<'_>,
+) -> Result<Verdict> {
     observer(Event::Stage { name: "Trial run", steps: None });
     let (holdout, mut verdict) = (Holdout::of(corpus, settings)?, Verdict::default());
     if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
@@ -74,14 +81,16 @@ impl Stop {
     fn at(epochs: f64, run: &Run<'_>, corpus: &Corpus, holdout: &Holdout, settings: &Settings) -> Result<Self> {
         let (file, folder) = (tempfile::tempfile().map_err(Error::scratch)?, std::env::temp_dir());
         let info = Info { dim: run.table().dim(), ..Info::default() };
-        run.save(FileWriter::new(&file, &folder)?, settings, info, &Mixes::new(), true)?;
-        let mut stop = Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
+        run.save(FileWriter::new(&file, &folder)?, settings, info, Purpose::Trial)?;
+        let mut stop =
+            Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
         for (&kind, held) in &holdout.cases {
             let cases = cases(corpus, &stop.space, kind, held)?;
             if !cases.is_empty() {
                 let vectors: Vec<_> = cases.iter().map(|case| case.asked.vector()).collect();
                 let found = nearest(stop.space.vectors(kind, Variant::A)?, &vectors, DEPTH + 1);
-                stop.scores.insert(kind, mean(&cases, |at, case| case.ndcg(kind, found[at].iter().map(|&(_, item)| item))));
+                stop.scores
+                    .insert(kind, mean(&cases, |at, case| case.ndcg(kind, found[at].iter().map(|&(_, item)| item))));
                 stop.cases.insert(kind, cases);
             }
         }
@@ -101,7 +110,11 @@ impl Stop {
         let too_few = cases.len() < FEWEST_CASES;
         let fit = |left_out: Option<usize>, start: Mix| {
             let used = choices.iter().enumerate().filter(|&(at, _)| Some(at % FOLDS) != left_out);
-            if too_few { start } else { fit_mix(&used.filter_map(|(_, choice)| choice.as_ref()).collect::<Vec<_>>(), start) }
+            if too_few {
+                start
+            } else {
+                fit_mix(&used.filter_map(|(_, choice)| choice.as_ref()).collect::<Vec<_>>(), start)
+            }
         };
         let mix = fit(None, Mix::default());
         // Each case is scored by a mix that was fitted without it.
@@ -114,12 +127,16 @@ impl Stop {
             split,
             cases: cases.len(),
             too_few,
-            model: mean(cases, |at, case| case.ndcg(kind, ranked(at).map(|(_, place)| candidates[at].items[place as usize]))),
+            model: mean(cases, |at, case| {
+                case.ndcg(kind, ranked(at).map(|(_, place)| candidates[at].items[place as usize]))
+            }),
             vectors: self.scores[&kind],
             bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
             clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
-            bm25_with_clicks: mean(cases, |at, case| case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))),
+            bm25_with_clicks: mean(cases, |at, case| {
+                case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))
+            }),
         };
-        Ok((if crate::knob::knob("NOFIT", 0.0) > 0.0 { Mix::default() } else { mix }, scores))
+        Ok((mix, scores))
     }
 }
