@@ -28,7 +28,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Learn a model from a search log
-    Train(train::Args),
+    Train(Box<train::Args>),
     /// Show the sessions of a log, and what was read, dropped and why
     Sessions(sessions::Args),
     /// Show a model's settings and counts

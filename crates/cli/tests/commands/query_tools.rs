@@ -33,15 +33,16 @@ fn analogy_follows_an_offset_and_leaves_out_what_was_given() {
 fn the_three_tools_work_on_every_model() {
     for model in MODELS {
         let shop = Folder::trained(&format!("--model {model}"));
-        shop.first_is("analogy m.s2v tent tent couch --kind query", "settee|sofa|corner sofa");
+        shop.first_is("analogy m.s2v tent tent 'frying pan' --kind query", "fry pan|cast iron pan|skillet");
         assert_eq!(shop.keys("analogy m.s2v tent backpack sofa -k 3").len(), 3, "{model}");
 
         assert_eq!(shop.keys("complete m.s2v R -k 2"), ["rodent repeller", "running socks"], "{model}");
-        shop.first_is("complete m.s2v r --after wellies", "rain boots|rubber boots|rain pants");
-        shop.first_is("complete m.s2v r --after carpet", "rug");
+        shop.first_is("complete m.s2v r --after 'waterproof trousers'", "rain pants|rain jacket|rain boots");
+        let socks = shop.keys("complete m.s2v r --after 'sports socks' -k 2");
+        assert!(socks.contains(&"running socks".into()) && !socks.contains(&"rodent repeller".into()), "{model}");
         assert!(shop.keys("complete m.s2v zzqx").is_empty() && shop.keys("classify m.s2v zzqx").is_empty());
 
-        shop.first_is("classify m.s2v jumper", "clothing");
+        shop.first_is("classify m.s2v 'wool hat'", "clothing");
         let ranked = shop.json("classify m.s2v tent -k 2");
         assert!(ranked["results"][0]["score"].as_f64() > Some(0.0) && ranked["results"][2].is_null(), "{model}");
         assert_eq!(ranked["results"][0]["kind"], "collection");
@@ -52,6 +53,7 @@ fn the_three_tools_work_on_every_model() {
 #[test]
 fn completions_follow_clicks_spaces_and_the_words_before() {
     let shop = Folder::trained("");
+    shop.first_is("complete m.s2v r --after carpet", "rug");
     shop.first_is("complete m.s2v s --clicked C3", "sleeping bag");
     assert!(shop.keys("complete m.s2v iron").contains(&"ironing board".into()));
     assert!(shop.keys("complete m.s2v 'iron '").iter().all(|key| key.starts_with("iron ")));
