@@ -8,7 +8,7 @@ use crate::harness::{Folder, assert_close};
 fn it_finds_typos_synonyms_and_products_that_nobody_clicked() {
     let shop = Folder::trained("");
     for (query, expected) in [
-        ("rain jaket", "A1|A2"),
+        ("rain jaket", "A1|A2|A3"),
         ("slippres", "B7"),
         ("wellies", "B5"),
         ("cheap wellies for my kids", "B5|B6"),

@@ -82,3 +82,20 @@ fn tiny_input_gets_a_message_that_names_the_cause() {
     folder.ok("train pair.csv -o m.s2v --model s2v+");
     folder.fails("similar m.s2v sofa --to site", 1, "no site vectors");
 }
+
+#[test]
+fn names_of_sites_and_collections_that_differ_only_in_case_are_one() {
+    let folder = Folder::new();
+    let rows = "1,red tent,Pinegrove,Camping\n2,blue tent,PINEGROVE,camping\n3,red sofa,Oakhollow,Home\n4,old sofa,oakhollow,HOME\n";
+    folder.write("catalog.csv", format!("doc,title,brand,category\n{rows}"));
+    folder.ok("train --catalog catalog.csv -o m.s2v");
+    assert_eq!(folder.keys("similar m.s2v oakHollow --kind site"), ["Pinegrove"]);
+    assert_eq!(folder.keys("classify m.s2v tent"), ["Camping", "Home"]);
+}
+
+#[test]
+fn an_unknown_id_is_not_read_as_words() {
+    let shop = Folder::trained("");
+    assert!(shop.keys("similar m.s2v L35 --kind doc").is_empty());
+    shop.first_is("similar m.s2v https://shop.example/dome-tent --kind doc", "C1");
+}

@@ -15,23 +15,23 @@ impl Space {
     /// A document that is not in the model is taken to be a title, or a URL with words in it.
     pub fn embed(&self, text: &str, kind: Kind, variant: Option<Variant>) -> Result<Option<Vec<f32>>> {
         let variant = variant.unwrap_or_else(|| self.usual_variant(kind, kind));
-        let is_text = matches!(kind, Kind::Query | Kind::Doc | Kind::Term);
+        let is_joint = self.info().model == Model::Joint;
+        let can_compose = match kind {
+            Kind::Term => true,
+            Kind::Query | Kind::Doc => is_joint || variant != Variant::A,
+            Kind::Site | Kind::User => false,
+        };
         // A model of `--text` alone holds no queries, and still gives them vectors.
-        let is_held = self.holds(kind) || !is_text || (variant == Variant::A && self.info().model != Model::Joint);
-        let stored = if is_held {
+        let mut vector = None;
+        if self.holds(kind) || !can_compose {
             let vectors = self.vectors(kind, variant)?;
-            self.find(text, kind)?.map(|id| vectors.get(id))
-        } else {
-            None
-        };
-        let is_id_or_url =
-            !text.contains(char::is_whitespace) && text.contains(|c: char| c.is_ascii_digit() || c == '/');
-        let text = &if kind == Kind::Doc && is_id_or_url { url_words(text) } else { text.into() };
-        let vector = match stored {
-            None if is_text && self.info().model == Model::Joint => Reader::open(self)?.embed(text),
-            None if is_text && (variant != Variant::A || kind == Kind::Term) => Some(self.sum_of_terms(text)?),
-            stored => stored,
-        };
+            vector = self.find(text, kind)?.map(|id| vectors.get(id));
+        }
+        if vector.is_none() && can_compose {
+            let is_id_or_url = !text.contains(' ') && text.contains(|c: char| c.is_ascii_digit() || c == '/');
+            let text = if kind == Kind::Doc && is_id_or_url { url_words(text) } else { text.into() };
+            vector = if is_joint { Reader::open(self)?.embed(&text) } else { Some(self.sum_of_terms(&text)?) };
+        }
         Ok(vector.filter(|vector| vector.iter().any(|&value| value != 0.0)))
     }
 
@@ -52,11 +52,12 @@ impl Space {
 
     /// The paper's choice: sums of terms, except between sites. Own vectors serve where there are no sums.
     pub(crate) fn usual_variant(&self, from: Kind, to: Kind) -> Variant {
-        let sums =
-            |kind| self.has_table(kind, Table::Summed) || !self.has_table(kind, Table::Own) || kind == Kind::Term;
-        let are_learnt_sites = from == Kind::Site && to == Kind::Site && self.has_table(Kind::Site, Table::Own);
-        let has_sums = self.info().model != Model::Joint && sums(from) && sums(to);
-        if has_sums && !are_learnt_sites { Variant::C } else { Variant::A }
+        let is_own_only =
+            |kind| kind != Kind::Term && self.has_table(kind, Table::Own) && !self.has_table(kind, Table::Summed);
+        let are_learnt_sites = (from, to) == (Kind::Site, Kind::Site) && self.has_table(Kind::Site, Table::Own);
+        // Where documents have no words, clicks taught the terms nothing, so a query's own vector is better too.
+        let needs_own = self.info().model == Model::Joint || [from, to, Kind::Doc].into_iter().any(is_own_only);
+        if needs_own || are_learnt_sites { Variant::A } else { Variant::C }
     }
 
     fn sum_of_terms(&self, text: &str) -> Result<Vec<f32>> {

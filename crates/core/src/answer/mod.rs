@@ -116,7 +116,8 @@ impl Space {
         let steered: Vec<_> =
             plain.iter().map(|vector| steer(vector.as_ref()?, &need, &profile).or(vector.clone())).collect();
         let found = nearest(vectors, &steered, question.k.saturating_add(1));
-        let answer = |((text, plain), found): ((&&str, Option<Vec<f32>>), Vec<(f32, u32)>)| {
+        let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
+            let (text, plain) = (texts[at], &plain[at]);
             let itself = if question.kind == question.to { self.find(text, question.kind)? } else { None };
             let hit = |(score, id): (f32, u32)| {
                 let parts = plain.as_ref().filter(|_| question.explain).map(|plain| {
@@ -131,7 +132,7 @@ impl Space {
             };
             found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()
         };
-        texts.iter().zip(plain).zip(found).map(answer).collect()
+        found.into_iter().enumerate().map(answer).collect()
     }
 
     pub(crate) fn hit(&self, kind: Kind, (score, id): (f32, u32)) -> Result<Hit> {

@@ -6,7 +6,7 @@ use session2vec_logs as logs;
 use session2vec_text::normalise_into;
 
 use super::{Click, Corpus, Counted, DocFacts, Labels, Prose, Search, Session, Sessions, Visit};
-use crate::store::{Dictionary, NONE, some};
+use crate::store::{Dictionary, NONE, Names, some};
 use crate::{Result, Settings};
 
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub(super) struct Builder {
     queries: Counted,
     docs: Counted,
     sites: Counted,
+    site_names: Names,
     users: Counted,
     catalog_docs: u32,
     titles: Dictionary,
@@ -43,7 +44,10 @@ impl Builder {
         }
         match (some(facts.site), site) {
             (Some(site), _) => self.sites.counts[site as usize] += u64::from(clicks),
-            (None, Some(site)) => facts.site = self.sites.add(site, self.docs.counts[doc as usize]),
+            (None, Some(site)) => {
+                let name = self.site_names.intern(site);
+                facts.site = self.sites.add(&self.site_names[name], self.docs.counts[doc as usize]);
+            }
             (None, None) => {}
         }
         doc

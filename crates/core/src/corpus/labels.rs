@@ -5,7 +5,7 @@ use session2vec_logs as logs;
 
 use super::{Corpus, Session};
 use crate::Result;
-use crate::store::{Dictionary, NONE, some};
+use crate::store::{Dictionary, NONE, Names, some};
 
 /// How often each text was put in each collection, by their ids.
 type Tallies = HashMap<(u32, u32), u64>;
@@ -21,7 +21,7 @@ pub(crate) struct Vote<'a> {
 /// What the input says about collections.
 #[derive(Debug, Default)]
 pub(crate) struct Labels {
-    names: Dictionary,
+    names: Names,
     given_queries: Dictionary,
     given: Tallies,
     logged: Tallies,
@@ -98,7 +98,7 @@ impl Corpus {
 fn named<'a, 't>(
     tallies: impl IntoIterator<Item = (&'t (u32, u32), &'t u64)>,
     texts: &'a Dictionary,
-    names: &'a Dictionary,
+    names: &'a Names,
 ) -> impl Iterator<Item = Vote<'a>> {
     tallies.into_iter().map(|(&(text, name), &count)| Vote { text: &texts[text], collection: &names[name], count })
 }

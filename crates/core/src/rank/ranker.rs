@@ -119,6 +119,8 @@ impl<'a> Ranker<'a> {
             signals[Signal::CosineIfKnown] = signals[Signal::Cosine] * best_cosine;
             signals[Signal::CosineGap] = (8.0 * (signals[Signal::Cosine] - best_cosine)).exp();
             signals[Signal::Bm25Gap] = (signals[Signal::Bm25] / best_bm25.max(f32::EPSILON)).powi(3);
+            let plausibility = signals[Signal::CosineGap].sqrt().max(signals[Signal::OwnLogShare]).min(1.0);
+            signals[Signal::NeedIfPlausible] = signals[Signal::Need] * plausibility;
             // The more often a query has been clicked on, the less its results need to be guessed.
             let guess = 1.0 - 0.9 * sureness(evidence);
             Signal::VARIANTS.iter().filter(|signal| signal.is_guess()).for_each(|&signal| signals[signal] *= guess);

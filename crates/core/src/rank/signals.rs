@@ -92,6 +92,8 @@ pub(crate) enum Signal {
 
     /// The cosine with the session so far.
     Need,
+    /// The same, as far as the item is one of the things that the query itself could mean.
+    NeedIfPlausible,
     /// Whether the session has had the item already.
     Repeat,
     /// The cosine with the user's profile.
@@ -107,7 +109,7 @@ impl Signal {
             Grams | Earliness | Length | Likeness => Part::Words,
             OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
             Popularity | RecentPopularity | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
-            Need | Repeat => Part::Session,
+            Need | NeedIfPlausible | Repeat => Part::Session,
             Profile => Part::User,
         }
     }
@@ -124,7 +126,8 @@ impl Signal {
         match self {
             Cosine => 6.0,
             SoftCoverage | OwnShare => 4.0,
-            Need => 5.0,
+            Need => 2.0,
+            NeedIfPlausible => 6.0,
             OwnLogShare | Profile => 3.0,
             Coverage | Grams | Bm25Gap | Likeness => 1.0,
             Popularity => 0.3,
@@ -137,8 +140,8 @@ impl Signal {
     pub fn least_weight(self) -> f32 {
         use Signal::*;
         match self {
-            Need | Profile => 1.0,
-            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure => 0.0,
+            NeedIfPlausible | Profile => 1.0,
+            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure | Need => 0.0,
             _ => f32::MIN,
         }
     }

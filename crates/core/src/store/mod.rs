@@ -2,11 +2,13 @@
 
 mod blocks;
 mod dictionary;
+mod names;
 mod ragged;
 mod whole_file;
 
 pub(crate) use blocks::BlockFile;
 pub(crate) use dictionary::Dictionary;
+pub(crate) use names::Names;
 pub(crate) use ragged::{Lists, Ragged};
 pub(crate) use whole_file::WholeFile;
 

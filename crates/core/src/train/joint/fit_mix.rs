@@ -116,7 +116,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut candidate = |_| {
             let mut signals = Signals::default();
-            [signals[Signal::Cosine], signals[Signal::Popularity], signals[Signal::Need]] =
+            [signals[Signal::Cosine], signals[Signal::Popularity], signals[Signal::Profile]] =
                 [rng.f32(), rng.f32(), rng.f32()];
             signals
         };
@@ -130,7 +130,7 @@ mod tests {
         let choices: Vec<Choice<'_>> = lists.iter().map(|list| choice(&list[..])).collect();
         let mix = Signals(fit_mix(&choices.iter().collect::<Vec<_>>(), Mix::default()).0);
         assert!((mix[Signal::Cosine] - 3.0).abs() < 0.2 && (mix[Signal::Popularity] + 2.0).abs() < 0.2, "{mix:?}");
-        assert_eq!(mix[Signal::Need], Signal::Need.least_weight());
+        assert_eq!(mix[Signal::Profile], Signal::Profile.least_weight());
         assert_eq!(mix[Signal::OwnShare], Signal::OwnShare.usual_weight());
     }
 }

@@ -1,0 +1,34 @@
+//! Numbers for names that people spell in more than one way.
+
+use std::ops::Index;
+
+use session2vec_text::normalise_into;
+
+use super::Dictionary;
+
+/// Names that differ only in case, width or spacing share an id, and are shown as they were first spelt.
+#[derive(Debug, Default)]
+pub(crate) struct Names {
+    spellings: Dictionary,
+    normalised: Dictionary,
+    scratch: String,
+}
+
+impl Names {
+    pub fn intern(&mut self, name: &str) -> u32 {
+        normalise_into(name, &mut self.scratch);
+        let id = self.normalised.intern(&self.scratch);
+        if id as usize == self.spellings.len() {
+            self.spellings.intern(name);
+        }
+        id
+    }
+}
+
+impl Index<u32> for Names {
+    type Output = str;
+
+    fn index(&self, id: u32) -> &str {
+        &self.spellings[id]
+    }
+}
