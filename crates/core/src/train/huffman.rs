@@ -6,44 +6,37 @@
 /// then its child's place halved, so a path needs no memory, and the busiest nodes have the lowest numbers.
 #[derive(Debug)]
 pub(crate) struct Huffman {
-    leaves: Vec<Leaf>,
-    /// The number of the first inner node at each depth, and last the number of inner nodes.
-    level_starts: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Leaf {
-    place: u32,
-    depth: u32,
+    /// For each depth, the number of its first inner node and of its first leaf. The last has no inner nodes.
+    first_nodes: Vec<u32>,
+    first_leaves: Vec<u32>,
 }
 
 impl Huffman {
     /// A tree of items whose `counts` never rise. Neighbours with equal counts share a branch.
     pub fn new(counts: &[u64]) -> Self {
-        let inner = inner_nodes_by_depth(counts.iter().rev().copied());
-        let (mut leaves, mut level_starts) = (Vec::with_capacity(counts.len()), vec![0]);
-        for (above, &parents) in inner.iter().enumerate() {
-            level_starts.push(level_starts[above] + parents);
-            let places = inner.get(above + 1).copied().unwrap_or(0)..2 * parents;
-            leaves.extend(places.map(|place| Leaf { place, depth: above as u32 + 1 }));
+        let (mut first_nodes, mut first_leaves, mut level_size) = (vec![0], vec![0], 1);
+        for (depth, inner) in inner_nodes_by_depth(counts.iter().rev().copied()).into_iter().enumerate() {
+            first_nodes.push(first_nodes[depth] + inner);
+            first_leaves.push(first_leaves[depth] + level_size - inner);
+            level_size = 2 * inner;
         }
-        // A lone item is the root itself.
-        leaves.resize(counts.len(), Leaf::default());
-        Huffman { leaves, level_starts }
+        Huffman { first_nodes, first_leaves }
     }
 
     pub fn inner_nodes(&self) -> usize {
-        self.level_starts[self.level_starts.len() - 1] as usize
+        self.first_nodes[self.first_nodes.len() - 1] as usize
     }
 
     /// The inner nodes from the item's leaf up to the root, each with the codeword of the branch taken there.
     #[inline(always)]
     pub fn path(&self, item: u32) -> impl Iterator<Item = (u32, u32)> {
-        let Leaf { mut place, depth } = self.leaves[item as usize];
-        self.level_starts[..depth as usize].iter().rev().map(move |start| {
+        let depth = self.first_leaves.iter().filter(|&&first| first <= item).count() - 1;
+        let inner = self.first_nodes.get(depth + 1).map_or(0, |next| next - self.first_nodes[depth]);
+        let mut place = inner + item - self.first_leaves[depth];
+        self.first_nodes[..depth].iter().rev().map(move |first| {
             let codeword = place & 1;
             place >>= 1;
-            (start + place, codeword)
+            (first + place, codeword)
         })
     }
 }

@@ -1,8 +1,8 @@
 //! How rows of one table add up to the vector of a text.
 //!
-//! A *unit* is a token, which is its own row plus its n-grams' rows, or the own row of a document or site. A *node*
-//! (a query, document, site or passage) is the sum of its units. The rows start as noise, so the untrained model is
-//! already a random projection of TF-IDF, and training only has to add what the log knows.
+//! A *unit* is a token, which is its own row plus its n-grams' rows, or the own row of a site or of a document with
+//! no text. A *node* (a query, document, site or passage) is the sum of its units. The rows start as noise, so the
+//! untrained model is already a random projection of TF-IDF, and training only has to add what the log knows.
 
 use std::collections::BTreeMap;
 
@@ -23,8 +23,6 @@ const GRAM_WEIGHT: f32 = 0.4;
 const PAIR_WEIGHT: f32 = 0.7;
 /// Beside a document's text, the weight of its site.
 const SITE_WEIGHT: f32 = 0.3;
-/// A document that has text also gets a row of its own once it has this many clicks.
-const FEWEST_CLICKS: u64 = 3;
 
 /// The layout of the table: tokens' rows, n-grams' rows, and then documents' and sites' own rows.
 #[derive(Debug)]
@@ -72,11 +70,10 @@ impl Encoder {
         let elements = Elements::of(corpus);
         let sites: Vec<u32> = corpus.sites.keys.ids().map(|_| own_unit(true)).collect();
         let mut own_units = vec![[NONE; 2]; corpus.queries.len()];
-        let fewest_clicks = u64::from(min_count).max(FEWEST_CLICKS);
         for (doc, &clicks) in (0..).zip(&corpus.docs.counts) {
-            let has_text = !lexicon.texts[elements.number(Kind::Doc, doc)].is_empty();
-            let own = own_unit(clicks >= if has_text { fewest_clicks } else { min_count.into() });
-            *too_rare.entry(Kind::Doc).or_default() += usize::from((1..min_count.into()).contains(&clicks));
+            let is_bare = clicks > 0 && lexicon.texts[elements.number(Kind::Doc, doc)].is_empty();
+            let own = own_unit(is_bare && clicks >= min_count.into());
+            *too_rare.entry(Kind::Doc).or_default() += usize::from(is_bare && own == NONE);
             own_units.push([own, corpus.site(doc).map_or(NONE, |site| sites[site as usize])]);
         }
         own_units.extend(sites.into_iter().map(|site| [site, NONE]));
