@@ -1,16 +1,21 @@
 //! Flags that several commands share.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use session2vec_core::Context;
 use session2vec_logs::{Encoding, ReadOptions, read_lines};
 use strum::VariantNames;
 
+use crate::audit;
+
 /// Texts answered together. Larger batches are no faster.
 const BATCH: usize = 1024;
+/// The longest line of `--input`.
+const TEXT_BYTES: usize = 256 << 10;
 
 /// Parses one of an enum's names, and lists them in the help.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
@@ -52,13 +57,26 @@ impl Asking {
             anyhow::Ok(out.flush()?)
         };
         let mut batch = Vec::from_iter(self.text.clone());
-        if let Some(path) = &self.input {
-            read_lines(path, &ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, |line| {
-                batch.push(line.into());
-                if batch.len() == BATCH { flush(&mut batch) } else { Ok(()) }
-            })?;
+        let Some(path) = &self.input else { return flush(&mut batch) };
+        // Someone who is typing waits for each answer.
+        let size = if path.as_os_str() == "-" && io::stdin().is_terminal() { 1 } else { BATCH };
+        let mut lines = 0;
+        let read = read_lines(path, &ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, |line| {
+            lines += 1;
+            ensure!(
+                line.len() <= TEXT_BYTES,
+                "{}, line {lines}: it is over the limit of {} KiB for one text",
+                path.display(),
+                TEXT_BYTES >> 10
+            );
+            batch.push(line.into());
+            if batch.len() == size { flush(&mut batch) } else { Ok(()) }
+        })?;
+        flush(&mut batch)?;
+        if read.counts.rows_dropped() > 0 {
+            audit::write_short(&mut io::stderr(), &read)?;
         }
-        flush(&mut batch)
+        Ok(())
     }
 }
 

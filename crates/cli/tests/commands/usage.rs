@@ -99,3 +99,24 @@ fn an_unknown_id_is_not_read_as_words() {
     assert!(shop.keys("similar m.s2v L35 --kind doc").is_empty());
     shop.first_is("similar m.s2v https://shop.example/dome-tent --kind doc", "C1");
 }
+
+#[test]
+fn input_lines_that_cannot_be_answered_are_named() {
+    let shop = Folder::trained("--epochs 1");
+    shop.write("bytes.txt", [&b"sofa\n".repeat(30), &b"caf\xe9\n"[..]].concat());
+    let (answers, said) = shop.ok("search m.s2v --input bytes.txt --json");
+    assert!(answers.lines().count() == 31 && said.contains("line 31") && said.contains("--encoding"), "{said}");
+    shop.write("long.txt", format!("sofa\n{}\n", "tent ".repeat(400_000)));
+    shop.fails("search m.s2v --input long.txt", 1, "line 2: it is over the limit");
+}
+
+#[test]
+fn the_audit_of_training_counts_the_catalogues_titles() {
+    let shop = Folder::shop();
+    assert!(shop.ok("train log.csv -o m.s2v --epochs 1").1.contains("56 documents (0% with a title)"));
+    assert!(
+        shop.ok("train log.csv --catalog catalog.csv -o m.s2v --epochs 1")
+            .1
+            .contains("56 documents (100% with a title)")
+    );
+}

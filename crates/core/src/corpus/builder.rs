@@ -78,6 +78,12 @@ impl Builder {
         Session { visit, searches: &self.searches, clicks: &self.clicks }
     }
 
+    /// How many documents were clicked, and how many of those have a title.
+    pub fn clicked_and_titled(&self) -> (u64, u64) {
+        let clicked = self.doc_facts.iter().zip(&self.docs.counts).filter(|&(_, &clicks)| clicks > 0);
+        (clicked.clone().count() as u64, clicked.filter(|(facts, _)| facts.title != NONE).count() as u64)
+    }
+
     pub fn finish(
         self,
         sessions: Sessions,

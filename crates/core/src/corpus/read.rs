@@ -49,22 +49,25 @@ impl Corpus {
         }
         let sessions = Sessions::collect(|keep| {
             if !inputs.logs.is_empty() {
-                let audit = logs::read_sessions(&inputs.logs, &inputs.reading, |session| {
+                let mut audit = logs::read_sessions(&inputs.logs, &inputs.reading, |session| {
                     let user = session.user.filter(|_| settings.user_profiles).map(user_key);
                     let encoded = builder.encode(session, user.as_deref());
                     labels.add_logged(session, encoded);
                     keep(encoded)
                 })?;
+                // The log alone does not know which titles the catalogue gave.
+                (audit.counts.docs, audit.counts.docs_with_title) = builder.clicked_and_titled();
                 observer(Event::LogRead(&audit));
             }
             Ok(())
         })?;
         let mut phrases = Vec::new();
         if let Some(path) = &inputs.phrases {
-            logs::read_lines(path, &inputs.reading, |line| -> Result<()> {
+            let audit = logs::read_lines(path, &inputs.reading, |line| -> Result<()> {
                 phrases.push(normalise(line));
                 Ok(())
             })?;
+            observer(Event::FileRead(&audit));
         }
         let prose = Prose::read(&inputs.texts, &inputs.reading, settings.word_breaks, observer)?;
         Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, settings)? })
