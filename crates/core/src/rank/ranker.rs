@@ -19,6 +19,9 @@ use crate::{Kind, Result, Space, Variant};
 /// Vectors, words and the query's own clicks each give at least this many candidates, and popularity this many.
 const POOL: usize = 50;
 const POPULAR: usize = 10;
+/// Unrelated texts reach about this cosine. A query that does no better with any item, and has no words or clicks to
+/// go by, would get arbitrary results.
+const CHANCE_COSINE: f32 = 0.4;
 /// Queries that one thread takes at a time, since each thread needs room for a score of every item.
 const QUERIES_A_TASK: usize = 16;
 
@@ -110,7 +113,7 @@ impl<'a> Ranker<'a> {
 
         let best = |signal: Signal| signals.iter().map(|signals| signals[signal]).fold(0.0, f32::max);
         let [best_cosine, best_bm25, best_own] = [Signal::Cosine, Signal::Bm25, Signal::OwnShare].map(best);
-        if best_bm25 == 0.0 && best_own == 0.0 && best_cosine < self.chance_cosine() {
+        if best_bm25 == 0.0 && best_own == 0.0 && best_cosine < CHANCE_COSINE {
             return Candidates::default();
         }
         let centre = centre(&vectors, &signals, reading.vector.len());
@@ -119,10 +122,11 @@ impl<'a> Ranker<'a> {
             signals[Signal::CosineIfKnown] = signals[Signal::Cosine] * best_cosine;
             signals[Signal::CosineGap] = (8.0 * (signals[Signal::Cosine] - best_cosine)).exp();
             signals[Signal::Bm25Gap] = (signals[Signal::Bm25] / best_bm25.max(f32::EPSILON)).powi(3);
-            let plausibility = signals[Signal::CosineGap].sqrt().max(signals[Signal::OwnLogShare]).min(1.0);
-            signals[Signal::NeedIfPlausible] = signals[Signal::Need] * plausibility;
             // The more often a query has been clicked on, the less its results need to be guessed.
             let guess = 1.0 - 0.9 * sureness(evidence);
+            let plausibility =
+                (guess * signals[Signal::CosineGap].sqrt()).max(2.0 * signals[Signal::OwnLogShare]).min(1.0);
+            signals[Signal::NeedIfPlausible] = signals[Signal::Need] * plausibility;
             Signal::VARIANTS.iter().filter(|signal| signal.is_guess()).for_each(|&signal| signals[signal] *= guess);
         }
         Candidates { items, signals }
@@ -158,13 +162,6 @@ impl<'a> Ranker<'a> {
         signals[Signal::IsChosen] = f32::from(total > 0.0);
         signals[Signal::PopularityIfMatch] = recent * signals[Signal::Coverage];
         signals[Signal::PopularityIfSure] = recent * sure;
-    }
-
-    /// About the best cosine that a random direction would have with any item. A query that does no better, and has
-    /// no words or clicks to go by, would get arbitrary results.
-    fn chance_cosine(&self) -> f32 {
-        let Index { vectors, .. } = self.index;
-        (2.0 * (10.0 * vectors.len() as f32).ln() / vectors.dim as f32).sqrt().min(0.5)
     }
 }
 

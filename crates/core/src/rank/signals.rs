@@ -140,7 +140,9 @@ impl Signal {
     pub fn least_weight(self) -> f32 {
         use Signal::*;
         match self {
-            NeedIfPlausible | Profile => 1.0,
+            // Few held-back searches are ambiguous, and those are what a caller gives the session for.
+            NeedIfPlausible => 4.0,
+            Profile => 1.0,
             Cosine | OwnShare | OwnLogShare | OwnRecentIfSure | Need => 0.0,
             _ => f32::MIN,
         }

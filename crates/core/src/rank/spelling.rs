@@ -1,7 +1,7 @@
 //! The known tokens that a typed one may have meant.
 
 use rapidfuzz::distance::osa;
-use session2vec_text::is_paired;
+use session2vec_text::{is_paired, stem};
 
 use crate::space::Strings;
 
@@ -50,7 +50,8 @@ impl Speller<'_> {
     pub fn halves(self, token: &str) -> Option<[u32; 2]> {
         let cuts = token.char_indices().map(|(at, _)| at).skip(3).take_while(|_| is_correctable(token));
         let cuts = cuts.filter(|&at| token[at..].chars().nth(1).is_some());
-        let pairs = cuts.filter_map(|at| Some([self.tokens.find(&token[..at])?, self.tokens.find(&token[at..])?]));
+        let pairs =
+            cuts.filter_map(|at| Some([self.tokens.find(&stem(&token[..at]))?, self.tokens.find(&token[at..])?]));
         let rarity = |pair: &[u32; 2]| self.rarities[pair[0] as usize].max(self.rarities[pair[1] as usize]);
         pairs.min_by(|a, b| rarity(a).total_cmp(&rarity(b)))
     }

@@ -11,7 +11,7 @@ use crate::train::elements::Elements;
 use crate::train::writer::ModelWriter;
 use crate::{Info, Kind, Result, Settings};
 
-/// A profile is made of this many of a user's latest clicks and queries.
+/// A profile is made of this many of a user's latest clicks or queries.
 const PROFILE_ITEMS: usize = 100;
 
 /// What a model is written for.
@@ -74,17 +74,17 @@ impl Run<'_> {
         })
     }
 
-    /// A user's vector is the mean direction of what they clicked, and of those of their queries that are public.
+    /// A user's vector is the mean direction of what they clicked or, in a log with no clicks, of their public queries.
     fn write_profiles(&self, model: &mut ModelWriter<'_>, units: &Matrix) -> Result<()> {
         let (corpus, elements) = (self.corpus, Elements::of(self.corpus));
-        let mut history = Vec::new();
+        let (mut history, has_clicks) = (Vec::new(), corpus.clicks() > 0);
         corpus.sessions.for_each(|session| {
             if let Some(user) = some(session.visit.user) {
                 let queries = session
                     .searches
                     .iter()
                     .map(|search| search.query)
-                    .filter(|&query| corpus.is_public[query as usize]);
+                    .filter(|&query| !has_clicks && corpus.is_public[query as usize]);
                 let docs = session.clicks.iter().map(|click| elements.number(Kind::Doc, click.doc));
                 history.extend(queries.chain(docs).map(|node| (user, node)));
             }
