@@ -15,5 +15,6 @@ cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 cargo fmt --all --check
 cargo fmt --manifest-path fuzz/Cargo.toml --check
 cargo clippy --locked --workspace --all-targets -- -D warnings
-cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --all-targets -- -D warnings
+cargo clippy --manifest-path fuzz/Cargo.toml --target-dir "${CARGO_TARGET_DIR:-target}" --all-targets -- -D warnings
 cargo test --locked --workspace
+SESSION2VEC="${CARGO_TARGET_DIR:-target}/debug/session2vec" .venv/bin/pytest --quiet tests

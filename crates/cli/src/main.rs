@@ -4,6 +4,7 @@ mod audit;
 mod commands;
 mod flags;
 mod held_back;
+mod output;
 mod progress;
 mod ranking;
 mod reading;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use session2vec_core::Error;
 
-use commands::{analogy, classify, complete, embed, info, search, sessions, train};
+use commands::{analogy, classify, compare, complete, embed, eval, info, search, sessions, train};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -45,6 +46,11 @@ enum Command {
     Classify(classify::Args),
     /// Find what is to C as B is to A
     Analogy(analogy::Args),
+    /// Score a model on judged files
+    #[command(subcommand)]
+    Eval(eval::Task),
+    /// Train every model on a log, score them beside the baselines on held-out searches, and write a report
+    Compare(compare::Args),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +64,8 @@ fn main() -> ExitCode {
         Command::Complete(args) => complete::run(&args),
         Command::Classify(args) => classify::run(&args),
         Command::Analogy(args) => analogy::run(&args),
+        Command::Eval(task) => eval::run(&task),
+        Command::Compare(args) => compare::run(&args),
     };
     match done {
         Err(error) if !is_closed_pipe(&error) => {

@@ -23,7 +23,10 @@ impl Table {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let layout = |column: usize| {
             let cells = || self.rows[1..].iter().map(|row| &row[column]).filter(|cell| !cell.is_empty());
-            let is_numeric = cells().all(|cell| cell.replace(',', "").parse::<f64>().is_ok());
+            let is_numeric = cells().all(|cell| {
+                cell.split(' ').next().is_some_and(|number| number.replace(',', "").parse::<f64>().is_ok())
+                    && !cell.contains(char::is_alphabetic)
+            });
             let width = cells().map(|cell| measure_text_width(cell)).max()?.max(self.rows[0][column].len());
             Some((column, width, if is_numeric { Alignment::Right } else { Alignment::Left }))
         };
@@ -36,4 +39,9 @@ impl Table {
         }
         Ok(())
     }
+}
+
+/// A score to three decimals, or an empty cell.
+pub fn figure(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:.3}")).unwrap_or_default()
 }

@@ -19,22 +19,24 @@ const FULL_PASS_EVERY: usize = 8;
 
 /// A vector and its class.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Example<'a> {
+pub struct Example<'a> {
+    /// Usually of unit length.
     pub vector: &'a [f32],
+    /// Counted from 0.
     pub class: u32,
     /// The cost of getting it wrong: C.
     pub weight: f32,
 }
 
 /// For each class in turn, `dim` weights and a bias. They do not depend on the number of threads.
-pub(crate) fn fit(examples: &[Example<'_>], classes: u32, dim: usize) -> Vec<f32> {
+pub fn fit(examples: &[Example<'_>], classes: u32, dim: usize) -> Vec<f32> {
     let squares: Vec<f32> = examples.iter().map(|example| dot(example.vector, example.vector) + 1.0).collect();
     let visits = MOST_VISITS / classes.max(1) as usize;
     (0..classes).into_par_iter().flat_map_iter(|class| separate(examples, &squares, class, dim, visits)).collect()
 }
 
 /// How far `vector` is on each class's side of the planes that [`fit`] gave.
-pub(crate) fn margins(planes: &[f32], vector: &[f32]) -> impl Iterator<Item = f32> {
+pub fn margins(planes: &[f32], vector: &[f32]) -> impl Iterator<Item = f32> {
     planes.chunks_exact(vector.len() + 1).map(|plane| dot(&plane[..vector.len()], vector) + plane[vector.len()])
 }
 

@@ -1,15 +1,19 @@
 //! `info`: what a model is.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
-use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Space};
+use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Kind, Space};
 
 use crate::flags::write_json;
 use crate::held_back;
 use crate::table::Table;
+
+/// The items of each kind that are shown for a dimension.
+const SALIENT: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +25,9 @@ pub struct Args {
     /// Check every byte of the file against its checksums
     #[arg(long)]
     verify: bool,
+    /// Show the salient terms, queries and sites of each dimension
+    #[arg(long)]
+    dimensions: bool,
 }
 
 #[derive(Serialize)]
@@ -30,6 +37,8 @@ struct Described<'a> {
     #[serde(flatten)]
     info: &'a Info,
     collections: Option<Collections>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dimensions: Option<Vec<BTreeMap<Kind, Vec<String>>>>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -40,11 +49,22 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let (info, out) = (space.info(), &mut io::stdout().lock());
     let collections = space.collections()?;
+    let dimensions = args.dimensions.then(|| space.salient(SALIENT)).transpose()?;
     if args.json {
         return Ok(write_json(
             out,
-            &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info, collections },
+            &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info, collections, dimensions },
         )?);
+    }
+
+    if let Some(dimensions) = dimensions {
+        let mut table = Table::new(["dimension", "terms", "queries", "sites"]);
+        for (number, salient) in dimensions.iter().enumerate() {
+            let cells =
+                [Kind::Term, Kind::Query, Kind::Site].map(|kind| salient.get(&kind).map(|keys| keys.join(", ")));
+            table.push([number.to_string()].into_iter().chain(cells.map(Option::unwrap_or_default)));
+        }
+        return Ok(table.write(out)?);
     }
 
     let [sessions, searches, clicks] = [info.sessions, info.searches, info.clicks].map(HumanCount);

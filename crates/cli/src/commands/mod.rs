@@ -2,8 +2,10 @@
 
 pub mod analogy;
 pub mod classify;
+pub mod compare;
 pub mod complete;
 pub mod embed;
+pub mod eval;
 pub mod info;
 pub mod search;
 pub mod sessions;

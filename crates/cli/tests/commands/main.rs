@@ -1,6 +1,8 @@
 //! The real binary, driven as a user would drive it.
 
 mod behaviour;
+mod compare;
+mod eval;
 mod harness;
 mod joint;
 mod languages;

@@ -51,7 +51,7 @@ impl Space {
     }
 
     /// The paper's choice: sums of terms, except between sites. Own vectors serve where there are no sums.
-    pub(crate) fn usual_variant(&self, from: Kind, to: Kind) -> Variant {
+    pub fn usual_variant(&self, from: Kind, to: Kind) -> Variant {
         let is_own_only =
             |kind| kind != Kind::Term && self.has_table(kind, Table::Own) && !self.has_table(kind, Table::Summed);
         let are_learnt_sites = (from, to) == (Kind::Site, Kind::Site) && self.has_table(Kind::Site, Table::Own);

@@ -2,14 +2,16 @@
 
 mod context;
 mod embed;
+mod inspect;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use session2vec_kernels::normalise;
 
 pub use context::Context;
+pub use inspect::Item;
 
-use crate::rank::{Asked, Mixes, Part, Parts, Ranker, Reader, section, steer};
+use crate::rank::{Asked, Mix, Mixes, Part, Parts, Ranker, Reader, section, steer};
 use crate::space::scan::{cosine, nearest};
 use crate::{Kind, Model, Result, Space, Variant};
 
@@ -73,6 +75,25 @@ impl Space {
         if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
+    /// The scores that `search` gives these documents. `None` unless this is a default model that holds them all
+    /// and knows something about the query.
+    pub fn mixed_scores(&self, query: &str, docs: &[&str]) -> Result<Option<Vec<f32>>> {
+        if self.info().model != Model::Joint || !self.holds(Kind::Doc) {
+            return Ok(None);
+        }
+        let Some(ids) = docs.iter().map(|doc| self.find(doc, Kind::Doc)).collect::<Result<Option<Vec<_>>>>()? else {
+            return Ok(None);
+        };
+        let asked = self.asked(query, &Context::default(), Kind::Doc)?;
+        let (mix, found) =
+            (self.mix(Kind::Doc)?, Ranker::open(self, Kind::Doc)?.candidates(&[asked], 0, &ids).remove(0));
+        Ok(ids.iter().map(|id| Some(mix.score(&found.signals[found.items.binary_search(id).ok()?]))).collect())
+    }
+
+    fn mix(&self, kind: Kind) -> Result<Mix> {
+        Ok(self.file.json::<Mixes>(section::MIXES)?.remove(&kind).unwrap_or_default())
+    }
+
     /// Whether the model has items of this kind.
     pub fn holds(&self, kind: Kind) -> bool {
         self.info().items.contains_key(&kind)
@@ -92,12 +113,12 @@ impl Space {
 
     fn by_mix(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
         let ranker = Ranker::open(self, question.to)?;
-        let mix = self.file.json::<Mixes>(section::MIXES)?.remove(&question.to).unwrap_or_default();
+        let mix = self.mix(question.to)?;
         let asked = texts
             .par_iter()
             .map(|text| self.asked(text, &question.context, question.to))
             .collect::<Result<Vec<_>>>()?;
-        let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
+        let results = ranker.candidates(&asked, question.k, &[]).into_par_iter().map(|candidates| {
             let hit = |(score, place): (f32, u32)| {
                 let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
                 Ok(Hit { parts, ..self.hit(question.to, (score, candidates.items[place as usize]))? })
@@ -136,8 +157,7 @@ impl Space {
     }
 
     pub(crate) fn hit(&self, kind: Kind, (score, id): (f32, u32)) -> Result<Hit> {
-        let title = if kind == Kind::Doc { self.titles()?.get(id) } else { "" };
-        let title = (!title.is_empty()).then(|| title.to_string());
-        Ok(Hit { key: self.items(kind)?.keys.get(id).into(), kind, score, title, parts: None })
+        let Item { key, title, .. } = self.item_at(kind, id)?;
+        Ok(Hit { key, kind, score, title, parts: None })
     }
 }

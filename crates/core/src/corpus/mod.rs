@@ -9,6 +9,7 @@ mod prose;
 mod read;
 mod sessions;
 mod terms;
+mod times;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};

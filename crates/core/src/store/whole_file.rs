@@ -1,7 +1,8 @@
 //! Writing a file so that its path holds the old contents or the new, never a part.
 
+use std::borrow::Borrow;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -30,10 +31,6 @@ impl WholeFile {
         Ok(WholeFile { temporary: temporary.map_err(|cause| Error::file("write", path, cause))?, path: real })
     }
 
-    pub fn file(&self) -> &File {
-        self.temporary.as_file()
-    }
-
     /// Syncs the contents, renames the file into place, and syncs the rename.
     pub fn commit(self) -> Result<()> {
         let WholeFile { temporary, path } = self;
@@ -44,6 +41,19 @@ impl WholeFile {
         };
         commit().map_err(|cause| Error::file("write", &path, cause))
     }
+}
+
+impl Borrow<File> for WholeFile {
+    fn borrow(&self) -> &File {
+        self.temporary.as_file()
+    }
+}
+
+/// Writes `contents` to `path`, which keeps its old contents unless all goes well.
+pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    let whole = WholeFile::create(path)?;
+    whole.temporary.as_file().write_all(contents).map_err(|cause| Error::file("write", path, cause))?;
+    whole.commit()
 }
 
 fn folder(path: &Path) -> &Path {

@@ -19,6 +19,8 @@ mod topics;
 mod vocabulary;
 mod writer;
 
+use std::borrow::Borrow;
+use std::fs::File;
 use std::path::Path;
 
 use session2vec_kernels::Matrix;
@@ -42,40 +44,54 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
     }
     check_output(output)?;
     on_threads(settings, || {
-        let mut corpus = Corpus::read(inputs, settings, observer)?;
-        let cut = topics::Cut::wanted(settings);
-        let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
-        let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
-        let terms = needs_terms.then(|| Terms::of(&corpus, phrases)).transpose()?;
-        if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
-            cut.apply(&mut corpus, terms, settings, observer)?;
-        }
-        let trained = match (settings.model, &terms) {
-            (Model::Joint, Some(terms)) => Trained::Joint(Box::new(joint::train(&corpus, terms, settings, observer)?)),
-            (model, terms) => Trained::Paper(Box::new(match (model, terms) {
-                (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, settings, observer)?,
-                (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
-                (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, settings, observer)?,
-                (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
-                _ => s2v::train(&corpus, None, settings, observer)?,
-            })),
-        };
-
-        observer(Event::Stage { name: "Saving", steps: None });
-        let file = WholeFile::create(output)?;
-        let writer = FileWriter::new(file.file(), output)?;
-        match trained {
-            Trained::Joint(model) => model.save(writer, settings)?,
-            Trained::Paper(model) => model.save(writer, &corpus, settings)?,
-        }
-        let mut space = Space::map(file.file(), output)?;
-        if let Some(classifier) = classifier::Classifier::train(&space, &corpus, observer)? {
-            classifier.save(FileWriter::resume(space.file, file.file(), output)?)?;
-            space = Space::map(file.file(), output)?;
-        }
+        let corpus = Corpus::read(inputs, settings, observer)?;
+        // The temporary file is made only once there is a model, so that an interrupted run leaves nothing behind.
+        let (file, space) = fit(corpus, settings, || WholeFile::create(output), output, observer)?;
         file.commit()?;
         Ok(space)
     })
+}
+
+/// Trains on `corpus`, and writes the model to the file that `open` then gives. `path` is what errors call it.
+pub(crate) fn fit<F: Borrow<File>>(
+    mut corpus: Corpus,
+    settings: &Settings,
+    open: impl FnOnce() -> Result<F>,
+    path: &Path,
+    observer: Observer<'_>,
+) -> Result<(F, Space)> {
+    let cut = topics::Cut::wanted(settings);
+    let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
+    let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
+    let terms = needs_terms.then(|| Terms::of(&corpus, phrases)).transpose()?;
+    if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
+        cut.apply(&mut corpus, terms, settings, observer)?;
+    }
+    let trained = match (settings.model, &terms) {
+        (Model::Joint, Some(terms)) => Trained::Joint(Box::new(joint::train(&corpus, terms, settings, observer)?)),
+        (model, terms) => Trained::Paper(Box::new(match (model, terms) {
+            (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, settings, observer)?,
+            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
+            (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, settings, observer)?,
+            (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
+            _ => s2v::train(&corpus, None, settings, observer)?,
+        })),
+    };
+
+    observer(Event::Stage { name: "Saving", steps: None });
+    let opened = open()?;
+    let file = opened.borrow();
+    let writer = FileWriter::new(file, path)?;
+    match trained {
+        Trained::Joint(model) => model.save(writer, settings)?,
+        Trained::Paper(model) => model.save(writer, &corpus, settings)?,
+    }
+    let mut space = Space::map(file, path)?;
+    if let Some(classifier) = classifier::Classifier::train(&space, &corpus, observer)? {
+        classifier.save(FileWriter::resume(space.file, file, path)?)?;
+        space = Space::map(file, path)?;
+    }
+    Ok((opened, space))
 }
 
 /// Calls `each` with the log's sessions as training sees them once they are cut where the topic changes.
@@ -103,7 +119,7 @@ fn check_output(output: &Path) -> Result<()> {
     WholeFile::create(output).map(drop)
 }
 
-fn on_threads<T: Send>(settings: &Settings, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn on_threads<T: Send>(settings: &Settings, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.thread_count()).build();
     let refused = |cause| Error::System { action: "start threads".into(), cause: std::io::Error::other(cause) };
     pool.map_err(refused)?.install(work)

@@ -75,20 +75,6 @@ impl Evidence {
     }
 }
 
-/// When sessions started, in order; a sample of them on a large log. Empty where most have no time.
-pub(crate) fn start_times(corpus: &Corpus) -> Result<Vec<u32>> {
-    const SAMPLE: u64 = 100_000;
-    let (step, mut seen, mut times) = (corpus.sessions.len().div_ceil(SAMPLE), 0, Vec::new());
-    corpus.sessions.for_each(|session| {
-        times.extend((seen % step == 0).then_some(session.searches[0].time));
-        seen += 1;
-    })?;
-    let sampled = times.len();
-    times.retain(|&time| time > 0);
-    times.sort_unstable();
-    Ok(if 2 * times.len() > sampled { times } else { Vec::new() })
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Recency {
     latest: u32,
@@ -97,7 +83,7 @@ struct Recency {
 
 impl Recency {
     fn of(corpus: &Corpus) -> Result<Option<Self>> {
-        let times = start_times(corpus)?;
+        let times = corpus.sessions.start_times()?;
         // A few wrong clocks must not stretch the span.
         let stray = times.len() / 200;
         let ends = times.get(stray).zip(times.iter().nth_back(stray)).filter(|(first, last)| first < last);

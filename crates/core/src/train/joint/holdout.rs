@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::evidence::{start_times, weighted};
+use super::evidence::weighted;
 use crate::corpus::{Corpus, Session};
 use crate::store::some;
 use crate::{Kind, Result, Settings, Split};
@@ -46,11 +46,9 @@ impl Holdout {
         let chance = |key: u32, purpose: u64| {
             xxh3_64_with_seed(&key.to_le_bytes(), settings.seed ^ purpose) as f64 / u64::MAX as f64
         };
-        let (times, has_clicks) = (start_times(corpus)?, corpus.clicks() > 0);
-        let cut = times.get((times.len() as f64 * (1.0 - HELD_SHARE)) as usize).copied();
-        // Where most rows share a time, as in a monthly report, it does not separate them. And it is what gets
-        // clicked that drifts over time, not how people rewrite.
-        let cut = cut.filter(|&cut| times[times.len() / 2] < cut && has_clicks);
+        // It is what gets clicked that drifts over time, not how people rewrite.
+        let has_clicks = corpus.clicks() > 0;
+        let cut = corpus.sessions.time_of_latest(HELD_SHARE)?.filter(|_| has_clicks);
         let (searches, pairs_repeat) = survey(corpus)?;
         let split = if cut.is_some() {
             Split::Latest

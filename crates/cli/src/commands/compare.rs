@@ -1,0 +1,136 @@
+//! `compare`: every model and baseline on a log's own held-out searches.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use session2vec_core::{Inputs, Settings, WordBreaks, write_whole};
+use session2vec_eval::{
+    Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
+};
+use session2vec_logs::{Judged, ReadOptions};
+
+use crate::flags::write_json;
+use crate::progress::Progress;
+use crate::reading::ReadFlags;
+use crate::table::{Table, figure};
+use crate::{audit, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Log files or folders; - is standard input
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// Where to write the report
+    #[arg(short, long, value_name = "REPORT.html")]
+    output: PathBuf,
+    /// A table of doc and title, and perhaps site and collection
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
+    /// Plain text to learn words from; repeatable
+    #[arg(long = "text", value_name = "FILE")]
+    texts: Vec<PathBuf>,
+    /// Also run `eval similarity` on this file
+    #[arg(long, value_name = "FILE")]
+    judged_queries: Option<PathBuf>,
+    /// Also run `eval ranking` on this file
+    #[arg(long, value_name = "FILE")]
+    judged_docs: Option<PathBuf>,
+    /// Also run `eval sites` on this file
+    #[arg(long, value_name = "FILE")]
+    judged_sites: Option<PathBuf>,
+    /// Also run `eval collections` on this file, and colour the map by it
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Also run `eval analogy` on this file
+    #[arg(long, value_name = "FILE")]
+    questions: Option<PathBuf>,
+    /// Keep a query in the models and the report only if this many people typed it, or it is a title
+    #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
+    min_users: u32,
+    /// Cut text at spaces alone, because it is already tokenised
+    #[arg(long, alias = "tokenized")]
+    tokenised: bool,
+    /// [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// Print the figures as one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    output::check(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
+    let word_breaks = if args.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
+    let settings = Settings {
+        min_users: args.min_users,
+        threads: args.threads,
+        seed: args.seed,
+        word_breaks,
+        ..Settings::default()
+    };
+    let reading = ReadOptions { threads: settings.thread_count(), ..args.read.options() };
+    let extras = read_extras(args, &reading)?;
+    let (logs, catalog, texts, labels) =
+        (args.logs.clone(), args.catalog.clone(), args.texts.clone(), args.labels.clone());
+    let inputs = Inputs { logs, catalog, texts, labels, phrases: None, reading };
+    let comparison = {
+        let progress = Progress::new();
+        compare(&inputs, &settings, &extras, &|event| progress.show(event))?
+    };
+    write_whole(&args.output, html(&comparison).as_bytes())?;
+
+    for (name, cause) in &comparison.skipped {
+        writeln!(io::stderr(), "Left out {name}: {cause}.")?;
+    }
+    let out = &mut io::stdout().lock();
+    if args.json { write_json(out, &comparison) } else { write_tables(out, &comparison) }?;
+    Ok(writeln!(io::stderr(), "\nWrote {}.", args.output.display())?)
+}
+
+fn read_extras(args: &Args, reading: &ReadOptions) -> anyhow::Result<Extras> {
+    let judged = [
+        (&args.judged_queries, Judged::Queries),
+        (&args.judged_docs, Judged::Docs),
+        (&args.judged_sites, Judged::Sites),
+    ];
+    let judged = judged.into_iter().filter_map(|(path, judged)| Some(JudgedSet::read(path.as_ref()?, judged, reading)));
+    let extras = Extras {
+        judged: judged.collect::<Result<_, _>>()?,
+        labels: args.labels.as_deref().map(|path| Labelled::read(path, reading)).transpose()?,
+        questions: args.questions.as_deref().map(|path| Questions::read(path, reading)).transpose()?,
+    };
+    for read in extras.judged.iter().map(|set| &set.audit).chain(extras.questions.iter().map(|it| &it.audit)) {
+        audit::write_short(&mut io::stderr(), read)?;
+    }
+    Ok(extras)
+}
+
+fn write_tables(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    let cell = |score: Option<Estimate>| {
+        let margin = score.and_then(|score| score.margin).map(|margin| format!(" ±{margin:.3}"));
+        figure(score.map(|score| score.mean)) + &margin.unwrap_or_default()
+    };
+    for task in &comparison.tasks {
+        writeln!(out, "\n{}: NDCG@10 with its 95% interval", task.name())?;
+        let mut table = Table::new(["ranker"].into_iter().chain(SEGMENTS));
+        task.rows.iter().for_each(|row| table.push([row.name.clone()].into_iter().chain(row.scores.map(cell))));
+        let cases = task.rows[0].scores.map(|score| score.map(|score| score.cases.to_string()).unwrap_or_default());
+        table.push(["(distinct queries)".into()].into_iter().chain(cases));
+        table.write(out)?;
+    }
+    for sheet in &comparison.judged {
+        writeln!(out, "\n{}", sheet.title)?;
+        let mut table = Table::new(["ranker"].iter().chain(sheet.columns).copied());
+        sheet
+            .rows
+            .iter()
+            .for_each(|(name, row)| table.push([name.clone()].into_iter().chain(row.iter().copied().map(figure))));
+        table.write(out)?;
+    }
+    verdict(comparison).iter().try_for_each(|(headline, text)| writeln!(out, "\n{headline}.\n{text}"))
+}

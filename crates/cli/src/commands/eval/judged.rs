@@ -1,0 +1,142 @@
+//! `eval similarity`, `eval ranking` and `eval sites`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::Serialize;
+use session2vec_core::{Error, Space, Variant, write_whole};
+use session2vec_eval::{Breakdown, JudgedSet, Ndcg, Run, Scorer, TTest};
+use session2vec_logs::Judged;
+
+use super::{Common, Options, show};
+use crate::flags::{one_of, write_json};
+use crate::output;
+use crate::table::{Table, figure};
+
+#[derive(clap::Args)]
+#[group(id = "judged-args")]
+pub struct Args {
+    /// A table of graded candidates; with --topics, TREC qrels
+    #[arg(long, value_name = "FILE")]
+    judged: PathBuf,
+    /// Lines of a topic's id, a tab and its text, for qrels
+    #[arg(long, value_name = "FILE")]
+    topics: Option<PathBuf>,
+    /// Rank documents by the cosine even where the default model could use its mix
+    #[arg(long)]
+    vectors_only: bool,
+    /// Also score another model, and test the difference
+    #[arg(long, value_name = "MODEL")]
+    against: Option<PathBuf>,
+    /// The other model's variant; without --against, another variant of the same model
+    #[arg(long, value_name = "VARIANT", value_parser = one_of::<Variant>(), ignore_case = true)]
+    against_variant: Option<Variant>,
+    /// Also score the paper's BM25, and test the difference
+    #[arg(long)]
+    bm25: bool,
+    /// Write the model's ranking as a TREC run; without --topics, FILE.topics says which number is which text
+    #[arg(long, value_name = "FILE")]
+    run: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Serialize)]
+struct Scores {
+    #[serde(flatten)]
+    all: Ndcg,
+    without_gain: usize,
+    without_vector: usize,
+    #[serde(flatten)]
+    by_frequency: Option<Breakdown>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Rival>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bm25: Option<Rival>,
+}
+
+#[derive(Serialize)]
+struct Rival {
+    #[serde(flatten)]
+    all: Ndcg,
+    /// At depths 1, 3 and 5.
+    t_tests: [TTest; 3],
+}
+
+pub fn run(args: &Args, judged: Judged, out: &mut dyn Write) -> anyhow::Result<()> {
+    if args.bm25 && judged == Judged::Sites {
+        return Err(Error::WrongCall("--bm25 ranks text, and a site has none".into()).into());
+    }
+    let (space, reading) = (Space::open(&args.common.model)?, args.common.read.options());
+    let set = match &args.topics {
+        Some(topics) => JudgedSet::read_qrels(&args.judged, topics, judged, &reading)?,
+        None => JudgedSet::read(&args.judged, judged, &reading)?,
+    };
+    show(&set.audit)?;
+    let vectors_only = args.vectors_only;
+    let run = Run::of(&set, Scorer::Model { space: &space, variant: args.options.variant, vectors_only })?;
+    if let Some(path) = &args.run {
+        let topics = args.topics.is_none().then(|| path.with_added_extension("topics"));
+        output::check(path, "a TREC run", |start| start.split(' ').nth(1) == Some("Q0"))?;
+        if let Some(topics) = topics {
+            output::check(&topics, "a list of topics", |start| {
+                start.split('\t').next().is_some_and(|id| id.parse::<u64>().is_ok())
+            })?;
+            write_whole(&topics, set.topics().as_bytes())?;
+        }
+        write_whole(path, run.trec(&set).as_bytes())?;
+    }
+
+    let rival = |scorer| Run::of(&set, scorer).map(|other| Rival { all: other.ndcg(), t_tests: run.against(&other) });
+    let other = args.against.as_deref().map(Space::open).transpose()?;
+    let against =
+        Scorer::Model { space: other.as_ref().unwrap_or(&space), variant: args.against_variant, vectors_only };
+    let scores = Scores {
+        all: run.ndcg(),
+        without_gain: set.without_gain,
+        without_vector: run.without_vector(),
+        by_frequency: args.options.frequencies(&reading)?.map(|log| log.breakdown(&set, &run)),
+        against: (other.is_some() || args.against_variant.is_some()).then(|| rival(against)).transpose()?,
+        bm25: args.bm25.then(|| rival(Scorer::Bm25(&space))).transpose()?,
+    };
+    let Scores { without_gain, without_vector, .. } = scores;
+    writeln!(
+        io::stderr(),
+        "Lists left out for having no gain: {without_gain}. Candidates ranked last for want of a vector: {without_vector}."
+    )?;
+    Ok(if args.common.json { write_json(out, &scores) } else { write_tables(out, &scores) }?)
+}
+
+fn write_tables(out: &mut dyn Write, scores: &Scores) -> io::Result<()> {
+    let mut table = Table::new(["ranker", "NDCG@1", "NDCG@3", "NDCG@5", "cases"]);
+    let mut push = |name: &str, figures: [Option<f64>; 3], cases: Option<usize>| {
+        let cases = cases.map(|cases| cases.to_string()).unwrap_or_default();
+        table.push([name.into()].into_iter().chain(figures.map(figure)).chain([cases]));
+    };
+    push("model", scores.all.figures(), Some(scores.all.cases));
+    if let Some(Breakdown { observed, unobserved, .. }) = &scores.by_frequency {
+        push("  observed", observed.figures(), Some(observed.cases));
+        push("  unobserved", unobserved.figures(), Some(unobserved.cases));
+    }
+    for (name, rival) in [("other model", &scores.against), ("BM25", &scores.bm25)] {
+        if let Some(rival) = rival {
+            push(name, rival.all.figures(), Some(rival.all.cases));
+            push("  p, by paired t-test", rival.t_tests.map(|test| test.p), None);
+        }
+    }
+    table.write(out)?;
+
+    let Some(split) = scores.by_frequency.as_ref().filter(|split| split.observed.cases > 0) else { return Ok(()) };
+    writeln!(
+        out,
+        "\nNDCG@1 (cases) of the observed lists, by their frequency (A is the top fifth) and their candidates':"
+    )?;
+    let mut grid = Table::new(["fifth", "A'", "B'", "C'", "D'", "E'"]);
+    for (name, row) in ('A'..).zip(&split.grid) {
+        let cells = row.map(|cell| cell.at_1.map_or("–".into(), |score| format!("{score:.3} ({})", cell.cases)));
+        grid.push([name.to_string()].into_iter().chain(cells));
+    }
+    grid.write(out)
+}

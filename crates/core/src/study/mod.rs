@@ -1,0 +1,244 @@
+//! A log in two parts: one that models are trained on, and one that they never see.
+
+mod survey;
+
+use std::collections::{BTreeMap, HashMap};
+
+use session2vec_logs::Counts;
+use session2vec_text::WordBreaks;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+pub use survey::Survey;
+
+use crate::corpus::{Corpus, Session};
+use crate::train::{fit, on_threads};
+use crate::{Error, Event, Inputs, Item, Kind, Observer, Result, Settings, Space, Split};
+
+const HELD_SHARE: f64 = 0.2;
+/// More distinct queries than this are sampled.
+const MOST_CASES: usize = 5000;
+
+/// A held-out query, and what people went on to choose.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Its normalised text.
+    pub query: String,
+    /// Whether enough people typed it for it to be shown.
+    pub is_public: bool,
+    /// Its held-out searches that led to anything.
+    pub searches: u64,
+    /// Its searches in the training part.
+    pub training_searches: u64,
+    /// What was chosen and a ranker could know, each with how often, most often first. Never empty.
+    pub answers: Vec<Item>,
+}
+
+/// For each query, its searches that led to anything, and how often it led to each item.
+#[derive(Debug, Default)]
+struct Choices(BTreeMap<u32, (u64, BTreeMap<u32, u32>)>);
+
+impl Choices {
+    /// Notes a session's clicks, or its next queries.
+    fn add(&mut self, kind: Kind, session: Session<'_>) {
+        for (at, (search, clicks)) in session.steps().enumerate() {
+            let chosen: Vec<(u32, u32)> = match kind {
+                Kind::Doc => clicks.iter().map(|click| (click.doc, click.count)).collect(),
+                _ => session
+                    .searches
+                    .get(at + 1)
+                    .filter(|next| next.query != search.query)
+                    .map(|next| (next.query, 1))
+                    .into_iter()
+                    .collect(),
+            };
+            if !chosen.is_empty() {
+                let (searches, counts) = self.0.entry(search.query).or_default();
+                *searches += u64::from(search.count);
+                for (item, count) in chosen {
+                    counts.entry(item).and_modify(|total| *total = total.saturating_add(count)).or_insert(count);
+                }
+            }
+        }
+    }
+}
+
+/// A log that is split for a fair comparison: the latest fifth of its sessions is held out or, where it has no
+/// times, a fifth of its queries.
+#[derive(Debug)]
+pub struct Study {
+    whole: Corpus,
+    training: Corpus,
+    held: BTreeMap<Kind, Choices>,
+    split: Split,
+    counts: Counts,
+}
+
+impl Study {
+    /// Reads and splits the input.
+    pub fn read(inputs: &Inputs, settings: &Settings, observer: Observer<'_>) -> Result<Self> {
+        settings.check()?;
+        let counts = std::sync::OnceLock::new();
+        let keep_counts = |event: Event<'_>| {
+            if let Event::LogRead(audit) = event {
+                counts.get_or_init(|| audit.counts.clone());
+            }
+            observer(event);
+        };
+        let whole = on_threads(settings, || Corpus::read(inputs, settings, &keep_counts))?;
+        let cut = whole.sessions.time_of_latest(HELD_SHARE)?;
+        let is_held_query = |query: u32| {
+            xxh3_64_with_seed(whole.queries.keys[query].as_bytes(), settings.seed)
+                < (HELD_SHARE * u64::MAX as f64) as u64
+        };
+        let mut held: BTreeMap<Kind, Choices> = [Kind::Doc, Kind::Query].map(|kind| (kind, Choices::default())).into();
+        let training = whole.part(
+            settings,
+            |_| true,
+            |session, keep| {
+                // A session goes whole to one side, so one that reaches past the cut is held out.
+                let is_held = session
+                    .searches
+                    .iter()
+                    .any(|search| cut.map_or(is_held_query(search.query), |cut| search.time >= cut));
+                if is_held {
+                    held.iter_mut().for_each(|(&kind, choices)| choices.add(kind, session));
+                }
+                if is_held { Ok(()) } else { keep(session) }
+            },
+        )?;
+        let split = if cut.is_some() { Split::Latest } else { Split::Queries };
+        Ok(Study { whole, training, held, split, counts: counts.into_inner().unwrap_or_default() })
+    }
+
+    /// Trains a model on the training part, in a nameless file. Its vocabulary and tuning come from that part alone.
+    pub fn train(&self, settings: &Settings, observer: Observer<'_>) -> Result<Space> {
+        settings.check()?;
+        // The cosine rule cuts a corpus's sessions, so each model gets a copy.
+        let copy = self.training.part(settings, |_| true, |session, keep| keep(session))?;
+        let open = || tempfile::tempfile().map_err(Error::scratch);
+        on_threads(settings, || Ok(fit(copy, settings, open, &std::env::temp_dir(), observer)?.1))
+    }
+
+    /// The cases for ranking documents or next queries, and how many more have no answer that a ranker could know.
+    pub fn cases(&self, kind: Kind) -> (Vec<Case>, usize) {
+        let held = self.held.get(&kind).into_iter().flat_map(|choices| &choices.0);
+        let names = if kind == Kind::Doc { &self.whole.docs.keys } else { &self.whole.queries.keys };
+        let case = |(&query, (searches, counts)): (&u32, &(u64, BTreeMap<u32, u32>))| {
+            let known =
+                counts.iter().filter_map(|(&item, &count)| Some(Item { count, ..self.candidate(kind, &names[item])? }));
+            let mut answers: Vec<Item> = known.collect();
+            answers.sort_by_key(|answer| std::cmp::Reverse(answer.count));
+            let (text, queries) = (&self.whole.queries.keys[query], &self.training.queries);
+            (!answers.is_empty()).then(|| Case {
+                query: text.into(),
+                is_public: self.whole.is_public[query as usize],
+                searches: *searches,
+                training_searches: queries.keys.find(text).map_or(0, |query| queries.counts[query as usize]),
+                answers,
+            })
+        };
+        let mut cases: Vec<Case> = held.clone().filter_map(case).collect();
+        let unanswerable = held.count() - cases.len();
+        cases.sort_by_cached_key(|case| xxh3_64(case.query.as_bytes()));
+        cases.truncate(MOST_CASES);
+        (cases, unanswerable)
+    }
+
+    /// The documents, or the queries, that a model of the training part holds. A URL's words stand in for a title.
+    pub fn candidates(&self, kind: Kind) -> Vec<Item> {
+        let keys = if kind == Kind::Doc { &self.training.docs.keys } else { &self.training.queries.keys };
+        let with_text = |id: u32| {
+            let title = (kind == Kind::Doc).then(|| self.training.doc_text(id).into_owned());
+            Some(Item { title, ..self.candidate(kind, &keys[id])? })
+        };
+        keys.ids().filter_map(with_text).collect()
+    }
+
+    /// For each query of the training part, the candidates that it led to there, most often first.
+    pub fn choices(&self, kind: Kind) -> Result<HashMap<&str, Vec<&str>>> {
+        let (corpus, mut choices) = (&self.training, Choices::default());
+        corpus.sessions.for_each(|session| choices.add(kind, session))?;
+        let keys = if kind == Kind::Doc { &corpus.docs.keys } else { &corpus.queries.keys };
+        let ranked = |(query, (_, counts)): (u32, (u64, BTreeMap<u32, u32>))| {
+            let mut items: Vec<_> =
+                counts.into_iter().filter(|&(item, _)| kind == Kind::Doc || corpus.is_public[item as usize]).collect();
+            items.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+            (&corpus.queries.keys[query], items.into_iter().map(|(item, _)| &keys[item]).collect())
+        };
+        Ok(choices.0.into_iter().map(ranked).collect())
+    }
+
+    /// The queries with at least this many searches make up half of the training part's.
+    pub fn head_searches(&self) -> u64 {
+        let mut counts = self.training.queries.counts.clone();
+        counts.sort_unstable_by_key(|&count| std::cmp::Reverse(count));
+        let (half, mut sum) = (counts.iter().sum::<u64>().div_ceil(2), 0);
+        let median = counts.into_iter().find(|count| {
+            sum += count;
+            sum >= half
+        });
+        // A query that was typed once is no head, even where most were.
+        median.unwrap_or(0).max(2)
+    }
+
+    /// How text is cut into words.
+    pub fn word_breaks(&self) -> WordBreaks {
+        self.whole.word_breaks
+    }
+
+    fn candidate(&self, kind: Kind, key: &str) -> Option<Item> {
+        let corpus = &self.training;
+        let items = if kind == Kind::Doc { &corpus.docs } else { &corpus.queries };
+        let id = items.keys.find(key).filter(|&id| kind == Kind::Doc || corpus.is_public[id as usize])?;
+        let title = if kind == Kind::Doc { corpus.title(id).map(String::from) } else { None };
+        Some(Item { key: key.into(), count: items.counts[id as usize].try_into().unwrap_or(u32::MAX), title })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantNames;
+
+    use super::*;
+
+    fn study(log: &str) -> Study {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, log).unwrap();
+        Study::read(&Inputs { logs: vec![file.path().into()], ..Inputs::default() }, &Settings::default(), &|_| ())
+            .unwrap()
+    }
+
+    /// If anything held out reached training, vocabulary or tuning, changing it would change the models' bytes.
+    #[test]
+    fn no_model_depends_on_what_is_held_out() {
+        let log = |late: &str| {
+            let row = |n: usize| {
+                let (word, time, item) = (if n < 1600 { "early" } else { late }, 1_772_323_200 + 3600 * n, n * 7 % 211);
+                format!(
+                    "{time},u{n},{word} thing,,\n{},u{n},{word} item {item},{word}{item},{word} title {}\n",
+                    time + 60,
+                    item % 9
+                )
+            };
+            format!("time,user,query,doc,title\n{}", (0..2000).map(row).collect::<String>())
+        };
+        let [one, other] = ["early", "secret"].map(|late| study(&log(late)));
+        assert_eq!((one.cases(Kind::Doc).0.len(), other.cases(Kind::Doc).1), (211, 211));
+        for name in crate::Model::VARIANTS {
+            let settings =
+                Settings { model: name.parse().unwrap(), dim: Some(8), threads: Some(1), ..Settings::default() };
+            let [one, other] = [&one, &other].map(|study| study.train(&settings, &|_| ()).unwrap());
+            assert!(one.file.bytes() == other.file.bytes(), "{name}");
+            assert_eq!(one.info().held_back.is_empty(), *name != "joint");
+        }
+    }
+
+    #[test]
+    fn without_times_no_held_out_query_is_trained_on() {
+        let rows: String = (0..900).map(|n| format!("s{},q{},d{}\n", n / 2, n * 7 % 100, n % 10)).collect();
+        let study = study(&format!("session,query,doc\n{rows}"));
+        let unseen = study.cases(Kind::Doc).0.into_iter().filter(|case| case.training_searches == 0).count();
+        assert!(study.split == Split::Queries && unseen >= 10, "{unseen}");
+        assert_eq!(study.training.queries.len() + unseen, 100);
+    }
+}

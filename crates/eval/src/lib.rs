@@ -1,0 +1,24 @@
+//! The experiments of both papers, and a comparison of every model on a log's own held-out searches.
+//!
+//! It uses only the public interface of `session2vec-core`, and like it prints nothing.
+
+mod analogy;
+mod collections;
+mod compare;
+mod frequency;
+mod judged;
+mod ndcg;
+mod report;
+mod scoring;
+mod statistics;
+mod trec;
+
+pub use analogy::{AnalogyScores, Questions, Tally};
+pub use collections::{Accuracy, CollectionScores, Labelled};
+pub use compare::{Comparison, Extras, SEGMENTS, compare};
+pub use frequency::{Breakdown, Frequencies};
+pub use judged::JudgedSet;
+pub use ndcg::{DEPTHS, Ndcg};
+pub use report::{html, verdict};
+pub use scoring::{Run, Scorer};
+pub use statistics::{Estimate, TTest};
