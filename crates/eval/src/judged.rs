@@ -64,20 +64,16 @@ impl Grades {
         if grades.fold(lowest, f64::max) - lowest > GRADE_RANGE {
             return refuse(format!("its grades span more than the limit of {GRADE_RANGE}; use a scale such as 0 to 4"));
         }
-        let all = self.0.len();
-        let list =
-            |(number, ((topic, subject), graded)): (usize, ((Option<String>, String), BTreeMap<String, Graded>))| {
-                let gain = |graded: &Graded| (graded.sum / graded.count - lowest).exp2() - 1.0;
-                let candidate =
-                    |(key, graded): (String, Graded)| Candidate { key, gain: gain(&graded), title: graded.title };
-                List {
-                    id: topic.unwrap_or(number.to_string()),
-                    subject,
-                    candidates: graded.into_iter().map(candidate).collect(),
-                }
-            };
-        let lists = (1..).zip(self.0).map(list).filter(|list| list.candidates.iter().any(|it| it.gain > 0.0));
-        let lists: Vec<List> = lists.collect();
+        let (all, mut lists) = (self.0.len(), Vec::new());
+        for (number, ((topic, subject), graded)) in (1..).zip(self.0) {
+            let gain = |graded: &Graded| (graded.sum / graded.count - lowest).exp2() - 1.0;
+            let candidate =
+                |(key, graded): (String, Graded)| Candidate { key, gain: gain(&graded), title: graded.title };
+            let candidates: Vec<Candidate> = graded.into_iter().map(candidate).collect();
+            if candidates.iter().any(|candidate| candidate.gain > 0.0) {
+                lists.push(List { id: topic.unwrap_or(format!("{number}")), subject, candidates });
+            }
+        }
         if lists.is_empty() {
             return refuse("nothing is graded above the lowest grade, so no ranking is better than another".into());
         }

@@ -1,6 +1,9 @@
 //! A log in two parts: one that models are trained on, and one that they never see.
 
+mod choices;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,9 +11,10 @@ use session2vec_logs::Counts;
 use session2vec_text::WordBreaks;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use choices::Choices;
 pub use survey::Survey;
 
-use crate::corpus::{Corpus, Session};
+use crate::corpus::Corpus;
 use crate::train::{fit, on_threads};
 use crate::{Error, Event, Inputs, Item, Kind, Observer, Result, Settings, Space, Split};
 
@@ -31,35 +35,6 @@ pub struct Case {
     pub training_searches: u64,
     /// What was chosen and a ranker could know, each with how often, most often first. Never empty.
     pub answers: Vec<Item>,
-}
-
-/// For each query, its searches that led to anything, and how often it led to each item.
-#[derive(Debug, Default)]
-struct Choices(BTreeMap<u32, (u64, BTreeMap<u32, u32>)>);
-
-impl Choices {
-    /// Notes a session's clicks, or its next queries.
-    fn add(&mut self, kind: Kind, session: Session<'_>) {
-        for (at, (search, clicks)) in session.steps().enumerate() {
-            let chosen: Vec<(u32, u32)> = match kind {
-                Kind::Doc => clicks.iter().map(|click| (click.doc, click.count)).collect(),
-                _ => session
-                    .searches
-                    .get(at + 1)
-                    .filter(|next| next.query != search.query)
-                    .map(|next| (next.query, 1))
-                    .into_iter()
-                    .collect(),
-            };
-            if !chosen.is_empty() {
-                let (searches, counts) = self.0.entry(search.query).or_default();
-                *searches += u64::from(search.count);
-                for (item, count) in chosen {
-                    counts.entry(item).and_modify(|total| *total = total.saturating_add(count)).or_insert(count);
-                }
-            }
-        }
-    }
 }
 
 /// A log that is split for a fair comparison: the latest fifth of its sessions is held out or, where it has no
@@ -192,53 +167,5 @@ impl Study {
         let id = items.keys.find(key).filter(|&id| kind == Kind::Doc || corpus.is_public[id as usize])?;
         let title = if kind == Kind::Doc { corpus.title(id).map(String::from) } else { None };
         Some(Item { key: key.into(), count: items.counts[id as usize].try_into().unwrap_or(u32::MAX), title })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use strum::VariantNames;
-
-    use super::*;
-
-    fn study(log: &str) -> Study {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, log).unwrap();
-        Study::read(&Inputs { logs: vec![file.path().into()], ..Inputs::default() }, &Settings::default(), &|_| ())
-            .unwrap()
-    }
-
-    /// If anything held out reached training, vocabulary or tuning, changing it would change the models' bytes.
-    #[test]
-    fn no_model_depends_on_what_is_held_out() {
-        let log = |late: &str| {
-            let row = |n: usize| {
-                let (word, time, item) = (if n < 1600 { "early" } else { late }, 1_772_323_200 + 3600 * n, n * 7 % 211);
-                format!(
-                    "{time},u{n},{word} thing,,\n{},u{n},{word} item {item},{word}{item},{word} title {}\n",
-                    time + 60,
-                    item % 9
-                )
-            };
-            format!("time,user,query,doc,title\n{}", (0..2000).map(row).collect::<String>())
-        };
-        let [one, other] = ["early", "secret"].map(|late| study(&log(late)));
-        assert_eq!((one.cases(Kind::Doc).0.len(), other.cases(Kind::Doc).1), (211, 211));
-        for name in crate::Model::VARIANTS {
-            let settings =
-                Settings { model: name.parse().unwrap(), dim: Some(8), threads: Some(1), ..Settings::default() };
-            let [one, other] = [&one, &other].map(|study| study.train(&settings, &|_| ()).unwrap());
-            assert!(one.file.bytes() == other.file.bytes(), "{name}");
-            assert_eq!(one.info().held_back.is_empty(), *name != "joint");
-        }
-    }
-
-    #[test]
-    fn without_times_no_held_out_query_is_trained_on() {
-        let rows: String = (0..900).map(|n| format!("s{},q{},d{}\n", n / 2, n * 7 % 100, n % 10)).collect();
-        let study = study(&format!("session,query,doc\n{rows}"));
-        let unseen = study.cases(Kind::Doc).0.into_iter().filter(|case| case.training_searches == 0).count();
-        assert!(study.split == Split::Queries && unseen >= 10, "{unseen}");
-        assert_eq!(study.training.queries.len() + unseen, 100);
     }
 }
