@@ -161,8 +161,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             [names.len(), examples, left_out, examples_left_out].map(|count| HumanCount(count as u64));
         writeln!(out, "Learnt {learnt} collections from {used} examples.")?;
         if left_out + examples_left_out > 0 {
-            let why = "they have no vector, were withheld, or are past the limits";
-            writeln!(out, "Left out {unlearnt} more collections and {unused} more examples: {why}.")?;
+            let why = "Left out as withheld, past the limits or without a vector";
+            writeln!(out, "{why}: {unlearnt} of the collections and {unused} of the examples.")?;
         }
     }
     let (path, size, seconds) = (args.output.display(), HumanBytes(space.bytes()), started.elapsed().as_secs_f32());

@@ -101,11 +101,12 @@ fn new_text_is_composed_as_training_composed_it() {
 #[test]
 fn without_titles_a_document_is_its_url_or_else_its_clicks() {
     let folder = Folder::new();
-    let rows = "shoes,https://a.example/trail-runner\ncoat,https://a.example/storm_shell.html\ntea,7\njam,8\n";
+    let rows = "shoes,https://a.example/trail-runner\ncoat,https://a.example/storm_shell.html\ntea,7\njam,8\n🍓,8\n";
     folder.write("log.csv", format!("query,doc\n{}", rows.repeat(4)));
     folder.ok("train log.csv -o m.s2v");
     folder.first_is("search m.s2v 'storm shell'", "https://a.example/storm_shell.html");
     folder.first_is("search m.s2v 'green teas' --vectors-only", "7");
+    assert_eq!(folder.keys("search m.s2v 🍓"), ["8"]);
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl<'a> Ranker<'a> {
             asked.iter().zip(&plain).map(|(asked, plain)| steer(plain.as_ref()?, &asked.need, &asked.profile));
         let [near, near_need] = [&plain, &steered.collect()].map(|vectors| nearest(self.index.vectors, vectors, pool));
         let gather = |bm25: &mut Bm25, (asked, near, near_need): (&Asked, Vec<_>, Vec<_>)| {
-            let Some(reading) = &asked.reading else { return Candidates::default() };
+            let Some(reading) = &asked.reading else { return self.by_clicks_alone(asked) };
             let mut items = bm25.run(self.index, reading, true, pool);
             items.extend(near.into_iter().chain(near_need).map(|(_, item): (f32, u32)| item));
             items.extend(self.links(asked).iter().take(pool).map(|link| link.item).chain(popular.iter().copied()));
@@ -88,13 +88,31 @@ impl<'a> Ranker<'a> {
         Best::of(k, chosen.filter(|&(popularity, _)| popularity > 0.0)).into_iter().map(|(_, item)| item).collect()
     }
 
+    /// The candidates of a query that has no words to go by, such as an emoji.
+    fn by_clicks_alone(&self, asked: &Asked) -> Candidates {
+        let mut items: Vec<u32> = self.links(asked).iter().map(|link| link.item).collect();
+        items.sort_unstable();
+        let (mut signals, evidence) = (vec![Signals::default(); items.len()], self.evidence(asked));
+        items
+            .iter()
+            .zip(&mut signals)
+            .for_each(|(&item, signals)| self.measure_behaviour(asked, item, evidence, signals));
+        Candidates { items, signals }
+    }
+
+    /// All that this very query led to.
+    fn evidence(&self, asked: &Asked) -> Strength {
+        let mut evidence = Strength::default();
+        self.links(asked).iter().for_each(|link| evidence += link.strength);
+        evidence
+    }
+
     fn measure(&self, asked: &Asked, reading: &Reading, items: Vec<u32>, bm25: &Bm25) -> Candidates {
         let mut signals = vec![Signals::default(); items.len()];
         words::measure(self.reader, self.index, reading, &items, &mut signals);
         let vectors: Vec<Vec<f32>> = items.iter().map(|&item| self.index.vectors.get(item)).collect();
         let asked_rarity: f32 = reading.tokens.iter().map(|token| token.rarity).sum();
-        let mut evidence = Strength::default();
-        self.links(asked).iter().for_each(|link| evidence += link.strength);
+        let evidence = self.evidence(asked);
         for ((&item, vector), signals) in items.iter().zip(&vectors).zip(&mut signals) {
             let nearness = |other: &Option<Vec<f32>>| other.as_ref().map_or(0.0, |other| dot(vector, other));
             signals[Signal::Cosine] = dot(vector, &reading.vector);
@@ -102,7 +120,7 @@ impl<'a> Ranker<'a> {
             signals[Signal::Profile] = nearness(&asked.profile);
             signals[Signal::Repeat] = f32::from(asked.seen.contains(&item));
             signals[Signal::Bm25] = bm25.score(item) / asked_rarity;
-            self.measure_behaviour(asked, reading, item, evidence, signals);
+            self.measure_behaviour(asked, item, evidence, signals);
             if self.index.kind == Kind::Query {
                 let likeness =
                     osa::normalized_similarity(reading.letters.iter().copied(), letters(self.keys.get(item)));
@@ -133,15 +151,8 @@ impl<'a> Ranker<'a> {
         Candidates { items, signals }
     }
 
-    /// The signals that come from what people chose. `evidence` is all that this query led to.
-    fn measure_behaviour(
-        &self,
-        asked: &Asked,
-        reading: &Reading,
-        item: u32,
-        evidence: Strength,
-        signals: &mut Signals,
-    ) {
+    /// The signals that come from what people chose.
+    fn measure_behaviour(&self, asked: &Asked, item: u32, evidence: Strength, signals: &mut Signals) {
         let own = self.links(asked).iter().find(|link| link.item == item).map(|link| link.strength).unwrap_or_default();
         let (share, sure) = (own.total / (evidence.total + 1.0), sureness(evidence));
         // Where little is recent, the share over all time stands in.
@@ -152,7 +163,8 @@ impl<'a> Ranker<'a> {
         signals[Signal::OwnRecentIfSure] = sure * log_share(recent_share);
 
         let sources = self.index.sources.get(item);
-        let cosines = sources.iter().filter_map(|source| cosine(self.queries?, &reading.vector, source.item));
+        let cosines =
+            sources.iter().filter_map(|source| cosine(self.queries?, &asked.reading.as_ref()?.vector, source.item));
         signals[Signal::SourceCosine] = cosines.fold(0.0, f32::max);
         signals[Signal::HasSource] = f32::from(!sources.is_empty());
 
