@@ -30,7 +30,7 @@ pub use session2vec_kernels::Isa;
 pub use session2vec_text::WordBreaks;
 pub use settings::{Model, SessionCosine, Settings};
 pub use space::{FORMAT_VERSION, HeldBack, Info, Space, Split};
-pub use store::write_whole;
+pub use store::{WholeFile, remove_unfinished_files, write_whole};
 pub use study::{Case, Study, Survey};
 pub use train::{read_sessions_by_topic, train};
 pub use uses::{Collection, Collections};

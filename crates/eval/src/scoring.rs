@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use rayon::prelude::*;
-use session2vec_core::{Bm25, Kind, Result, Space, Variant};
+use session2vec_core::{Bm25, Context, Kind, Result, Space, Variant};
 use session2vec_kernels::{dot, normalise};
 use session2vec_text::url_words;
 
@@ -46,16 +46,19 @@ impl Run {
         let scores = match scorer {
             Scorer::Model { space, variant, vectors_only } => {
                 let (from, to) = set.kinds();
-                let by_list = |list: &List| {
-                    let keys: Vec<&str> = list.candidates.iter().map(|candidate| candidate.key.as_str()).collect();
-                    let is_mixed = to == Kind::Doc && variant.is_none() && !vectors_only;
-                    let mixed = if is_mixed { space.mixed_scores(&list.subject, &keys)? } else { None };
-                    mixed.map_or_else(
-                        || cosines(space, list, (from, to), variant.unwrap_or(space.usual_variant(from, to))),
-                        Ok,
-                    )
+                let mixed = if to == Kind::Doc && variant.is_none() && !vectors_only {
+                    let keys = set.lists.iter().map(|list| {
+                        (list.subject.as_str(), list.candidates.iter().map(|it| it.key.as_str()).collect())
+                    });
+                    space.mixed_scores(&keys.collect::<Vec<_>>(), &Context::default())?
+                } else {
+                    vec![None; set.lists.len()]
                 };
-                set.lists.par_iter().map(by_list).collect::<Result<Vec<_>>>()?
+                let variant = variant.unwrap_or(space.usual_variant(from, to));
+                let by_list = |(list, mixed): (&List, Option<_>)| {
+                    mixed.map_or_else(|| cosines(space, list, (from, to), variant), Ok)
+                };
+                set.lists.par_iter().zip(mixed).map(by_list).collect::<Result<Vec<_>>>()?
             }
             Scorer::Bm25(space) => bm25(set, space)?,
         };

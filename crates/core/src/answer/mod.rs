@@ -75,19 +75,24 @@ impl Space {
         if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
-    /// The scores that `search` gives these documents. `None` unless this is a default model that holds them all
-    /// and knows something about the query.
-    pub fn mixed_scores(&self, query: &str, docs: &[&str]) -> Result<Option<Vec<f32>>> {
+    /// For each query, the scores that `search` gives the documents listed with it. `None` unless this is a default
+    /// model that holds them all and knows something about the query.
+    pub fn mixed_scores(&self, lists: &[(&str, Vec<&str>)], context: &Context) -> Result<Vec<Option<Vec<f32>>>> {
         if self.info().model != Model::Joint || !self.holds(Kind::Doc) {
-            return Ok(None);
+            return Ok(vec![None; lists.len()]);
         }
-        let Some(ids) = docs.iter().map(|doc| self.find(doc, Kind::Doc)).collect::<Result<Option<Vec<_>>>>()? else {
-            return Ok(None);
+        let ask = |(query, docs): &(&str, Vec<&str>)| {
+            let ids = docs.iter().map(|doc| self.find(doc, Kind::Doc)).collect::<Result<Option<Vec<_>>>>()?;
+            ids.map(|also| Ok(Asked { also, ..self.asked(query, context, Kind::Doc)? })).transpose()
         };
-        let asked = self.asked(query, &Context::default(), Kind::Doc)?;
-        let (mix, found) =
-            (self.mix(Kind::Doc)?, Ranker::open(self, Kind::Doc)?.candidates(&[asked], 0, &ids).remove(0));
-        Ok(ids.iter().map(|id| Some(mix.score(&found.signals[found.items.binary_search(id).ok()?]))).collect())
+        let asked = lists.par_iter().map(ask).collect::<Result<Vec<_>>>()?;
+        let (mix, held) = (self.mix(Kind::Doc)?, Vec::from_iter(asked.iter().flatten().cloned()));
+        let mut found = Ranker::open(self, Kind::Doc)?.candidates(&held, 0).into_iter();
+        let scores = |asked: Option<Asked>| {
+            let (ids, found) = (asked?.also, found.next()?);
+            ids.iter().map(|id| Some(mix.score(&found.signals[found.items.binary_search(id).ok()?]))).collect()
+        };
+        Ok(asked.into_iter().map(scores).collect())
     }
 
     fn mix(&self, kind: Kind) -> Result<Mix> {
@@ -108,6 +113,7 @@ impl Space {
             need: self.need(context)?,
             profile: self.profile(context)?,
             seen: seen.iter().filter_map(|item| self.find(item, to).transpose()).collect::<Result<_>>()?,
+            also: Vec::new(),
         })
     }
 
@@ -118,7 +124,7 @@ impl Space {
             .par_iter()
             .map(|text| self.asked(text, &question.context, question.to))
             .collect::<Result<Vec<_>>>()?;
-        let results = ranker.candidates(&asked, question.k, &[]).into_par_iter().map(|candidates| {
+        let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
             let hit = |(score, place): (f32, u32)| {
                 let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
                 Ok(Hit { parts, ..self.hit(question.to, (score, candidates.items[place as usize]))? })

@@ -19,6 +19,8 @@ pub(crate) struct Asked {
     pub profile: Option<Vec<f32>>,
     /// Those of the items being ranked that the session has had already.
     pub seen: Vec<u32>,
+    /// Items to score whether or not anything suggests them.
+    pub also: Vec<u32>,
 }
 
 impl Asked {

@@ -64,6 +64,8 @@ impl AddAssign for Strength {
 #[repr(C)]
 pub(crate) struct Link {
     pub item: u32,
+    /// How many distinct people made it.
+    pub people: u32,
     pub strength: Strength,
 }
 

@@ -44,8 +44,8 @@ impl<'a> Ranker<'a> {
         })
     }
 
-    /// Enough candidates for each of `asked` to choose `k` results from, in order, with `also` among them.
-    pub fn candidates(&self, asked: &[Asked], k: usize, also: &[u32]) -> Vec<Candidates> {
+    /// Enough candidates for each of `asked` to choose `k` results from, in order.
+    pub fn candidates(&self, asked: &[Asked], k: usize) -> Vec<Candidates> {
         let (pool, popular) = (k.saturating_add(1).max(POOL), self.most_popular(POPULAR));
         let plain: Vec<_> = asked.iter().map(Asked::vector).collect();
         let steered =
@@ -56,7 +56,7 @@ impl<'a> Ranker<'a> {
             let mut items = bm25.run(self.index, reading, true, pool);
             items.extend(near.into_iter().chain(near_need).map(|(_, item): (f32, u32)| item));
             items.extend(self.links(asked).iter().take(pool).map(|link| link.item).chain(popular.iter().copied()));
-            items.extend(also);
+            items.extend(&asked.also);
             items.sort_unstable();
             items.dedup();
             items.retain(|&item| self.index.kind != Kind::Query || Some(item) != asked.query);

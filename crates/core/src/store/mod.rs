@@ -10,8 +10,7 @@ pub(crate) use blocks::BlockFile;
 pub(crate) use dictionary::Dictionary;
 pub(crate) use names::Names;
 pub(crate) use ragged::{Lists, Ragged};
-pub(crate) use whole_file::WholeFile;
-pub use whole_file::write_whole;
+pub use whole_file::{WholeFile, remove_unfinished_files, write_whole};
 
 /// In place of an id: there is none.
 pub(crate) const NONE: u32 = u32::MAX;

@@ -90,8 +90,8 @@ impl Study {
         settings.check()?;
         // The cosine rule cuts a corpus's sessions, so each model gets a copy.
         let copy = self.training.part(settings, |_| true, |session, keep| keep(session))?;
-        let open = || tempfile::tempfile().map_err(Error::scratch);
-        on_threads(settings, || Ok(fit(copy, settings, open, &std::env::temp_dir(), observer)?.1))
+        let file = tempfile::tempfile().map_err(Error::scratch)?;
+        on_threads(settings, || fit(copy, settings, &file, &std::env::temp_dir(), observer))
     }
 
     /// The cases for ranking documents or next queries, and how many more have no answer that a ranker could know.

@@ -19,7 +19,6 @@ mod topics;
 mod vocabulary;
 mod writer;
 
-use std::borrow::Borrow;
 use std::fs::File;
 use std::path::Path;
 
@@ -42,24 +41,22 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
     if inputs.logs.is_empty() && inputs.texts.is_empty() && inputs.catalog.is_none() {
         return Err(Error::WrongCall("there is nothing to train on: give a LOG, --catalog or --text".into()));
     }
-    check_output(output)?;
+    let whole = claim_output(output)?;
     on_threads(settings, || {
-        let corpus = Corpus::read(inputs, settings, observer)?;
-        // The temporary file is made only once there is a model, so that an interrupted run leaves nothing behind.
-        let (file, space) = fit(corpus, settings, || WholeFile::create(output), output, observer)?;
-        file.commit()?;
+        let space = fit(Corpus::read(inputs, settings, observer)?, settings, whole.file(), output, observer)?;
+        whole.commit()?;
         Ok(space)
     })
 }
 
-/// Trains on `corpus`, and writes the model to the file that `open` then gives. `path` is what errors call it.
-pub(crate) fn fit<F: Borrow<File>>(
+/// Trains on `corpus`, and writes the model to `file`. `path` is what errors call it.
+pub(crate) fn fit(
     mut corpus: Corpus,
     settings: &Settings,
-    open: impl FnOnce() -> Result<F>,
+    file: &File,
     path: &Path,
     observer: Observer<'_>,
-) -> Result<(F, Space)> {
+) -> Result<Space> {
     let cut = topics::Cut::wanted(settings);
     let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
     let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
@@ -79,8 +76,6 @@ pub(crate) fn fit<F: Borrow<File>>(
     };
 
     observer(Event::Stage { name: "Saving", steps: None });
-    let opened = open()?;
-    let file = opened.borrow();
     let writer = FileWriter::new(file, path)?;
     match trained {
         Trained::Joint(model) => model.save(writer, settings)?,
@@ -91,7 +86,7 @@ pub(crate) fn fit<F: Borrow<File>>(
         classifier.save(FileWriter::resume(space.file, file, path)?)?;
         space = Space::map(file, path)?;
     }
-    Ok((opened, space))
+    Ok(space)
 }
 
 /// Calls `each` with the log's sessions as training sees them once they are cut where the topic changes.
@@ -110,13 +105,13 @@ pub fn read_sessions_by_topic<E: From<Error>>(
 }
 
 /// Fails now, not after training, if `output` cannot be written or holds something other than a model.
-fn check_output(output: &Path) -> Result<()> {
+fn claim_output(output: &Path) -> Result<WholeFile> {
     let is_replaceable = |old: std::fs::Metadata| old.is_file() && (old.len() == 0 || is_model(output));
     if !output.metadata().map_or(true, is_replaceable) {
         let path = output.display();
         return Err(Error::WrongCall(format!("{path} exists and is not a model, so it is kept; give -o another path")));
     }
-    WholeFile::create(output).map(drop)
+    WholeFile::create(output)
 }
 
 pub(crate) fn on_threads<T: Send>(settings: &Settings, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {

@@ -18,6 +18,7 @@ const REACH: usize = 2;
 pub(crate) struct Pair {
     pub from: u32,
     pub to: u32,
+    pub people: u32,
     pub strength: Strength,
 }
 
@@ -66,8 +67,10 @@ impl Evidence {
         corpus.sessions.for_each(|session| tally.add(session, recency))?;
         let [clicks, later_clicks, rewrites, next_clicks] =
             [tally.clicks, tally.later_clicks, tally.rewrites, tally.next_clicks].map(|pairs| {
-                let mut pairs: Vec<Pair> =
-                    pairs.into_iter().map(|((from, to), strength)| Pair { from, to, strength }).collect();
+                let mut pairs: Vec<Pair> = pairs
+                    .into_iter()
+                    .map(|((from, to), (strength, _, people))| Pair { from, to, people, strength })
+                    .collect();
                 pairs.par_sort_unstable_by_key(|pair| (pair.from, pair.to));
                 pairs
             });
@@ -97,16 +100,22 @@ impl Recency {
 
 #[derive(Default)]
 struct Tally {
-    clicks: HashMap<(u32, u32), Strength>,
-    later_clicks: HashMap<(u32, u32), Strength>,
-    rewrites: HashMap<(u32, u32), Strength>,
-    next_clicks: HashMap<(u32, u32), Strength>,
+    clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
+    later_clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
+    rewrites: HashMap<(u32, u32), (Strength, u32, u32)>,
+    next_clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
     searches: Vec<Strength>,
 }
 
 impl Tally {
     fn add(&mut self, session: Session<'_>, recency: Option<Recency>) {
         let mut last_doc = None;
+        let add = |(sum, last_person, people): &mut (Strength, u32, u32), strength| {
+            *sum += strength;
+            if std::mem::replace(last_person, session.visit.person) != session.visit.person {
+                *people = people.saturating_add(session.visit.people);
+            }
+        };
         for (at, (search, clicks)) in session.steps().enumerate() {
             let recent = recency.map_or(1.0, |recency| recency.weight(search.time));
             let strength = |total: f32| Strength { total, recent: total * recent };
@@ -114,17 +123,17 @@ impl Tally {
             let earlier =
                 session.searches[at.saturating_sub(REACH)..at].iter().filter(|other| other.query != search.query);
             if let Some(previous) = session.searches[..at].last().filter(|previous| previous.query != search.query) {
-                *self.rewrites.entry((previous.query, search.query)).or_default() += strength(1.0);
+                add(self.rewrites.entry((previous.query, search.query)).or_default(), strength(1.0));
             }
             for (doc, weight) in weighted(clicks) {
-                *self.clicks.entry((search.query, doc)).or_default() += strength(weight);
+                add(self.clicks.entry((search.query, doc)).or_default(), strength(weight));
                 // A query that got no click was probably after what the next ones found.
                 for failed in earlier.clone().filter(|earlier| earlier.clicks == 0) {
-                    *self.later_clicks.entry((failed.query, doc)).or_default() += strength(weight);
+                    add(self.later_clicks.entry((failed.query, doc)).or_default(), strength(weight));
                 }
                 if let Some((previous, previous_weight)) = last_doc.replace((doc, weight)).filter(|last| last.0 != doc)
                 {
-                    *self.next_clicks.entry((previous, doc)).or_default() += strength(weight.min(previous_weight));
+                    add(self.next_clicks.entry((previous, doc)).or_default(), strength(weight.min(previous_weight)));
                 }
             }
         }

@@ -57,10 +57,14 @@ fn write_links(file: &mut FileWriter<'_>, kind: Kind, pairs: &[Pair], queries: u
     let strongest = |all: Ragged<Link>, most: usize| -> Ragged<Link> {
         all.iter().map(|links| links.iter().copied().take(most)).collect()
     };
-    let forward =
-        Ragged::grouped(queries, pairs.iter().map(|pair| (pair.from, Link { item: pair.to, strength: pair.strength })));
-    let backward =
-        Ragged::grouped(items, pairs.iter().map(|pair| (pair.to, Link { item: pair.from, strength: pair.strength })));
+    let forward = Ragged::grouped(
+        queries,
+        pairs.iter().map(|pair| (pair.from, Link { item: pair.to, people: pair.people, strength: pair.strength })),
+    );
+    let backward = Ragged::grouped(
+        items,
+        pairs.iter().map(|pair| (pair.to, Link { item: pair.from, people: pair.people, strength: pair.strength })),
+    );
     file.lists(&section::links(kind), strongest(forward, LINKS_FROM_QUERY).lists())?;
     file.lists(&section::sources(kind), strongest(backward, LINKS_TO_ITEM).lists())
 }

@@ -105,7 +105,7 @@ impl Stop {
     fn tune(&self, kind: Kind, split: Split) -> Result<(Mix, HeldBack)> {
         let (ranker, cases) = (Ranker::open(&self.space, kind)?, &self.cases[&kind]);
         let asked: Vec<_> = cases.iter().map(|case| case.asked.clone()).collect();
-        let candidates = ranker.candidates(&asked, DEPTH, &[]);
+        let candidates = ranker.candidates(&asked, DEPTH);
         let choices: Vec<_> = cases.iter().zip(&candidates).map(|(case, candidates)| case.choice(candidates)).collect();
         let too_few = cases.len() < FEWEST_CASES;
         let fit = |left_out: Option<usize>, start: Mix| {
