@@ -1,0 +1,1 @@
+//! Writes session2vec's vectors and synonyms for other programs.
