@@ -8,6 +8,9 @@ mod output;
 mod progress;
 mod ranking;
 mod reading;
+mod resources;
+mod saved;
+mod signals;
 mod table;
 
 use std::ffi::OsString;
@@ -16,7 +19,7 @@ use std::io::{self, Write};
 use clap::{Parser, Subcommand};
 use session2vec_core::Error;
 
-use commands::{analogy, classify, compare, complete, embed, eval, info, search, sessions, train};
+use commands::{analogy, classify, compare, complete, embed, eval, info, search, sessions, train, update};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -30,6 +33,8 @@ struct Cli {
 enum Command {
     /// Learn a model from a search log
     Train(Box<train::Args>),
+    /// Fold new days of log, and new documents, into a model
+    Update(update::Args),
     /// Show the sessions of a log, and what was read, dropped and why
     Sessions(sessions::Args),
     /// Show a model's settings and counts
@@ -55,8 +60,21 @@ enum Command {
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let done = match Cli::parse_from(words).command {
+    let done = dispatch(Cli::parse_from(words).command);
+    match done {
+        Err(error) if !is_closed_pipe(&error) => {
+            writeln!(io::stderr(), "error: {error:#}").ok();
+            if matches!(error.downcast_ref(), Some(Error::WrongCall(_))) { 2 } else { 1 }
+        }
+        _ => 0,
+    }
+}
+
+fn dispatch(command: Command) -> anyhow::Result<()> {
+    signals::end_tidily()?;
+    match command {
         Command::Train(args) => train::run(&args),
+        Command::Update(args) => update::run(&args),
         Command::Sessions(args) => sessions::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Search(args) => search::search(&args),
@@ -67,13 +85,6 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Analogy(args) => analogy::run(&args),
         Command::Eval(task) => eval::run(&task),
         Command::Compare(args) => compare::run(&args),
-    };
-    match done {
-        Err(error) if !is_closed_pipe(&error) => {
-            writeln!(io::stderr(), "error: {error:#}").ok();
-            if matches!(error.downcast_ref(), Some(Error::WrongCall(_))) { 2 } else { 1 }
-        }
-        _ => 0,
     }
 }
 

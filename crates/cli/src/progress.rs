@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use session2vec_core::Event;
+use session2vec_core::{Event, Result};
 
 use crate::audit;
 
@@ -18,11 +18,12 @@ impl Progress {
         Progress(ProgressBar::new_spinner())
     }
 
-    pub fn show(&self, event: Event<'_>) {
+    pub fn show(&self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Stage { name, steps } => self.begin(name, steps),
             Event::Advanced(steps) => self.0.inc(steps),
             Event::FileRead(read) | Event::LogRead(read) => self.print(|out| audit::write_short(out, read)),
+            Event::Note(note) => self.print(|out| writeln!(out, "{note}")),
             Event::Epoch { number, of, loss } => {
                 if number == 1 || number == of || number % of.div_ceil(EPOCH_LINES) == 0 {
                     let width = of.to_string().len();
@@ -30,6 +31,7 @@ impl Progress {
                 }
             }
         }
+        Ok(())
     }
 
     /// Writes above the bar. Training goes on even if nobody is listening.

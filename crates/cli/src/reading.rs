@@ -30,7 +30,7 @@ pub struct ReadFlags {
     #[arg(long, value_name = "NAME")]
     pub query_param: Option<String>,
     /// The pause that ends a session; if given, it also cuts the log's own sessions [default: 15m]
-    #[arg(long, value_name = "TIME", value_parser = parse_gap)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub session_gap: Option<Duration>,
 }
 
@@ -52,9 +52,9 @@ impl ReadFlags {
     }
 }
 
-fn parse_gap(text: &str) -> Result<Duration, &'static str> {
-    let gap = text.parse::<jiff::Span>().ok().and_then(|span| {
-        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok().and_then(|gap| Duration::try_from(gap).ok())
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse::<jiff::Span>().ok().and_then(|span| {
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok().and_then(|time| Duration::try_from(time).ok())
     });
-    gap.ok_or("give a length of time with its unit, such as 90s, 15m or 2h")
+    time.ok_or("give a length of time with its unit, such as 90s, 15m or 2h")
 }

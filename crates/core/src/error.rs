@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
+
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -21,6 +23,27 @@ pub enum Error {
     /// The numbers grew without bound.
     #[error("training diverged, so nothing was saved; lower --learning-rate")]
     Diverged,
+    /// The job would not fit in memory.
+    #[error(
+        "this input needs about {} of memory, and {}",
+        ByteSize(*needed),
+        if *is_given {
+            format!("--memory is {}; raise it, lower --dim, or train on less", ByteSize(*limit))
+        } else {
+            format!("{} is available; free some, lower --dim, or train on less", ByteSize(*limit))
+        }
+    )]
+    Memory {
+        /// An estimate of the bytes that would do.
+        needed: u64,
+        /// The bytes that there are.
+        limit: u64,
+        /// Whether the settings gave that limit.
+        is_given: bool,
+    },
+    /// The observer asked to stop.
+    #[error("the run was stopped")]
+    Stopped,
     /// A file that is no model, a damaged one, or one from a later version.
     #[error("{}: {problem}", path.display())]
     BadModel {

@@ -2,6 +2,8 @@
 
 use session2vec_logs::Audit;
 
+use crate::Result;
+
 /// Something that happened during training.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -18,6 +20,8 @@ pub enum Event<'a> {
     FileRead(&'a Audit),
     /// The log was read.
     LogRead(&'a Audit),
+    /// Something that the user should know, as a sentence.
+    Note(&'a str),
     /// A pass over the examples ended.
     Epoch {
         /// Which one, from 1.
@@ -29,5 +33,10 @@ pub enum Event<'a> {
     },
 }
 
-/// Receives events, from any thread.
-pub type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+/// Receives events, from any thread. An error, such as [`crate::Error::Stopped`], ends the job.
+pub type Observer<'a> = &'a (dyn Fn(Event<'_>) -> Result<()> + Sync);
+
+/// An observer for a run whose losses are not the user's concern.
+pub fn without_losses(observer: Observer<'_>) -> impl Fn(Event<'_>) -> Result<()> + Sync {
+    move |event| if matches!(event, Event::Epoch { .. }) { Ok(()) } else { observer(event) }
+}

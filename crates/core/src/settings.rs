@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use session2vec_text::WordBreaks;
@@ -80,6 +81,10 @@ pub struct Settings {
     pub learning_rate: Option<f32>,
     /// How many threads to use; all cores by default.
     pub threads: Option<usize>,
+    /// The most bytes that the run may hold; by default, what is available.
+    pub memory: Option<u64>,
+    /// How long training goes on before its state is saved, so that a run that is killed can be resumed.
+    pub checkpoint_every: Duration,
     /// Seeds every random choice.
     pub seed: u64,
     /// Whether a change of topic ends a session.
@@ -107,6 +112,8 @@ impl Default for Settings {
             subsample: None,
             learning_rate: None,
             threads: None,
+            memory: None,
+            checkpoint_every: Duration::from_secs(300),
             seed: 1,
             session_cosine: None,
             min_users: 3,

@@ -11,7 +11,7 @@ use crate::isa::{dispatch, prefetch};
 ///
 /// This is the project's one deliberate data race. Two threads that update a row at once may lose a part of one
 /// update, which stochastic gradient descent tolerates. The race is contained: the matrix is borrowed exclusively,
-/// its rows are reached through raw pointers alone, so no `&` or `&mut` to them ever exists, and the racing values
+/// its rows are reached through raw pointers alone, so no `&` or `&mut` to them exists meanwhile, and the racing values
 /// are plain floats that decide no address and no length. With one thread there is no race.
 #[derive(Debug)]
 pub struct SharedMatrix<'a> {
@@ -38,9 +38,15 @@ impl<'a> SharedMatrix<'a> {
         self.rows
     }
 
+    /// All rows, while no thread is using them.
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        // SAFETY: the matrix is borrowed exclusively, and every handle to a row borrows `self`, so none is left.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.rows * self.width) }
+    }
+
     /// A handle to one row.
     #[inline(always)]
-    pub fn row(&self, row: usize) -> SharedRow<'a> {
+    pub fn row(&self, row: usize) -> SharedRow<'_> {
         assert!(row < self.rows);
         SharedRow { start: self.start.wrapping_add(row * self.width), width: self.width as u32, borrowed: PhantomData }
     }

@@ -23,7 +23,9 @@ mod values;
 
 pub use audit::{Audit, Counts, Example, FileAudit};
 pub use error::{Error, printable};
+pub use input::list_files;
 pub use options::{Columns, Encoding, EventNames, Format, ReadOptions, TimeFormat};
+pub use pipeline::pipeline;
 pub use read::{read_lines, read_sessions};
 pub use reason::Reason;
 pub use session::{Action, Click, Search, Session};

@@ -22,6 +22,8 @@ pub struct ReadOptions {
     pub query_param: Option<String>,
     /// The pause that ends a session. `None` is 15 minutes, and leaves a log's own sessions uncut.
     pub session_gap: Option<Duration>,
+    /// Whether logs with no rows are no error.
+    pub may_be_empty: bool,
     /// Threads to use.
     pub threads: usize,
     /// Bytes that the sort may hold before it spills to a temporary file.
@@ -38,6 +40,7 @@ impl Default for ReadOptions {
             time_format: None,
             query_param: None,
             session_gap: None,
+            may_be_empty: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             memory: 512 << 20,
         }

@@ -2,16 +2,16 @@
 
 use std::sync::mpsc;
 
-use crate::error::{Error, Result};
+use crate::error::Error;
 
 /// Runs `produce` beside `consume`, which stays on the calling thread and sees the batches in order.
 ///
 /// `produce` hands over a full batch and gets a used one back in its place, so that buffers are reused.
-pub(crate) fn pipeline<B: Default + Send>(
+pub fn pipeline<B: Default + Send, T: Send, E: From<Error> + Send>(
     threads: usize,
-    produce: impl FnOnce(&mut dyn FnMut(&mut B) -> Result<()>) -> Result<()> + Send,
-    mut consume: impl FnMut(&B) -> Result<()>,
-) -> Result<()> {
+    produce: impl FnOnce(&mut dyn FnMut(&mut B) -> Result<(), E>) -> Result<T, E> + Send,
+    mut consume: impl FnMut(&B) -> Result<(), E>,
+) -> Result<T, E> {
     if threads < 2 {
         return produce(&mut |batch| consume(batch));
     }
@@ -21,7 +21,7 @@ pub(crate) fn pipeline<B: Default + Send>(
         let producer = scope.spawn(move || {
             produce(&mut |batch| {
                 let next = used.try_recv().unwrap_or_default();
-                send_full.send(std::mem::replace(batch, next)).map_err(|_| Error::Stopped)
+                send_full.send(std::mem::replace(batch, next)).map_err(|_| Error::Stopped.into())
             })
         });
         for batch in full {

@@ -38,6 +38,10 @@ fn sessions_of(
     let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intakes, tally))?;
     let (events, facts) = Intake::finish(intakes, &mut tally)?;
     sessions::deliver(events, &facts, options, &mut tally, each)?;
+    let counts = &tally.audit.counts;
+    if options.may_be_empty && counts.rows_read == counts.dropped_for(Reason::NotData) {
+        return Ok(tally.audit);
+    }
     let advice = "If columns, events or the query parameter have other names, give them with --columns, --events or --query-param";
     unless_empty(tally.audit, "searches", advice)
 }

@@ -12,6 +12,7 @@ use session2vec_logs::{Judged, ReadOptions};
 use crate::flags::write_json;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
+use crate::resources::Resources;
 use crate::table::{Table, figure};
 use crate::{audit, output};
 
@@ -50,9 +51,6 @@ pub struct Args {
     /// Cut text at spaces alone, because it is already tokenised
     #[arg(long, alias = "tokenized")]
     tokenised: bool,
-    /// [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
     /// Seeds every random choice
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
@@ -60,20 +58,16 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    resources: Resources,
+    #[command(flatten)]
     read: ReadFlags,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     output::check(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
     let word_breaks = if args.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
-    let settings = Settings {
-        min_users: args.min_users,
-        threads: args.threads,
-        seed: args.seed,
-        word_breaks,
-        ..Settings::default()
-    };
-    let reading = ReadOptions { threads: settings.thread_count(), ..args.read.options() };
+    let settings = Settings { min_users: args.min_users, seed: args.seed, word_breaks, ..args.resources.settings() };
+    let reading = args.read.options();
     let extras = read_extras(args, &reading)?;
     let (logs, catalog, texts, labels) =
         (args.logs.clone(), args.catalog.clone(), args.texts.clone(), args.labels.clone());

@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         ("SIMD here", Isa::best().name().into()),
     ];
     let extras = [
+        (info.updates > 0).then(|| ("updates", info.updates.to_string())),
         info.grams.as_ref().map(|grams| ("grams", grams.to_string())),
         collections.map(|known| ("collections", known.names.len().to_string())),
     ];

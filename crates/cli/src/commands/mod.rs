@@ -10,3 +10,4 @@ pub mod info;
 pub mod search;
 pub mod sessions;
 pub mod train;
+pub mod update;

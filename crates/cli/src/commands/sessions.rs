@@ -56,6 +56,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 if let Event::LogRead(audit) = event {
                     read.get_or_init(|| audit.clone());
                 }
+                Ok(())
             };
             read_sessions_by_topic(&inputs, cosine, &keep_audit, print)?;
             read.into_inner().unwrap_or_default()

@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use indicatif::{HumanBytes, HumanCount};
-use session2vec_core::{Collections, Grams, Inputs, Kind, Model, SessionCosine, Settings, WordBreaks, train};
-use session2vec_logs::ReadOptions;
+use indicatif::HumanCount;
+use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, WordBreaks, train};
 
 use crate::flags::one_of;
-use crate::held_back;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
+use crate::resources::LongRun;
+use crate::{held_back, saved};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +35,8 @@ pub struct Args {
     labels: Option<PathBuf>,
     #[command(flatten)]
     model: ModelFlags,
+    #[command(flatten)]
+    run: LongRun,
     #[command(flatten)]
     read: ReadFlags,
 }
@@ -89,16 +91,13 @@ pub struct ModelFlags {
     /// The size of the first steps [default: follows the model]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
-    /// [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
     /// Seeds every random choice
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
 }
 
 impl ModelFlags {
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self, rest: Settings) -> Settings {
         Settings {
             model: self.model,
             dim: self.dim,
@@ -107,7 +106,6 @@ impl ModelFlags {
             min_count: self.min_count,
             subsample: self.subsample,
             learning_rate: self.learning_rate,
-            threads: self.threads,
             seed: self.seed,
             session_cosine: self.session_cosine,
             min_users: self.min_users,
@@ -117,20 +115,21 @@ impl ModelFlags {
             share_negatives: self.share_negatives,
             hierarchical: self.hierarchical,
             word_breaks: if self.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic },
+            ..rest
         }
     }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let started = Instant::now();
-    let settings = args.model.settings();
+    let settings = args.model.settings(args.run.settings());
     let inputs = Inputs {
         logs: args.logs.clone(),
         catalog: args.catalog.clone(),
         texts: args.texts.clone(),
         phrases: args.phrases.clone(),
         labels: args.labels.clone(),
-        reading: ReadOptions { threads: settings.thread_count(), ..args.read.options() },
+        reading: args.read.options(),
     };
     let space = {
         let progress = Progress::new();
@@ -142,41 +141,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(cosine) = info.session_cosine {
         writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
     }
-    if let Some(rare) = list(&info.too_rare) {
-        writeln!(
-            out,
-            "No vector of their own for {rare} that occur less than {} times (--min-count).",
-            info.min_count
-        )?;
-    }
-    if let Some(withheld) = list(&info.withheld) {
-        writeln!(
-            out,
-            "Withheld the text of {withheld} that fewer than {} people typed (--min-users).",
-            info.min_users
-        )?;
-    }
-    if let Some(Collections { names, left_out, examples, examples_left_out }) = space.collections()? {
-        let [learnt, used, unlearnt, unused] =
-            [names.len(), examples, left_out, examples_left_out].map(|count| HumanCount(count as u64));
-        writeln!(out, "Learnt {learnt} collections from {used} examples.")?;
-        if left_out + examples_left_out > 0 {
-            let why = "Left out as withheld, past the limits or without a vector";
-            writeln!(out, "{why}: {unlearnt} of the collections and {unused} of the examples.")?;
-        }
-    }
-    let (path, size, seconds) = (args.output.display(), HumanBytes(space.bytes()), started.elapsed().as_secs_f32());
-    let held = list(&info.items).unwrap_or_else(|| "no items".into());
-    Ok(writeln!(out, "Saved {path} ({size}) after {seconds:.1} s: {held}.")?)
-}
-
-/// As in "1,200 queries, 1 site", unless every count is zero.
-fn list<'a>(counts: impl IntoIterator<Item = (&'a Kind, &'a usize)>) -> Option<String> {
-    let phrase = |(kind, &count): (&Kind, &usize)| match (kind, HumanCount(count as u64)) {
-        (_, HumanCount(0)) => None,
-        (_, HumanCount(1)) => Some(format!("1 {kind}")),
-        (Kind::Query, count) => Some(format!("{count} queries")),
-        (_, count) => Some(format!("{count} {kind}s")),
-    };
-    counts.into_iter().filter_map(phrase).reduce(|list, next| format!("{list}, {next}"))
+    saved::write_left_out(out, &space)?;
+    Ok(saved::write_saved(out, &space, &args.output, started)?)
 }

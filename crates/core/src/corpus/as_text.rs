@@ -39,7 +39,7 @@ impl Corpus {
         logs::Click {
             doc: &self.docs.keys[click.doc],
             title: self.title(click.doc),
-            site: self.site(click.doc).map(|site| &self.sites.keys[site]),
+            site: self.site_name(click.doc),
             rank: (click.rank > 0).then_some(click.rank.into()),
             dwell: click.dwell(),
             action: click.action(),

@@ -1,60 +1,54 @@
-//! Gives ids to what is in a catalogue and in sessions.
+//! Gives ids to what is in sessions, and puts a corpus together.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use session2vec_logs as logs;
 use session2vec_text::normalise_into;
 
-use super::{Click, Corpus, Counted, DocFacts, Labels, Prose, Search, Session, Sessions, Visit};
-use crate::store::{Dictionary, NONE, Names, some};
+use super::docs::Docs;
+use super::{Click, Corpus, Counted, Labels, Prose, Search, Session, Sessions, Visit};
+use crate::store::NONE;
 use crate::{Result, Settings};
 
+/// A corpus in the making. Its two halves can be filled by two threads.
 #[derive(Default)]
-pub(super) struct Builder {
+pub(crate) struct Builder {
+    pub searches: Searches,
+    pub docs: Docs,
+    /// Terms of logs that are not at hand, which the model may hold.
+    pub recalled_terms: Counted,
+}
+
+/// Who searched for what.
+#[derive(Default)]
+pub(crate) struct Searches {
     queries: Counted,
-    docs: Counted,
-    sites: Counted,
-    site_names: Names,
-    users: Counted,
-    catalog_docs: u32,
-    titles: Dictionary,
-    doc_facts: Vec<DocFacts>,
-    has_rewrites: bool,
+    /// Those of logs that are not at hand, which the model may hold.
+    recalled: Vec<u32>,
+    pub users: Counted,
+    pub has_rewrites: bool,
     last_person: Option<u64>,
     people: u32,
     searches: Vec<Search>,
     clicks: Vec<Click>,
 }
 
-impl Builder {
-    /// Adds a document of the catalogue, which comes before the sessions, and returns its id.
-    pub fn list(&mut self, doc: &str, title: Option<&str>, site: Option<&str>) -> u32 {
-        let doc = self.add_doc(doc, title, site, 0);
-        self.catalog_docs = self.docs.len() as u32;
-        doc
-    }
-
-    /// The first title and site given for a document stand, so the catalogue's win over the log's.
-    fn add_doc(&mut self, key: &str, title: Option<&str>, site: Option<&str>, clicks: u32) -> u32 {
-        let doc = self.docs.add(key, clicks.into());
-        self.doc_facts.resize(self.docs.len(), DocFacts { title: NONE, site: NONE });
-        let facts = &mut self.doc_facts[doc as usize];
-        if let (NONE, Some(title)) = (facts.title, title) {
-            facts.title = self.titles.intern(title);
-        }
-        match (some(facts.site), site) {
-            (Some(site), _) => self.sites.counts[site as usize] += u64::from(clicks),
-            (None, Some(site)) => {
-                let name = self.site_names.intern(site);
-                facts.site = self.sites.add(&self.site_names[name], self.docs.counts[doc as usize]);
-            }
-            (None, None) => {}
-        }
-        doc
+impl Searches {
+    /// Adds a query of a log that is not at hand, and returns its id.
+    pub fn recall(&mut self, query: &str, searches: u64, is_public: bool) -> u32 {
+        let query = self.queries.add(query, searches);
+        self.recalled.extend(is_public.then_some(query));
+        query
     }
 
     /// `user` is the key of the person's profile, if they get one.
-    pub fn encode(&mut self, session: &logs::Session<'_>, user: Option<&str>) -> Session<'_> {
+    pub(super) fn encode(
+        &mut self,
+        session: &logs::Session<'_>,
+        user: Option<&str>,
+        mut doc_of: impl FnMut(&logs::Click<'_>) -> u32,
+    ) -> Session<'_> {
         if self.last_person.replace(session.person) != Some(session.person) {
             self.people += 1;
         }
@@ -68,20 +62,24 @@ impl Builder {
                 time: search.time.map_or(0, |micros| (micros / 1_000_000).clamp(1, u32::MAX.into()) as u32),
                 clicks: search.clicks.len() as u32,
             });
-            for click in search.clicks {
-                let doc = self.add_doc(click.doc, click.title, click.site, click.count);
-                self.clicks.push(Click::new(doc, click));
-            }
+            self.clicks.extend(search.clicks.iter().map(|click| Click::new(doc_of(click), click)));
         }
         let user = user.map_or(NONE, |user| self.users.add(user, 1));
         let visit = Visit { person: self.people, people: session.people, own_id: session.own_id.into(), user };
         Session { visit, searches: &self.searches, clicks: &self.clicks }
     }
 
-    /// How many documents were clicked, and how many of those have a title.
-    pub fn clicked_and_titled(&self) -> (u64, u64) {
-        let clicked = self.doc_facts.iter().zip(&self.docs.counts).filter(|&(_, &clicks)| clicks > 0);
-        (clicked.clone().count() as u64, clicked.filter(|(facts, _)| facts.title != NONE).count() as u64)
+    pub fn bytes(&self) -> usize {
+        self.queries.bytes() + self.users.bytes()
+    }
+}
+
+impl Builder {
+    /// Adds a session whose user is the key of their profile.
+    pub(super) fn encode(&mut self, session: &logs::Session<'_>) -> Session<'_> {
+        self.searches.encode(session, session.user, |click| {
+            self.docs.add(click.doc, click.title, click.site, click.count.into())
+        })
     }
 
     pub fn finish(
@@ -91,30 +89,33 @@ impl Builder {
         phrases: Vec<String>,
         settings: &Settings,
     ) -> Result<Corpus> {
-        let Builder { queries, docs, sites, users, catalog_docs, titles, doc_facts, has_rewrites, .. } = self;
-        let mut is_public = sessions.typed_by_enough(settings.min_users, queries.len(), |query| [query])?;
-        if is_public.contains(&false) {
-            let mut text = String::new();
-            for title in titles.ids() {
-                normalise_into(&titles[title], &mut text);
-                if let Some(query) = queries.keys.find(&text) {
-                    is_public[query as usize] = true;
-                }
-            }
-        }
+        let (Searches { queries, recalled, users, has_rewrites, .. }, Docs { docs, sites, listed, titles, facts, .. }) =
+            (self.searches, self.docs);
+        let as_query = |text: &mut String, title: u32| {
+            normalise_into(&titles[title], text);
+            queries.keys.find(text)
+        };
+        let wanted = if settings.min_users > 1 { titles.ids() } else { 0..0 };
+        let (is_public, titled) = rayon::join(
+            || sessions.typed_by_enough(settings.min_users, queries.len(), |query| [query]),
+            || wanted.into_par_iter().map_init(String::new, as_query).flatten_iter().collect::<Vec<u32>>(),
+        );
+        let mut is_public = is_public?;
+        recalled.into_iter().chain(titled).for_each(|query| is_public[query as usize] = true);
         Ok(Corpus {
             queries,
             docs,
             sites,
             users,
-            catalog_docs,
+            catalog_docs: listed,
             titles,
-            doc_facts,
+            doc_facts: facts,
             sessions,
             has_rewrites,
             session_cosine: None,
             prose,
             phrases,
+            recalled_terms: self.recalled_terms,
             labels: Labels::default(),
             word_breaks: settings.word_breaks,
             is_public,

@@ -1,6 +1,7 @@
 //! Which collections queries belong to, by a labels file, the log or the catalogue.
 
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 use session2vec_logs as logs;
 
 use super::{Corpus, Session};
@@ -9,6 +10,18 @@ use crate::store::{Dictionary, NONE, Names, some};
 
 /// How often each text was put in each collection, by their ids.
 type Tallies = HashMap<(u32, u32), u64>;
+
+/// What said which collection a text is in. The three may sort things in different ways, so they are never mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LabelSource {
+    /// A labels file.
+    Labels,
+    /// The log's collection column.
+    Log,
+    /// The catalogue's.
+    Catalog,
+}
 
 /// Evidence that a text belongs to a collection.
 #[derive(Clone, Copy, Debug)]
@@ -56,27 +69,49 @@ impl Labels {
         }
     }
 
-    /// Whether a labels file was read.
-    pub fn are_given(&self) -> bool {
-        !self.given.is_empty()
+    pub fn bytes(&self) -> usize {
+        let tables = self.given.allocation_size() + self.logged.allocation_size() + self.people.allocation_size();
+        tables + self.names.bytes() + self.given_queries.bytes() + size_of_val(&self.of_doc[..])
     }
 }
 
 impl Corpus {
-    /// The votes of the labels file, or else of the log, or else of the catalogue, in no order. The three may sort
-    /// things in different ways, so they are never mixed.
+    /// The labels file, or else the log, or else the catalogue, if any of them names a collection.
+    pub fn label_source(&self) -> Option<LabelSource> {
+        let Labels { given, people, of_doc, .. } = &self.labels;
+        let public = people.values().filter(|(_, people)| *people >= self.min_users).count();
+        if !given.is_empty() {
+            Some(LabelSource::Labels)
+        } else if public > 1 || of_doc.is_empty() {
+            (!people.is_empty()).then_some(LabelSource::Log)
+        } else {
+            Some(LabelSource::Catalog)
+        }
+    }
+
+    /// About the most votes that [`Corpus::votes`] gives.
+    pub fn most_votes(&self, source: LabelSource) -> usize {
+        match source {
+            LabelSource::Labels => self.labels.given.len(),
+            LabelSource::Log => self.labels.logged.len(),
+            LabelSource::Catalog => 2 * self.queries.len() + self.labels.of_doc.len(),
+        }
+    }
+
+    /// The votes of `source`, in no order.
     ///
     /// A collection of the log that too few people searched is withheld, as a query is. Their number comes second.
-    pub fn votes(&self) -> Result<(Vec<Vote<'_>>, usize)> {
+    pub fn votes(&self, source: LabelSource) -> Result<(Vec<Vote<'_>>, usize)> {
         let Labels { names, given_queries, given, logged, people, of_doc } = &self.labels;
-        if !given.is_empty() {
-            return Ok((named(given, given_queries, names).collect(), 0));
-        }
         let is_public = |name: &u32| people[name].1 >= self.min_users;
-        let withheld = people.keys().filter(|name| !is_public(name)).count();
-        if people.len() - withheld > 1 || of_doc.is_empty() {
-            let public = logged.iter().filter(|((_, name), _)| is_public(name));
-            return Ok((named(public, &self.queries.keys, names).collect(), withheld));
+        match source {
+            LabelSource::Labels => return Ok((named(given, given_queries, names).collect(), 0)),
+            LabelSource::Log => {
+                let public = logged.iter().filter(|((_, name), _)| is_public(name));
+                let withheld = people.keys().filter(|name| !is_public(name)).count();
+                return Ok((named(public, &self.queries.keys, names).collect(), withheld));
+            }
+            LabelSource::Catalog => {}
         }
 
         // A click puts its query in the document's collection. Titles cover what nobody has clicked.

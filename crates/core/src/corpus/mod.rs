@@ -2,23 +2,32 @@
 
 mod as_text;
 mod builder;
+mod docs;
+mod gauge;
 mod labels;
+mod log;
 mod part;
 mod people;
 mod prose;
 mod read;
+mod seen;
 mod sessions;
 mod terms;
 mod times;
+mod words;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use session2vec_text::{WordBreaks, url_words};
+use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use builder::Builder;
+pub use labels::LabelSource;
 pub(crate) use labels::{Labels, Vote};
 pub(crate) use prose::{Prose, sentences};
 pub use read::Inputs;
+pub(crate) use seen::Seen;
 pub(crate) use sessions::{Click, Search, Session, Sessions, Visit};
 pub(crate) use terms::{Phrases, Terms};
 
@@ -38,9 +47,20 @@ impl Counted {
         self.counts.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.keys.bytes() + self.len() * (size_of::<u64>() + size_of::<u32>())
+    }
+
     /// Every id in the order of its text. Nothing is added after the first call.
     pub fn in_order(&self) -> &[u32] {
         self.order.get_or_init(|| self.keys.sorted(|_| true))
+    }
+
+    /// The ids that `keep` accepts, in the order of their text.
+    pub fn sorted(&self, keep: impl Fn(u32) -> bool) -> Vec<u32> {
+        self.order
+            .get()
+            .map_or_else(|| self.keys.sorted(&keep), |all| all.iter().copied().filter(|&id| keep(id)).collect())
     }
 
     /// Counts `count` more of `key`, and returns its id.
@@ -56,7 +76,8 @@ impl Counted {
 }
 
 /// What is known of a document. Either id may be `NONE`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct DocFacts {
     pub title: u32,
     pub site: u32,
@@ -85,6 +106,8 @@ pub(crate) struct Corpus {
     pub prose: Arc<Prose>,
     /// The user's own phrases, normalised.
     pub phrases: Vec<String>,
+    /// Terms of logs that are not at hand, which the model may hold.
+    pub recalled_terms: Counted,
     pub labels: Labels,
     pub word_breaks: WordBreaks,
     /// For each query, whether the model may hold its text.
@@ -98,6 +121,27 @@ impl Corpus {
         [(Kind::Query, &self.queries), (Kind::Doc, &self.docs), (Kind::Site, &self.sites)]
     }
 
+    /// How many queries, documents and sites it has.
+    pub fn element_count(&self) -> usize {
+        self.queries.len() + self.docs.len() + self.sites.len()
+    }
+
+    /// What it holds in memory.
+    pub fn bytes(&self) -> usize {
+        let counted = [&self.queries, &self.docs, &self.sites, &self.users, &self.recalled_terms, &self.prose.words];
+        let lists = size_of_val(&self.doc_facts[..]) + self.is_public.len();
+        counted.map(Counted::bytes).iter().sum::<usize>() + self.titles.bytes() + self.labels.bytes() + lists
+    }
+
+    /// A hash of all that training reads.
+    pub fn digest(&self) -> u64 {
+        let keys = [&self.queries.keys, &self.docs.keys, &self.sites.keys, &self.titles, &self.prose.words.keys];
+        let facts = xxh3_64(bytemuck::cast_slice(&self.doc_facts));
+        let rest =
+            [facts, self.sessions.digest(), self.prose.blocks.digest(), xxh3_64(self.phrases.join("\n").as_bytes())];
+        xxh3_64(bytemuck::cast_slice(&[&keys.map(Dictionary::digest)[..], &rest].concat()))
+    }
+
     pub fn clicks(&self) -> u64 {
         self.docs.counts.iter().sum()
     }
@@ -108,6 +152,10 @@ impl Corpus {
 
     pub fn site(&self, doc: u32) -> Option<u32> {
         some(self.doc_facts[doc as usize].site)
+    }
+
+    pub fn site_name(&self, doc: u32) -> Option<&str> {
+        self.site(doc).map(|site| &self.sites.keys[site])
     }
 
     /// A document's title, or else the words of its URL. It is not normalised.

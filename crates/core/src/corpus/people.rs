@@ -14,6 +14,15 @@ impl Sessions {
         if min_users <= 1 {
             return Ok(vec![true; items]);
         }
+        Ok(self.people_by_item(items, items_of)?.map(|people| people >= min_users).collect())
+    }
+
+    /// How many distinct people typed each of `items` things.
+    pub fn people_by_item<Items: IntoIterator<Item = u32>>(
+        &self,
+        items: usize,
+        items_of: impl Fn(u32) -> Items,
+    ) -> Result<impl Iterator<Item = u32>> {
         // One person's sessions are consecutive, so the last person seen tells whether this one is new.
         let mut tallies = vec![(0_u32, 0_u32); items];
         self.for_each(|session| {
@@ -25,6 +34,6 @@ impl Sessions {
                 }
             }
         })?;
-        Ok(tallies.into_iter().map(|(_, people)| people >= min_users).collect())
+        Ok(tallies.into_iter().map(|(_, people)| people))
     }
 }

@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
 use session2vec_logs::{ReadOptions, read_lines};
-use session2vec_text::{WordBreaks, normalise_into};
+use session2vec_text::normalise_into;
 
 use super::Counted;
-use crate::store::{BlockFile, Dictionary, NONE};
-use crate::{Event, Observer, Result};
+use super::words::{number_words, pieces_at_once};
+use crate::job::Job;
+use crate::store::{BlockFile, NONE};
+use crate::{Event, Result};
 
 /// A longer line is cut into sentences of this many words, as word2vec does.
 const SENTENCE_WORDS: usize = 1000;
 const BLOCK_NUMBERS: usize = 4096;
 /// The lines that one thread cuts at a time.
 const PIECE_BYTES: usize = 64 << 10;
-const PIECES_A_THREAD: usize = 8;
 
 /// Sentences of word ids. Read a block of them with [`sentences`].
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub(crate) struct Prose {
 }
 
 impl Prose {
-    pub fn read(paths: &[PathBuf], options: &ReadOptions, breaks: WordBreaks, observer: Observer<'_>) -> Result<Self> {
+    pub fn read(paths: &[PathBuf], options: &ReadOptions, job: Job<'_>) -> Result<Self> {
         let mut prose = Prose { words: Counted::default(), blocks: BlockFile::new()? };
         let (mut pieces, mut piece, mut block) = (Vec::new(), String::new(), Vec::new());
         for path in paths {
@@ -33,16 +33,16 @@ impl Prose {
                 piece.extend([line, "\n"]);
                 if piece.len() >= PIECE_BYTES {
                     pieces.push(std::mem::replace(&mut piece, String::with_capacity(2 * PIECE_BYTES)));
-                    if pieces.len() >= PIECES_A_THREAD * rayon::current_num_threads() {
-                        prose.add(&mut pieces, breaks, &mut block)?;
+                    if pieces.len() >= pieces_at_once() {
+                        prose.add(&std::mem::take(&mut pieces), &mut block, job)?;
                     }
                 }
                 Ok(())
             })?;
-            observer(Event::FileRead(&audit));
+            job.tell(Event::FileRead(&audit))?;
         }
         pieces.push(piece);
-        prose.add(&mut pieces, breaks, &mut block)?;
+        prose.add(&pieces, &mut block, job)?;
         prose.blocks.push(&mut block)?;
         Ok(prose)
     }
@@ -51,39 +51,26 @@ impl Prose {
         self.words.keys.is_empty()
     }
 
-    /// Cuts `pieces` on all threads, and then numbers their new words in order, so that ids never depend on threads.
-    fn add(&mut self, pieces: &mut Vec<String>, breaks: WordBreaks, block: &mut Vec<u32>) -> Result<()> {
-        let known = self.words.len();
-        let cut: Vec<_> = pieces.par_drain(..).map(|lines| cut(&lines, breaks, &self.words.keys)).collect();
-        for (ids, new_words) in cut {
-            let new_ids: Vec<u32> = new_words.ids().map(|word| self.words.add(&new_words[word], 0)).collect();
-            for sentence in sentences(&ids).flat_map(|line| line.chunks(SENTENCE_WORDS)) {
-                block.extend(sentence.iter().map(|&id| {
-                    let word = (id as usize).checked_sub(known).map_or(id, |new| new_ids[new]);
-                    self.words.counts[word as usize] += 1;
-                    word
-                }));
-                block.push(NONE);
-                if block.len() >= BLOCK_NUMBERS {
-                    self.blocks.push(block)?;
-                }
+    fn add(&mut self, pieces: &[String], block: &mut Vec<u32>, job: Job<'_>) -> Result<()> {
+        job.budget.expecting(2 * self.words.bytes()).holding(self.words.bytes() * 3 / 2)?;
+        job.tell(Event::Advanced(0))?;
+        let cut = number_words(pieces, job.settings.word_breaks, &mut self.words.keys, |lines, each| {
+            let mut text = String::new();
+            for line in lines.split('\n') {
+                normalise_into(line, &mut text);
+                each(&text);
+            }
+        });
+        self.words.counts.resize(self.words.keys.len(), 0);
+        for sentence in cut.iter().flat_map(|ids| sentences(ids)).flat_map(|line| line.chunks(SENTENCE_WORDS)) {
+            sentence.iter().for_each(|&word| self.words.counts[word as usize] += 1);
+            block.extend(sentence.iter().chain([&NONE]));
+            if block.len() >= BLOCK_NUMBERS {
+                self.blocks.push(block)?;
             }
         }
         Ok(())
     }
-}
-
-/// The words of `lines` as ids, and the words that are not `known`, whose ids follow its last.
-fn cut(lines: &str, breaks: WordBreaks, known: &Dictionary) -> (Vec<u32>, Dictionary) {
-    let (mut ids, mut new_words, mut text) = (Vec::new(), Dictionary::default(), String::new());
-    for line in lines.split('\n') {
-        normalise_into(line, &mut text);
-        breaks.for_each_word(&text, |word| {
-            ids.push(known.find(word).unwrap_or_else(|| known.len() as u32 + new_words.intern(word)));
-        });
-        ids.push(NONE);
-    }
-    (ids, new_words)
 }
 
 /// The sentences in a block of [`Prose`].
@@ -101,7 +88,7 @@ mod tests {
         let lines: Vec<String> = (1..90_000).map(|line| format!("w{} w{}", rng.u32(..line), rng.u32(..50))).collect();
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, lines.join("\n")).unwrap();
-        let read = || Prose::read(&[file.path().into()], &ReadOptions::default(), WordBreaks::Automatic, &|_| {});
+        let read = || Prose::read(&[file.path().into()], &ReadOptions::default(), Job::plain());
         let prose = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(read).unwrap();
 
         let (mut found, mut counts) = (Vec::new(), vec![0; prose.words.len()]);

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use session2vec_logs::{self as logs, ReadOptions};
 use session2vec_text::normalise;
 
-use super::builder::Builder;
-use super::{Corpus, Labels, Prose, Sessions};
-use crate::kind::user_key;
-use crate::{Event, Observer, Result, Settings};
+use super::gauge::Gauge;
+use super::log::read_log;
+use super::{Builder, Corpus, Labels, Prose, Sessions};
+use crate::job::Job;
+use crate::{Event, Result};
 
 /// The files to learn from.
 #[derive(Clone, Debug, Default)]
@@ -24,52 +25,50 @@ pub struct Inputs {
     pub phrases: Option<PathBuf>,
     /// A table of queries and their collections.
     pub labels: Option<PathBuf>,
-    /// How to read them.
+    /// How to read them. Threads and memory follow the run's settings.
     pub reading: ReadOptions,
 }
 
 impl Corpus {
-    pub fn read(inputs: &Inputs, settings: &Settings, observer: Observer<'_>) -> Result<Self> {
-        observer(Event::Stage { name: "Reading", steps: None });
+    pub fn read(inputs: &Inputs, job: Job<'_>) -> Result<Self> {
+        job.stage("Reading")?;
+        let (threads, memory) = (job.settings.thread_count(), job.budget.for_sorting());
+        let options = ReadOptions { threads, memory, ..inputs.reading.clone() };
         let (mut builder, mut labels) = (Builder::default(), Labels::default());
         if let Some(path) = &inputs.labels {
-            let audit = logs::read_labels(path, &inputs.reading, |label| -> Result<()> {
-                labels.add_given(label);
+            let mut gauge = Gauge::new(job, 0);
+            let audit = logs::read_labels(path, &options, |label| -> Result<()> {
+                gauge.has_room(|| labels.bytes())?.then(|| labels.add_given(label));
                 Ok(())
             })?;
-            observer(Event::FileRead(&audit));
+            gauge.end(Event::FileRead(&audit))?;
         }
         if let Some(path) = &inputs.catalog {
-            let audit = logs::read_catalog(path, &inputs.reading, |item| -> Result<()> {
-                let doc = builder.list(item.doc, Some(item.title).filter(|title| !title.is_empty()), item.site);
-                item.collection.inspect(|name| labels.add_listed(doc, name));
+            let mut gauge = Gauge::new(job, 0);
+            let audit = logs::read_catalog(path, &options, |item| -> Result<()> {
+                if gauge.has_room(|| builder.docs.bytes() + labels.bytes())? {
+                    let doc = builder.docs.list(item.doc, Some(item.title).filter(|it| !it.is_empty()), item.site, 0);
+                    item.collection.inspect(|name| labels.add_listed(doc, name));
+                }
                 Ok(())
             })?;
-            observer(Event::FileRead(&audit));
+            gauge.end(Event::FileRead(&audit))?;
         }
-        let sessions = Sessions::collect(|keep| {
-            if !inputs.logs.is_empty() {
-                let mut audit = logs::read_sessions(&inputs.logs, &inputs.reading, |session| {
-                    let user = session.user.filter(|_| settings.user_profiles).map(user_key);
-                    let encoded = builder.encode(session, user.as_deref());
-                    labels.add_logged(session, encoded);
-                    keep(encoded)
-                })?;
-                // The log alone does not know which titles the catalogue gave.
-                (audit.counts.docs, audit.counts.docs_with_title) = builder.clicked_and_titled();
-                observer(Event::LogRead(&audit));
-            }
-            Ok(())
-        })?;
+        let sessions = if inputs.logs.is_empty() {
+            Sessions::collect(|_| Ok(()))?
+        } else {
+            read_log(&inputs.logs, &options, &mut builder, &mut labels, job)?
+        };
         let mut phrases = Vec::new();
         if let Some(path) = &inputs.phrases {
-            let audit = logs::read_lines(path, &inputs.reading, |line| -> Result<()> {
+            let audit = logs::read_lines(path, &options, |line| -> Result<()> {
                 phrases.push(normalise(line));
                 Ok(())
             })?;
-            observer(Event::FileRead(&audit));
+            job.tell(Event::FileRead(&audit))?;
         }
-        let prose = Prose::read(&inputs.texts, &inputs.reading, settings.word_breaks, observer)?;
-        Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, settings)? })
+        let held = builder.searches.bytes() + builder.docs.bytes() + labels.bytes();
+        let prose = Prose::read(&inputs.texts, &options, job.holding(held)?)?;
+        Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, job.settings)? })
     }
 }

@@ -1,6 +1,9 @@
 //! Sessions as ids, on disk.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use session2vec_logs::Action;
 
 use crate::store::BlockFile;
@@ -8,6 +11,9 @@ use crate::{Error, Result};
 
 /// Small enough that threads share the work evenly and the learning rate falls smoothly.
 const BLOCK_NUMBERS: usize = 4096;
+
+/// The blocks that one thread takes at a time.
+const STRETCH_BLOCKS: usize = 32;
 
 /// Whose session it is.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -60,6 +66,11 @@ impl Click {
         }
     }
 
+    /// The same click on another document.
+    pub fn on(self, doc: u32) -> Self {
+        Click { doc, ..self }
+    }
+
     pub fn action(self) -> Action {
         ACTIONS[usize::from(self.action)]
     }
@@ -99,12 +110,13 @@ impl<'a> Session<'a> {
 pub(crate) struct Sessions {
     blocks: BlockFile,
     len: u64,
+    occurrences: usize,
 }
 
 impl Sessions {
     /// Collects the sessions that `produce` hands to its argument.
     pub fn collect(produce: impl FnOnce(&mut dyn FnMut(Session<'_>) -> Result<()>) -> Result<()>) -> Result<Self> {
-        let mut sessions = Sessions { blocks: BlockFile::new()?, len: 0 };
+        let mut sessions = Sessions { blocks: BlockFile::new()?, len: 0, occurrences: 0 };
         let mut block = Vec::new();
         produce(&mut |session| {
             block.extend([session.searches.len() as u32, session.clicks.len() as u32]);
@@ -112,7 +124,8 @@ impl Sessions {
             block.extend_from_slice(bytemuck::cast_slice(session.searches));
             block.extend_from_slice(bytemuck::cast_slice(session.clicks));
             sessions.len += 1;
-            if block.len() >= BLOCK_NUMBERS { sessions.blocks.push(&mut block) } else { Ok(()) }
+            sessions.occurrences += session.searches.len() + session.clicks.len();
+            if block.len() >= BLOCK_NUMBERS { sessions.blocks.push(&mut block).map(drop) } else { Ok(()) }
         })?;
         sessions.blocks.push(&mut block)?;
         Ok(sessions)
@@ -120,6 +133,23 @@ impl Sessions {
 
     pub fn len(&self) -> u64 {
         self.len
+    }
+
+    /// How many searches and clicks they have, an aggregated one as one.
+    pub fn occurrences(&self) -> usize {
+        self.occurrences
+    }
+
+    /// A hash of them all.
+    pub fn digest(&self) -> u64 {
+        self.blocks.digest()
+    }
+
+    /// What `work` makes of each stretch of sessions, in order. The stretches do not depend on the threads.
+    pub fn map_stretches<T: Send>(&self, work: impl Fn(Stretch<'_>) -> Result<T> + Sync) -> Result<Vec<T>> {
+        let blocks = self.blocks.len();
+        let stretch = |first| Stretch { file: &self.blocks, blocks: first..blocks.min(first + STRETCH_BLOCKS) };
+        (0..blocks).into_par_iter().step_by(STRETCH_BLOCKS).map(|first| work(stretch(first))).collect()
     }
 
     /// Calls `each` with every session, in order.
@@ -132,6 +162,18 @@ impl Sessions {
 
     pub fn try_for_each<E: From<Error>>(&self, mut each: impl FnMut(Session<'_>) -> Result<(), E>) -> Result<(), E> {
         self.blocks.for_each(|block| decode(block).try_for_each(&mut each))
+    }
+}
+
+/// Some successive sessions.
+pub(crate) struct Stretch<'a> {
+    file: &'a BlockFile,
+    blocks: Range<usize>,
+}
+
+impl Stretch<'_> {
+    pub fn try_for_each(self, mut each: impl FnMut(Session<'_>) -> Result<()>) -> Result<()> {
+        self.file.for_each_of(self.blocks, |block| decode(block).try_for_each(&mut each))
     }
 }
 

@@ -91,9 +91,21 @@ impl<'a> FileWriter<'a> {
         self.section(name, |writer| writer.write(values))
     }
 
-    pub fn lists<T: Pod>(&mut self, name: &str, lists: Lists<'_, T>) -> Result<()> {
-        self.array(&format!("{name}.bounds"), lists.bounds)?;
-        self.array(name, lists.values)
+    pub fn lists<T: Pod>(&mut self, name: &str, lists: impl Iterator<Item: IntoIterator<Item = T>>) -> Result<()> {
+        let (mut bounds, mut values, mut written) = (vec![0], Vec::new(), 0);
+        self.section(name, |writer| {
+            for list in lists {
+                values.extend(list);
+                bounds.push((written + values.len()) as u64);
+                if values.len() >= 1 << 14 {
+                    writer.write(&values)?;
+                    written += values.len();
+                    values.clear();
+                }
+            }
+            writer.write(&values)
+        })?;
+        self.array(&format!("{name}.bounds"), &bounds)
     }
 
     pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
@@ -179,6 +191,11 @@ impl ModelFile {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// A hash of the whole file, by way of its sections' checksums.
+    pub fn digest(&self) -> u64 {
+        self.bytes.last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum))
     }
 
     pub fn damaged(&self, part: &str) -> Error {

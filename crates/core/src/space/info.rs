@@ -7,7 +7,7 @@ use session2vec_text::WordBreaks;
 
 use crate::{Grams, Kind, Model};
 
-/// A model's settings and counts. It holds no path, time or thread count, so equal runs give equal files.
+/// A model's settings and counts. It holds no path, clock time or thread count, so equal runs give equal files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Info {
     /// Which model it is.
@@ -16,8 +16,12 @@ pub struct Info {
     pub dim: usize,
     /// Passes over the examples.
     pub epochs: u32,
+    /// How many times `update` has added to it.
+    pub updates: u32,
     /// Items that occurred less often have no vector of their own.
     pub min_count: u32,
+    /// Whether `min_count` was raised so that the tables would fit in memory.
+    pub cut_to_fit: bool,
     /// The threshold for skipping frequent items; 0 is off.
     pub subsample: f64,
     /// The size of the first steps.

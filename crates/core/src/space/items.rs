@@ -82,6 +82,14 @@ impl Space {
         Ok(Items { keys: self.file.strings(&section::keys(kind))?, counts: self.file.array(&section::counts(kind))? })
     }
 
+    /// About what its items would take as a corpus.
+    pub(crate) fn corpus_bytes(&self) -> usize {
+        const ITEM_BYTES: usize = 64;
+        let text = |name: &str| self.file.array::<u8>(name).map_or(0, <[u8]>::len);
+        let items = self.info.items.iter().map(|(&kind, count)| text(&section::keys(kind)) + ITEM_BYTES * count);
+        items.sum::<usize>() + text(section::TITLES) * 2
+    }
+
     pub(crate) fn titles(&self) -> Result<Strings<'_>> {
         self.file.strings(section::TITLES)
     }

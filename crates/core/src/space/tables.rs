@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use session2vec_kernels::padded;
 
 use super::file::{FileWriter, ModelFile};
-use crate::store::{Lists, Ragged};
+use crate::store::Lists;
 use crate::{Error, Result};
 
 /// Strings by number.
@@ -76,9 +76,7 @@ impl ModelFile {
 
 impl FileWriter<'_> {
     pub fn strings<'s>(&mut self, name: &str, strings: impl Iterator<Item = &'s str>) -> Result<()> {
-        let mut all = Ragged::default();
-        strings.for_each(|string| all.push(string.as_bytes()));
-        self.lists(name, all.lists())
+        self.lists(name, strings.map(|string| string.bytes()))
     }
 
     /// A row for each of `ids`, which `fill` writes over zeros of padded length. Refuses what is not finite.

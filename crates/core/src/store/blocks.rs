@@ -2,51 +2,79 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Error, Result};
 
-/// Blocks of `u32` in a nameless temporary file, which any thread may read in any order.
+/// Blocks of `u32` in a nameless temporary file, which any thread may add to, and read in any order.
 #[derive(Debug)]
-pub(crate) struct BlockFile {
-    file: Mutex<File>,
-    /// Where each block starts, in numbers, and where the last one ends.
+pub(crate) struct BlockFile(Mutex<Blocks>);
+
+#[derive(Debug)]
+struct Blocks {
+    file: File,
+    /// Where each block starts, in bytes, and where the last one ends.
     bounds: Vec<u64>,
+    digest: u64,
 }
 
 impl BlockFile {
     pub fn new() -> Result<Self> {
-        Ok(BlockFile { file: Mutex::new(tempfile::tempfile().map_err(Error::scratch)?), bounds: vec![0] })
+        let file = tempfile::tempfile().map_err(Error::scratch)?;
+        Ok(BlockFile(Mutex::new(Blocks { file, bounds: vec![0], digest: 0 })))
     }
 
     pub fn len(&self) -> usize {
-        self.bounds.len() - 1
+        self.lock().bounds.len() - 1
     }
 
-    /// Appends `block`, unless it is empty, and clears it. Every block is written before any is read.
-    pub fn push(&mut self, block: &mut Vec<u32>) -> Result<()> {
-        if !block.is_empty() {
-            let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
-            file.write_all(bytemuck::cast_slice(block)).map_err(Error::scratch)?;
-            self.bounds.push(self.bounds[self.len()] + block.len() as u64);
-            block.clear();
+    /// A hash of the blocks, in order.
+    pub fn digest(&self) -> u64 {
+        self.lock().digest
+    }
+
+    /// Appends `block` and clears it. Returns its number, unless it was empty and so is left out.
+    pub fn push(&self, block: &mut Vec<u32>) -> Result<Option<usize>> {
+        if block.is_empty() {
+            return Ok(None);
         }
-        Ok(())
+        let (Blocks { file, bounds, digest }, bytes) = (&mut *self.lock(), bytemuck::cast_slice(block));
+        let number = bounds.len() - 1;
+        file.seek(SeekFrom::Start(bounds[number])).and_then(|_| file.write_all(bytes)).map_err(Error::scratch)?;
+        bounds.push(bounds[number] + bytes.len() as u64);
+        *digest = xxh3_64_with_seed(bytes, *digest);
+        block.clear();
+        Ok(Some(number))
     }
 
     pub fn read(&self, block: usize, out: &mut Vec<u32>) -> Result<()> {
-        out.resize((self.bounds[block + 1] - self.bounds[block]) as usize, 0);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.bounds[block] * size_of::<u32>() as u64)).map_err(Error::scratch)?;
+        let Blocks { file, bounds, .. } = &mut *self.lock();
+        out.resize((bounds[block + 1] - bounds[block]) as usize / size_of::<u32>(), 0);
+        file.seek(SeekFrom::Start(bounds[block])).map_err(Error::scratch)?;
         file.read_exact(bytemuck::cast_slice_mut(out)).map_err(Error::scratch)
     }
 
     /// Calls `each` with every block, in order.
-    pub fn for_each<E: From<Error>>(&self, mut each: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
+    pub fn for_each<E: From<Error>>(&self, each: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
+        self.for_each_of(0..self.len(), each)
+    }
+
+    /// Calls `each` with these blocks.
+    pub fn for_each_of<E: From<Error>>(
+        &self,
+        blocks: impl IntoIterator<Item = usize>,
+        mut each: impl FnMut(&[u32]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut buffer = Vec::new();
-        (0..self.len()).try_for_each(|block| {
+        blocks.into_iter().try_for_each(|block| {
             self.read(block, &mut buffer)?;
             each(&buffer)
         })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Blocks> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

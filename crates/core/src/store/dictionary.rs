@@ -5,6 +5,7 @@ use std::ops::Index;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Distinct strings in one arena, numbered in order of first appearance, so that ids never depend on hash order.
 #[derive(Debug)]
@@ -53,11 +54,34 @@ impl Dictionary {
         })
     }
 
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.bounds[..]) + self.table.allocation_size()
+    }
+
+    /// A hash of the strings, in order.
+    pub fn digest(&self) -> u64 {
+        xxh3_64_with_seed(self.text.as_bytes(), xxh3_64(bytemuck::cast_slice(&self.bounds)))
+    }
+
     /// The ids that `keep` accepts, in the order of their text.
     pub fn sorted(&self, keep: impl Fn(u32) -> bool) -> Vec<u32> {
-        let mut entries: Vec<(&str, u32)> = self.ids().filter(|&id| keep(id)).map(|id| (&self[id], id)).collect();
-        entries.par_sort_unstable_by_key(|&(key, _)| key);
-        entries.into_iter().map(|(_, id)| id).collect()
+        let mut entries: Vec<(u64, u32)> = self.ids().filter(|&id| keep(id)).map(|id| (0, id)).collect();
+        self.sort_from(0, &mut entries);
+        entries.iter().map(|&(_, id)| id).collect()
+    }
+
+    /// Sorts ids whose first `depth` bytes are equal, eight bytes at a time, so that comparing seldom reads the arena.
+    fn sort_from(&self, depth: usize, entries: &mut [(u64, u32)]) {
+        if entries.len() < 16 || depth > 256 {
+            return entries.sort_unstable_by_key(|&(_, id)| &self[id]);
+        }
+        entries.par_iter_mut().with_min_len(1024).for_each(|(next, id)| {
+            let (rest, mut bytes) = (self[*id].as_bytes().get(depth..).unwrap_or_default(), [0; 8]);
+            bytes.iter_mut().zip(rest).for_each(|(byte, other)| *byte = *other);
+            *next = u64::from_be_bytes(bytes);
+        });
+        entries.par_sort_unstable_by_key(|&(next, _)| next);
+        entries.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|same| self.sort_from(depth + 8, same));
     }
 
     #[inline]
@@ -77,5 +101,22 @@ impl Index<u32> for Dictionary {
     #[inline]
     fn index(&self, id: u32) -> &str {
         &self.text[self.bounds[id as usize]..self.bounds[id as usize + 1]]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_sorted_as_their_strings_are() {
+        let (mut rng, mut dictionary) = (fastrand::Rng::with_seed(1), Dictionary::default());
+        for _ in 0..5000 {
+            let start = "x".repeat([0, 7, 8, 300][rng.usize(..4)]);
+            let end: String = (0..rng.usize(..30)).map(|_| ['\0', '\0', 'a', 'é'][rng.usize(..4)]).collect();
+            dictionary.intern(&(start + &end));
+        }
+        let sorted = dictionary.sorted(|_| true);
+        assert!(sorted.len() == dictionary.len() && sorted.is_sorted_by(|&a, &b| dictionary[a] < dictionary[b]));
     }
 }

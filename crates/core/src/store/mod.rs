@@ -2,12 +2,14 @@
 
 mod blocks;
 mod dictionary;
+mod float_file;
 mod names;
 mod ragged;
 mod whole_file;
 
 pub(crate) use blocks::BlockFile;
 pub(crate) use dictionary::Dictionary;
+pub(crate) use float_file::FloatFile;
 pub(crate) use names::Names;
 pub(crate) use ragged::{Lists, Ragged};
 pub use whole_file::{WholeFile, remove_unfinished_files, write_whole};

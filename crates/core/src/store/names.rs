@@ -23,6 +23,10 @@ impl Names {
         }
         id
     }
+
+    pub fn bytes(&self) -> usize {
+        self.spellings.bytes() + self.normalised.bytes()
+    }
 }
 
 impl Index<u32> for Names {

@@ -28,6 +28,10 @@ impl<T: Copy> Ragged<T> {
         self.bounds.len() - 1
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.bounds[..]) + size_of_val(&self.values[..])
+    }
+
     pub fn push(&mut self, list: &[T]) {
         self.values.extend_from_slice(list);
         self.close();
@@ -53,6 +57,21 @@ impl<T: Copy> Ragged<T> {
     /// The list that the next [`Ragged::close`] ends.
     pub fn open(&mut self) -> &mut [T] {
         &mut self.values[self.bounds[self.bounds.len() - 1] as usize..]
+    }
+
+    /// Changes each value in place, and leaves out those for which `change` gives none.
+    pub fn retain_map(&mut self, change: impl Fn(T) -> Option<T>) {
+        let (mut read, mut written) = (0, 0);
+        for end in &mut self.bounds[1..] {
+            for at in std::mem::replace(&mut read, *end as usize)..*end as usize {
+                if let Some(value) = change(self.values[at]) {
+                    self.values[written] = value;
+                    written += 1;
+                }
+            }
+            *end = written as u64;
+        }
+        self.values.truncate(written);
     }
 
     /// `count` lists, each with the values of the `(list, value)` entries that name it, in their order.

@@ -14,8 +14,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use choices::Choices;
 pub use survey::Survey;
 
-use crate::corpus::Corpus;
-use crate::train::{fit, on_threads};
+use crate::corpus::{Corpus, Seen};
+use crate::job::Job;
+use crate::train::{Checkpoints, fit};
 use crate::{Error, Event, Inputs, Item, Kind, Observer, Result, Settings, Space, Split};
 
 const HELD_SHARE: f64 = 0.2;
@@ -51,47 +52,41 @@ pub struct Study {
 impl Study {
     /// Reads and splits the input.
     pub fn read(inputs: &Inputs, settings: &Settings, observer: Observer<'_>) -> Result<Self> {
-        settings.check()?;
         let counts = std::sync::OnceLock::new();
         let keep_counts = |event: Event<'_>| {
             if let Event::LogRead(audit) = event {
                 counts.get_or_init(|| audit.counts.clone());
             }
-            observer(event);
+            observer(event)
         };
-        let whole = on_threads(settings, || Corpus::read(inputs, settings, &keep_counts))?;
+        let job = Job::new(settings, &keep_counts)?;
+        let whole = job.on_threads(|| Corpus::read(inputs, job))?;
         let cut = whole.sessions.time_of_latest(HELD_SHARE)?;
         let is_held_query = |query: u32| {
             xxh3_64_with_seed(whole.queries.keys[query].as_bytes(), settings.seed)
                 < (HELD_SHARE * u64::MAX as f64) as u64
         };
         let mut held: BTreeMap<Kind, Choices> = [Kind::Doc, Kind::Query].map(|kind| (kind, Choices::default())).into();
-        let training = whole.part(
-            settings,
-            |_| true,
-            |session, keep| {
-                // A session goes whole to one side, so one that reaches past the cut is held out.
-                let is_held = session
-                    .searches
-                    .iter()
-                    .any(|search| cut.map_or(is_held_query(search.query), |cut| search.time >= cut));
-                if is_held {
-                    held.iter_mut().for_each(|(&kind, choices)| choices.add(kind, session));
-                }
-                if is_held { Ok(()) } else { keep(session) }
-            },
-        )?;
+        let training = whole.part(whole.catalog(|_| true), settings, |session, keep| {
+            // A session goes whole to one side, so one that reaches past the cut is held out.
+            let is_held =
+                session.searches.iter().any(|search| cut.map_or(is_held_query(search.query), |cut| search.time >= cut));
+            if is_held {
+                held.iter_mut().for_each(|(&kind, choices)| choices.add(kind, session));
+            }
+            if is_held { Ok(()) } else { keep(session) }
+        })?;
         let split = if cut.is_some() { Split::Latest } else { Split::Queries };
         Ok(Study { whole, training, held, split, counts: counts.into_inner().unwrap_or_default() })
     }
 
     /// Trains a model on the training part, in a nameless file. Its vocabulary and tuning come from that part alone.
     pub fn train(&self, settings: &Settings, observer: Observer<'_>) -> Result<Space> {
-        settings.check()?;
+        let job = Job::new(settings, observer)?.holding(self.whole.bytes() + self.training.bytes())?;
         // The cosine rule cuts a corpus's sessions, so each model gets a copy.
-        let copy = self.training.part(settings, |_| true, |session, keep| keep(session))?;
+        let copy = self.training.part(self.training.catalog(|_| true), settings, |session, keep| keep(session))?;
         let file = tempfile::tempfile().map_err(Error::scratch)?;
-        on_threads(settings, || fit(copy, settings, &file, &std::env::temp_dir(), observer))
+        job.on_threads(|| fit(copy, Seen::default(), &file, &std::env::temp_dir(), &Checkpoints::none(), job))
     }
 
     /// The cases for ranking documents or next queries, and how many more have no answer that a ranker could know.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use session2vec_logs::Counts;
 
 use super::{Choices, Study};
-use crate::{Kind, Result, Split};
+use crate::{Kind, LabelSource, Result, Split};
 
 /// What a log is like. All text in it may be shown under `min_users`.
 #[derive(Clone, Debug, Serialize)]
@@ -38,9 +38,11 @@ impl Study {
 
         let is_public =
             |text: &str| corpus.queries.keys.find(text).is_some_and(|query| corpus.is_public[query as usize]);
-        let (mut votes, mut sizes, mut groups) = (corpus.votes()?.0, BTreeMap::new(), HashMap::new());
+        let source = corpus.label_source();
+        let mut votes = source.map(|source| corpus.votes(source)).transpose()?.unwrap_or_default().0;
+        let (mut sizes, mut groups) = (BTreeMap::new(), HashMap::new());
         // Titles vote too, but they are not what people searched.
-        votes.retain(|vote| corpus.labels.are_given() || corpus.queries.keys.find(vote.text).is_some());
+        votes.retain(|vote| source != Some(LabelSource::Catalog) || corpus.queries.keys.find(vote.text).is_some());
         votes.sort_unstable_by_key(|vote| (vote.count, vote.collection));
         for vote in votes {
             *sizes.entry(vote.collection.to_string()).or_default() += vote.count;

@@ -7,7 +7,8 @@ use super::*;
 fn study(log: &str) -> Study {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, log).unwrap();
-    Study::read(&Inputs { logs: vec![file.path().into()], ..Inputs::default() }, &Settings::default(), &|_| ()).unwrap()
+    Study::read(&Inputs { logs: vec![file.path().into()], ..Inputs::default() }, &Settings::default(), &|_| Ok(()))
+        .unwrap()
 }
 
 /// If anything held out reached training, vocabulary or tuning, changing it would change the models' bytes.
@@ -28,7 +29,7 @@ fn no_model_depends_on_what_is_held_out() {
     assert_eq!((one.cases(Kind::Doc).0.len(), other.cases(Kind::Doc).1), (211, 211));
     for name in crate::Model::VARIANTS {
         let settings = Settings { model: name.parse().unwrap(), dim: Some(8), threads: Some(1), ..Settings::default() };
-        let [one, other] = [&one, &other].map(|study| study.train(&settings, &|_| ()).unwrap());
+        let [one, other] = [&one, &other].map(|study| study.train(&settings, &|_| Ok(())).unwrap());
         assert!(one.file.bytes() == other.file.bytes(), "{name}");
         assert_eq!(one.info().held_back.is_empty(), *name != "joint");
     }

@@ -5,46 +5,59 @@
 use fastrand::Rng;
 use session2vec_kernels::{SharedRow, add_to_rows, padded, sum_rows};
 
+use super::checkpoint::{Checkpoints, State};
 use super::driver::{self, Learner, Tally};
 use super::embedding::{Network, SharedNetwork};
 use super::hierarchical::TreeTop;
 use super::plan::{Defaults, Plan};
 use super::save::Learnt;
 use super::vocabulary::Vocabulary;
+use crate::Result;
 use crate::corpus::{Corpus, Terms, sentences};
-use crate::{Observer, Result, Settings};
+use crate::job::Job;
+use crate::store::Ragged;
 
-const DEFAULTS: Defaults = Defaults { dim: 100, rate: 0.05, subsample: 1e-3, visits: 1000, budget: 10_000_000 };
+const DEFAULTS: Defaults =
+    Defaults { dim: 100, rate: 0.05, subsample: 1e-3, visits: 1000, budget: 10_000_000, most_min_count: 5 };
 const TEXTS_A_BLOCK: usize = 512;
 
 /// Trains on `--text`, or else on each distinct query and title.
 pub(crate) fn train<'a>(
     corpus: &Corpus,
     terms: &'a Terms,
-    settings: &Settings,
-    observer: Observer<'_>,
+    checkpoints: &Checkpoints,
+    job: Job<'_>,
 ) -> Result<Learnt<'a>> {
-    let texts = if corpus.prose.is_empty() {
-        let mut texts: Vec<&[u32]> = terms.of_query.iter().chain(terms.of_doc.iter()).collect();
-        Rng::with_seed(settings.seed).shuffle(&mut texts);
-        Texts::Log(texts)
+    let settings = job.settings;
+    let (texts, counts) = if corpus.prose.is_empty() {
+        let mut order = Vec::from_iter(0..(terms.of_query.len() + terms.of_doc.len()) as u32);
+        let mut counts = vec![0; terms.keys.len()];
+        let all = terms.of_query.lists().values.iter().chain(terms.of_doc.lists().values);
+        rayon::join(
+            || Rng::with_seed(settings.seed).shuffle(&mut order),
+            || all.for_each(|&term| counts[term as usize] += 1),
+        );
+        (Texts::Log(order, terms), counts)
     } else {
-        Texts::Prose(corpus, terms)
+        let (texts, mut counts, mut scratch) =
+            (Texts::Prose(corpus, terms), vec![0; terms.keys.len()], Scratch::default());
+        for block in 0..texts.blocks() {
+            texts.for_each(block, &mut scratch, |text| text.iter().for_each(|&term| counts[term as usize] += 1))?;
+        }
+        (texts, counts)
     };
-    let (mut counts, mut scratch) = (vec![0; terms.keys.len()], Scratch::default());
-    for block in 0..texts.blocks() {
-        texts.for_each(block, &mut scratch, |text| text.iter().for_each(|&term| counts[term as usize] += 1))?;
-    }
-    let plan = Plan::new(settings, DEFAULTS, &counts);
-    let vocabulary = Vocabulary::new(&counts, terms.keys.sorted(|_| true), plan.min_count, plan.subsample);
+    let plan =
+        Plan::new(settings, DEFAULTS, &counts).fitted(&[(&counts, 2)], corpus.element_count() + counts.len(), job)?;
+    let vocabulary = Vocabulary::new(&counts, terms.in_order().iter().copied(), plan.min_count, plan.subsample);
     let mut network = Network::new(vocabulary, plan.dim, settings.seed)?;
-    let learner = Cbow { texts, network: network.share(), window: settings.window, width: padded(plan.dim) };
-    let losses = driver::run(&learner, plan.schedule, "Training CBOW", observer)?;
+    let mut learner = Cbow { texts, network: network.share(), window: settings.window, width: padded(plan.dim) };
+    let losses = driver::run(&mut learner, plan.schedule, "Training CBOW", checkpoints, job)?;
     Ok(Learnt { info: plan.info(losses), elements: None, terms: Some((terms, network.inputs)) })
 }
 
 enum Texts<'a> {
-    Log(Vec<&'a [u32]>),
+    /// The numbers of the queries, and after them of the documents, in the order in which they are taken.
+    Log(Vec<u32>, &'a Terms),
     Prose(&'a Corpus, &'a Terms),
 }
 
@@ -57,14 +70,24 @@ struct Scratch {
 impl Texts<'_> {
     fn blocks(&self) -> usize {
         match self {
-            Texts::Log(texts) => texts.len().div_ceil(TEXTS_A_BLOCK),
+            Texts::Log(order, _) => order.len().div_ceil(TEXTS_A_BLOCK),
             Texts::Prose(corpus, _) => corpus.prose.blocks.len(),
         }
     }
 
     fn for_each(&self, block: usize, scratch: &mut Scratch, mut each: impl FnMut(&[u32])) -> Result<()> {
         match self {
-            Texts::Log(texts) => texts[block * TEXTS_A_BLOCK..].iter().take(TEXTS_A_BLOCK).for_each(|text| each(text)),
+            Texts::Log(order, Terms { of_query, of_doc, .. }) => {
+                let text =
+                    |&at: &u32| at.checked_sub(of_query.len() as u32).map_or_else(|| &of_query[at], |doc| &of_doc[doc]);
+                // The texts lie all over memory, so they are fetched together.
+                let texts: Ragged<u32> = order[block * TEXTS_A_BLOCK..]
+                    .iter()
+                    .take(TEXTS_A_BLOCK)
+                    .map(|at| text(at).iter().copied())
+                    .collect();
+                texts.iter().for_each(each);
+            }
             Texts::Prose(corpus, terms) => {
                 corpus.prose.blocks.read(block, &mut scratch.block)?;
                 for words in sentences(&scratch.block) {
@@ -122,5 +145,9 @@ impl Learner for Cbow<'_> {
 
     fn retire(&self, (mut top, _): Self::Worker) {
         self.network.output.merge(&mut top);
+    }
+
+    fn state(&mut self) -> State<'_> {
+        State { tables: self.network.tables().into(), on_disk: None }
     }
 }

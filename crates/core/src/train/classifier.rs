@@ -1,21 +1,25 @@
 //! Trains the classifier of collections on a finished space's query vectors.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use session2vec_text::normalise;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::corpus::{Corpus, Vote};
+use crate::job::Job;
 use crate::space::{FileWriter, section};
 use crate::svm::{self, Example};
-use crate::{Collections, Error, Event, Kind, Observer, Result, Space};
+use crate::{Collections, Error, Kind, LabelSource, Result, Space};
 
 /// The time taken follows the product of these two.
 const MOST_EXAMPLES: usize = 30_000;
 const MOST_COLLECTIONS: usize = 1000;
 /// Each collection keeps this many examples, however rarely they were searched.
 const OWN_EXAMPLES: usize = 20;
+/// The memory that a vote takes while the examples are chosen.
+const VOTE_BYTES: usize = 128;
 
 pub(super) struct Classifier {
     collections: Collections,
@@ -23,14 +27,71 @@ pub(super) struct Classifier {
 }
 
 impl Classifier {
+    /// Refuses before training if there would be no room to learn `corpus`'s collections from a model of `whole`.
+    pub fn check_room(corpus: &Corpus, whole: &Corpus, job: Job<'_>) -> Result<()> {
+        let Some(source) = corpus.label_source() else { return Ok(()) };
+        let (votes, vector) = (corpus.most_votes(source), job.settings.dim.unwrap_or(256) * size_of::<f32>());
+        // The model's queries are read from its file, and about as many terms.
+        let mapped = whole.is_public.iter().filter(|&&is_public| is_public).count() * vector;
+        job.holding(VOTE_BYTES * votes + votes.min(MOST_EXAMPLES) * vector + mapped).map(drop)
+    }
+
     /// `None` if the input does not put texts that the model knows into at least two collections.
     ///
     /// Texts are seen only through the saved space, so the planes hold nothing that `--min-users` withheld.
-    pub fn train(space: &Space, corpus: &Corpus, observer: Observer<'_>) -> Result<Option<Self>> {
-        let (votes, withheld) = corpus.votes()?;
+    pub fn train(space: &Space, corpus: &Corpus, job: Job<'_>) -> Result<Option<Self>> {
+        let Some(source) = corpus.label_source() else { return Ok(None) };
+        let (votes, withheld) = corpus.votes(source)?;
+        Classifier::fit(space, source, votes, withheld, job)
+    }
+
+    /// The classifier of `old`, with a plane more for each collection that is first in `new`. A labels file replaces it.
+    pub fn update(space: &Space, old: &Space, new: &Corpus, job: Job<'_>) -> Result<Option<Self>> {
+        let known = old.collections()?.filter(|_| new.label_source() != Some(LabelSource::Labels));
+        let Some(collections) = known else { return Classifier::train(space, new, job) };
+        let (source, width) = (collections.source, old.info().dim + 1);
+        let kept = Classifier { collections, planes: old.file.array(section::PLANES)?.to_vec() };
+        let is_known = |name: &str| kept.collections.names.iter().any(|known| normalise(known) == normalise(name));
+        let mut votes = new.votes(source)?.0;
+        let names = BTreeSet::from_iter(votes.iter().map(|vote| vote.collection));
+        let fresh: BTreeSet<&str> = names.into_iter().filter(|name| !is_known(name)).collect();
+        if fresh.is_empty() {
+            return Ok(Some(kept));
+        }
+        // The model's frequent queries and titles are what the new collections are not. No collection has an empty name.
+        let voted = BTreeSet::from_iter(votes.iter().map(|vote| vote.text));
+        let mut others = Vec::new();
+        for kind in [Kind::Query, Kind::Doc].into_iter().filter(|&kind| old.holds(kind)) {
+            let texts = old.most_frequent(kind, MOST_EXAMPLES / 4)?.into_iter();
+            others.extend(texts.filter_map(|item| if kind == Kind::Doc { item.title } else { Some(item.key) }));
+        }
+        let others = others.iter().filter(|text| !voted.contains(text.as_str()));
+        votes.extend(others.map(|text| Vote { text, collection: "", count: 1 }));
+        let Some(learnt) = Classifier::fit(space, source, votes, 0, job)? else { return Ok(Some(kept)) };
+        let added = learnt
+            .collections
+            .names
+            .iter()
+            .zip(learnt.planes.chunks(width))
+            .filter(|(name, _)| fresh.contains(name.as_str()));
+        let all: BTreeMap<_, _> = kept.collections.names.iter().zip(kept.planes.chunks(width)).chain(added).collect();
+        let names = all.keys().copied().cloned().collect();
+        Ok(Some(Classifier {
+            planes: all.into_values().flatten().copied().collect(),
+            collections: Collections { names, ..kept.collections },
+        }))
+    }
+
+    fn fit(
+        space: &Space,
+        source: LabelSource,
+        votes: Vec<Vote<'_>>,
+        withheld: usize,
+        job: Job<'_>,
+    ) -> Result<Option<Self>> {
         let mut weighted = weigh(votes);
         let (examples_given, collections_given) = (weighted.len(), sizes(&weighted).len() + withheld);
-        observer(Event::Stage { name: "Learning collections", steps: None });
+        job.stage("Learning collections")?;
         choose(&mut weighted);
         let embed = |(vote, _): &(Vote<'_>, f32)| space.direction(vote.text, Kind::Query);
         let vectors = weighted.par_iter().map(embed).collect::<Result<Vec<_>>>()?;
@@ -41,13 +102,14 @@ impl Classifier {
         if names.len() < 2 {
             let problem = "--labels needs queries that the model knows in at least two collections";
             let refusal = Error::Insufficient(format!("{problem}, and has them in {}", names.len()));
-            return if corpus.labels.are_given() { Err(refusal) } else { Ok(None) };
+            return if source == LabelSource::Labels { Err(refusal) } else { Ok(None) };
         }
         let class = |vote: &Vote<'_>| names.partition_point(|&name| name < vote.collection) as u32;
         let examples: Vec<Example<'_>> = (weighted.iter().zip(&vectors))
             .map(|(&(vote, weight), vector)| Example { vector, class: class(&vote), weight })
             .collect();
         let collections = Collections {
+            source,
             names: names.iter().map(|&name| name.into()).collect(),
             examples: examples.len(),
             examples_left_out: examples_given - examples.len(),

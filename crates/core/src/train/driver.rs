@@ -1,12 +1,15 @@
-//! Runs lock-free stochastic gradient descent: threads, the falling rate, progress and loss.
+//! Runs lock-free stochastic gradient descent: threads, the falling rate, progress, loss and checkpoints.
 
 use std::ops::AddAssign;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Event, Observer, Result};
+use super::checkpoint::{Checkpoints, State};
+use crate::job::Job;
+use crate::{Error, Event, Result};
 
 /// The rate falls in a line to this share of where it starts, as in word2vec.
 const LAST_RATE: f64 = 1e-4;
@@ -27,10 +30,13 @@ pub(crate) trait Learner: Sync {
 
     /// Hands back what the worker learnt and has not shared yet.
     fn retire(&self, worker: Self::Worker);
+
+    /// All that it has learnt, while no worker is out.
+    fn state(&mut self) -> State<'_>;
 }
 
 /// Loss, summed in `f64` so that it does not stall on a long run.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub loss: f64,
     pub examples: u64,
@@ -61,41 +67,95 @@ pub(crate) struct Schedule {
     pub seed: u64,
 }
 
-/// Trains on the current thread pool, and returns each epoch's mean loss.
-pub(crate) fn run(learner: &impl Learner, schedule: Schedule, name: &str, observer: Observer<'_>) -> Result<Vec<f64>> {
-    let threads = rayon::current_num_threads().min(learner.blocks() / BLOCKS_PER_THREAD).max(1);
-    let steps = learner.blocks() as u64 * u64::from(schedule.epochs);
-    observer(Event::Stage { name, steps: Some(steps) });
-    let mut rng = Rng::with_seed(schedule.seed);
-    let mut order: Vec<(usize, u64)> = (0..learner.blocks()).map(|block| (block, 0)).collect();
-    let mut losses = Vec::new();
-    for epoch in 0..schedule.epochs {
-        rng.shuffle(&mut order);
-        order.iter_mut().for_each(|(_, seed)| *seed = rng.u64(..));
-        let next = AtomicUsize::new(0);
-        let work = |_| -> Result<Tally> {
-            let (mut worker, mut tally) = (learner.worker(threads)?, Tally::default());
-            loop {
-                let turn = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&(block, seed)) = order.get(turn) else { break };
-                let done = (epoch as usize * order.len() + turn) as f64 / steps as f64;
-                let rate = schedule.rate * (1.0 - done).max(LAST_RATE) as f32;
-                tally += learner.learn(&mut worker, block, rate, &mut Rng::with_seed(seed))?;
-                tally.mean()?;
-                observer(Event::Advanced(1));
-            }
-            learner.retire(worker);
-            Ok(tally)
-        };
-        let mut total = Tally::default();
-        for tally in (0..threads).into_par_iter().with_max_len(1).map(work).collect::<Result<Vec<_>>>()? {
-            total += tally;
-        }
-        let loss = total.mean()?;
-        losses.push(loss);
-        observer(Event::Epoch { number: epoch + 1, of: schedule.epochs, loss });
+/// A block to learn from, and how.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Turn {
+    block: usize,
+    seed: u64,
+    rate: f32,
+}
+
+impl Schedule {
+    /// The turns of each epoch.
+    pub fn turns(self, blocks: usize) -> impl Iterator<Item = Vec<Turn>> {
+        let (mut rng, mut order) = (Rng::with_seed(self.seed), Vec::from_iter(0..blocks));
+        (0..self.epochs as usize).map(move |epoch| {
+            rng.shuffle(&mut order);
+            let turn = |(at, &block)| {
+                let done = (epoch * blocks + at) as f64 / (blocks * self.epochs as usize) as f64;
+                Turn { block, seed: rng.u64(..), rate: self.rate * (1.0 - done).max(LAST_RATE) as f32 }
+            };
+            order.iter().enumerate().map(turn).collect()
+        })
     }
-    Ok(losses)
+}
+
+/// All that a checkpoint holds besides the learner's state.
+#[derive(Default, Serialize, Deserialize)]
+struct Position {
+    losses: Vec<f64>,
+    /// Of the epoch under way.
+    turns: usize,
+    tally: Tally,
+}
+
+/// Trains on the current thread pool, from a checkpoint if there is one, and returns each epoch's mean loss.
+pub(crate) fn run(
+    learner: &mut impl Learner,
+    schedule: Schedule,
+    name: &str,
+    checkpoints: &Checkpoints,
+    job: Job<'_>,
+) -> Result<Vec<f64>> {
+    let blocks = learner.blocks();
+    job.tell(Event::Stage { name, steps: Some(blocks as u64 * u64::from(schedule.epochs)) })?;
+    let mut at: Position = checkpoints.resume(learner.state(), job)?.unwrap_or_default();
+    job.tell(Event::Advanced((at.losses.len() * blocks + at.turns) as u64))?;
+    for (number, turns) in (1..).zip(schedule.turns(blocks)).skip(at.losses.len()) {
+        while at.turns < blocks {
+            let (taken, tally) = take_turns(learner, &turns[at.turns..], || checkpoints.is_due(), job)?;
+            at.turns += taken;
+            at.tally += tally;
+            if checkpoints.is_due() && (number, at.turns) != (schedule.epochs, blocks) {
+                checkpoints.save(&at, learner.state(), job)?;
+            }
+        }
+        let loss = at.tally.mean()?;
+        at = Position { losses: [at.losses, vec![loss]].concat(), ..Position::default() };
+        job.tell(Event::Epoch { number, of: schedule.epochs, loss })?;
+    }
+    Ok(at.losses)
+}
+
+/// Takes `turns` until they end or it `should_pause`, and says how many it took.
+pub(crate) fn take_turns(
+    learner: &impl Learner,
+    turns: &[Turn],
+    should_pause: impl Fn() -> bool + Sync,
+    job: Job<'_>,
+) -> Result<(usize, Tally)> {
+    let threads = rayon::current_num_threads().min(learner.blocks() / BLOCKS_PER_THREAD).max(1);
+    let next = AtomicUsize::new(0);
+    let work = || -> Result<Tally> {
+        let (mut worker, mut tally) = (learner.worker(threads)?, Tally::default());
+        while let Some(&Turn { block, seed, rate }) = turns.get(next.fetch_add(1, Ordering::Relaxed)) {
+            tally += learner.learn(&mut worker, block, rate, &mut Rng::with_seed(seed))?;
+            tally.mean()?;
+            job.tell(Event::Advanced(1))?;
+            if should_pause() {
+                break;
+            }
+        }
+        learner.retire(worker);
+        Ok(tally)
+    };
+    // One thread's failure leaves the others no turns.
+    let work = |_| work().inspect_err(|_| next.store(turns.len(), Ordering::Relaxed));
+    let mut total = Tally::default();
+    for tally in (0..threads).into_par_iter().with_max_len(1).map(work).collect::<Result<Vec<_>>>()? {
+        total += tally;
+    }
+    Ok((next.into_inner().min(turns.len()), total))
 }
 
 #[cfg(test)]

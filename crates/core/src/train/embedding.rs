@@ -60,6 +60,12 @@ impl Network {
     }
 }
 
+impl SharedNetwork<'_> {
+    pub fn tables(&mut self) -> [&mut [f32]; 2] {
+        [self.inputs.values_mut(), self.output.values_mut()]
+    }
+}
+
 /// Fills `table` with values spread evenly over ±`spread`. They depend on the seed and not on the threads.
 pub(crate) fn randomise(table: &mut Matrix, spread: f32, seed: u64) {
     const ROWS_A_TASK: usize = 4096;

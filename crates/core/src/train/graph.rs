@@ -6,6 +6,7 @@ pub(crate) struct SessionGraph {
     /// An element in the high half and a neighbour in the low. One that may have none is linked to itself.
     links: Vec<u64>,
     last_query: Option<u32>,
+    elements: Vec<u32>,
     context: Vec<u32>,
 }
 
@@ -26,14 +27,18 @@ impl SessionGraph {
         }
     }
 
-    /// Calls `each` with every element and its context.
+    /// Calls `each` with every element, in rising order, and with the places of its context in that order.
     pub fn for_each_context(&mut self, mut each: impl FnMut(u32, &[u32])) {
         self.links.sort_unstable();
         self.links.dedup();
+        self.elements.clear();
+        self.elements.extend(self.links.iter().map(|&link| (link >> 32) as u32));
+        self.elements.dedup();
         for links in self.links.chunk_by(|a, b| a >> 32 == b >> 32) {
             let element = (links[0] >> 32) as u32;
             self.context.clear();
-            self.context.extend(links.iter().map(|&link| link as u32).filter(|&other| other != element));
+            let others = links.iter().map(|&link| link as u32).filter(|&other| other != element);
+            self.context.extend(others.map(|other| self.elements.partition_point(|&before| before < other) as u32));
             each(element, &self.context);
         }
     }

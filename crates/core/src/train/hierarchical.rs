@@ -41,6 +41,10 @@ impl<'a> Hierarchical<'a> {
         Hierarchical { tree, dim: nodes.dim(), nodes: SharedMatrix::new(nodes) }
     }
 
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        self.nodes.values_mut()
+    }
+
     pub fn top(&self, threads: usize) -> Result<TreeTop> {
         let rows = if threads > 1 { PRIVATE_NODES.min(self.nodes.rows()) } else { 0 };
         // Each thread nearly settles these nodes between merges, so their changes are averaged. A sum would overshoot.

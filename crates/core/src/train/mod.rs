@@ -1,6 +1,7 @@
 //! From a corpus to a model file.
 
 mod cbow;
+mod checkpoint;
 mod classifier;
 mod driver;
 mod elements;
@@ -16,6 +17,7 @@ mod query2vec;
 mod s2v;
 mod save;
 mod topics;
+mod update;
 mod vocabulary;
 mod writer;
 
@@ -24,69 +26,91 @@ use std::path::Path;
 
 use session2vec_kernels::Matrix;
 use session2vec_logs as logs;
+pub use update::{Drift, Update, update};
 
-use crate::corpus::{Corpus, Phrases, Terms};
+use crate::corpus::{Corpus, Phrases, Seen, Terms};
+use crate::job::Job;
 use crate::space::{FileWriter, is_model};
 use crate::store::WholeFile;
-use crate::{Error, Event, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
-
-enum Trained<'a> {
-    Joint(Box<joint::Joint<'a>>),
-    Paper(Box<save::Learnt<'a>>),
-}
+use crate::{Error, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
+pub(crate) use checkpoint::Checkpoints;
+use classifier::Classifier;
 
 /// Trains a model on `inputs` and saves it at `output`, which keeps its old contents unless all goes well.
 pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Observer<'_>) -> Result<Space> {
-    settings.check()?;
+    let job = Job::new(settings, observer)?;
     if inputs.logs.is_empty() && inputs.texts.is_empty() && inputs.catalog.is_none() {
         return Err(Error::WrongCall("there is nothing to train on: give a LOG, --catalog or --text".into()));
     }
     let whole = claim_output(output)?;
-    on_threads(settings, || {
-        let space = fit(Corpus::read(inputs, settings, observer)?, settings, whole.file(), output, observer)?;
+    job.on_threads(|| {
+        let mut seen = Seen::default();
+        if settings.model == Model::Joint {
+            seen.add_files(&inputs.logs)?;
+        }
+        let corpus = Corpus::read(inputs, job)?;
+        let checkpoints = Checkpoints::beside(output, corpus.digest(), job)?;
+        let space = fit(corpus, seen, whole.file(), output, &checkpoints, job)?;
         whole.commit()?;
+        checkpoints.remove();
         Ok(space)
     })
 }
 
-/// Trains on `corpus`, and writes the model to `file`. `path` is what errors call it.
+/// Trains on `corpus`, which is from the files in `seen`, and writes the model to `file`. `path` is what errors call it.
 pub(crate) fn fit(
     mut corpus: Corpus,
-    settings: &Settings,
+    seen: Seen,
     file: &File,
     path: &Path,
-    observer: Observer<'_>,
+    checkpoints: &Checkpoints,
+    job: Job<'_>,
 ) -> Result<Space> {
+    let (settings, budget) = (job.settings, job.budget.expecting(corpus.bytes()));
+    let with_corpus = Job { budget, ..job }.holding(corpus.bytes())?;
+    Classifier::check_room(&corpus, &corpus, with_corpus)?;
     let cut = topics::Cut::wanted(settings);
     let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
     let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
-    let terms = needs_terms.then(|| Terms::of(&corpus, phrases)).transpose()?;
+    job.stage("Finding terms")?;
+    let mut terms = needs_terms.then(|| Terms::of(&corpus, phrases, with_corpus)).transpose()?;
     if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
-        cut.apply(&mut corpus, terms, settings, observer)?;
+        cut.apply(&mut corpus, terms, checkpoints, with_corpus.holding(terms.bytes())?)?;
     }
-    let trained = match (settings.model, &terms) {
-        (Model::Joint, Some(terms)) => Trained::Joint(Box::new(joint::train(&corpus, terms, settings, observer)?)),
-        (model, terms) => Trained::Paper(Box::new(match (model, terms) {
-            (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, settings, observer)?,
-            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, settings, observer)?,
-            (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, settings, observer)?,
-            (Model::S2vPlus, terms) => s2v::train(&corpus, terms.as_ref(), settings, observer)?,
-            _ => s2v::train(&corpus, None, settings, observer)?,
-        })),
-    };
+    terms.take_if(|_| settings.model == Model::S2v);
+    let job =
+        with_corpus.holding(terms.as_ref().map_or(0, Terms::bytes) + checkpoints.cuts.get().map_or(0, Vec::len))?;
 
-    observer(Event::Stage { name: "Saving", steps: None });
     let writer = FileWriter::new(file, path)?;
-    match trained {
-        Trained::Joint(model) => model.save(writer, settings)?,
-        Trained::Paper(model) => model.save(writer, &corpus, settings)?,
+    if let (Model::Joint, Some(terms)) = (settings.model, &terms) {
+        joint::train(&corpus, terms, seen, writer, checkpoints, job)?;
+    } else {
+        let learnt = match (settings.model, &terms) {
+            (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, checkpoints, job)?,
+            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, checkpoints, job)?,
+            (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, checkpoints, job)?,
+            (model, terms) => s2v::train(&corpus, terms.as_ref(), job, |learner, schedule| {
+                learner.check_linked(&corpus, model)?;
+                driver::run(learner, schedule, &format!("Training {model}"), checkpoints, job)
+            })?,
+        };
+        job.stage("Saving")?;
+        learnt.save(writer, &corpus, settings)?;
     }
-    let mut space = Space::map(file, path)?;
-    if let Some(classifier) = classifier::Classifier::train(&space, &corpus, observer)? {
-        classifier.save(FileWriter::resume(space.file, file, path)?)?;
-        space = Space::map(file, path)?;
-    }
-    Ok(space)
+    drop(terms);
+    with_classifier(file, path, |space| Classifier::train(space, &corpus, job))
+}
+
+/// The model in `file`, with the classifier that `train` makes of it added.
+fn with_classifier(
+    file: &File,
+    path: &Path,
+    train: impl FnOnce(&Space) -> Result<Option<Classifier>>,
+) -> Result<Space> {
+    let space = Space::map(file, path)?;
+    let Some(classifier) = train(&space)? else { return Ok(space) };
+    classifier.save(FileWriter::resume(space.file, file, path)?)?;
+    Space::map(file, path)
 }
 
 /// Calls `each` with the log's sessions as training sees them once they are cut where the topic changes.
@@ -97,10 +121,12 @@ pub fn read_sessions_by_topic<E: From<Error>>(
     each: impl FnMut(&logs::Session<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
     let settings = Settings { session_cosine: Some(SessionCosine::AtLeast(cosine)), ..Settings::default() };
-    settings.check()?;
-    let mut corpus = Corpus::read(inputs, &settings, observer)?;
-    let terms = Terms::of(&corpus, Phrases::Mined)?;
-    topics::Cut { cosine, cuts_own_ids: true }.apply(&mut corpus, &terms, &settings, observer)?;
+    let job = Job::new(&settings, observer)?;
+    let mut corpus = Corpus::read(inputs, job)?;
+    let job = job.holding(corpus.bytes())?;
+    let terms = Terms::of(&corpus, Phrases::Mined, job)?;
+    let cut = topics::Cut { cosine, cuts_own_ids: true };
+    cut.apply(&mut corpus, &terms, &Checkpoints::none(), job.holding(terms.bytes())?)?;
     corpus.for_each_session_as_text(each)
 }
 
@@ -112,12 +138,6 @@ fn claim_output(output: &Path) -> Result<WholeFile> {
         return Err(Error::WrongCall(format!("{path} exists and is not a model, so it is kept; give -o another path")));
     }
     WholeFile::create(output)
-}
-
-pub(crate) fn on_threads<T: Send>(settings: &Settings, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.thread_count()).build();
-    let refused = |cause| Error::System { action: "start threads".into(), cause: std::io::Error::other(cause) };
-    pool.map_err(refused)?.install(work)
 }
 
 fn zeros(rows: usize, dim: usize) -> Result<Matrix> {

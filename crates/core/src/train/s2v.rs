@@ -5,96 +5,105 @@
 //! context vector, and the session vector, takes the whole gradient of x (equations 12, 14 and 15).
 
 use fastrand::Rng;
-use session2vec_kernels::{SharedMatrix, SharedRow, add_to_rows, padded, sum_rows};
+use session2vec_kernels::{Matrix, SharedMatrix, SharedRow, add_to_rows, padded, sum_rows};
 
-use super::driver::{self, Learner, Tally};
+use super::checkpoint::State;
+use super::driver::{Learner, Schedule, Tally};
 use super::elements::Elements;
 use super::embedding::{Network, SharedNetwork};
 use super::hierarchical::TreeTop;
-use super::instances::{Instance, Instances, decode};
+use super::instances::{BLOCK_SESSIONS, Block, Instance, Instances};
 use super::plan::{Defaults, Plan};
 use super::save::Learnt;
 use super::vocabulary::Vocabulary;
 use super::zeros;
 use crate::corpus::{Corpus, Terms};
-use crate::store::Ragged;
-use crate::{Error, Event, Kind, Observer, Result, Settings};
+use crate::job::Job;
+use crate::store::FloatFile;
+use crate::{Error, Model, Result};
 
-const DEFAULTS: Defaults = Defaults { dim: 100, rate: 0.025, subsample: 0.0, visits: 150, budget: 10_000_000 };
+const DEFAULTS: Defaults =
+    Defaults { dim: 100, rate: 0.025, subsample: 0.0, visits: 150, budget: 10_000_000, most_min_count: 2 };
 
-/// Trains s2v+ if it is given terms, and s2v if not.
+/// A session has about this many instances, and any of them may be in the context of its first.
+const FETCHED_AHEAD: usize = 8;
+
+/// Trains s2v+ if it is given terms, and s2v if not. `drive` takes the learner through a schedule, and gives the losses.
 pub(crate) fn train<'a>(
     corpus: &Corpus,
     terms: Option<&'a Terms>,
-    settings: &Settings,
-    observer: Observer<'_>,
+    job: Job<'_>,
+    drive: impl FnOnce(&mut S2v<'_>, Schedule) -> Result<Vec<f64>>,
 ) -> Result<Learnt<'a>> {
-    observer(Event::Stage { name: "Building session graphs", steps: None });
-    let elements = Elements::of(corpus);
-    let kinds = corpus.elements();
+    job.stage("Building session graphs")?;
+    let (elements, kinds) = (Elements::of(corpus), corpus.elements());
     let counts = kinds.map(|(_, items)| items.counts.as_slice()).concat();
-    let plan = Plan::new(settings, DEFAULTS, &counts);
+    let term_counts = terms.map_or(&[][..], |terms| &terms.log_counts);
+    let plan = Plan::new(job.settings, DEFAULTS, &counts);
+    let plan = plan.fitted(&[(&counts, 2), (term_counts, 2)], counts.len() + term_counts.len(), job)?;
     // Most elements occur once. Taking them in the order of their text puts a site's pages under one branch.
     let order =
         kinds.iter().flat_map(|&(kind, items)| items.in_order().iter().map(move |&id| elements.number(kind, id)));
     let vocabulary = Vocabulary::new(&counts, order, plan.min_count, plan.subsample);
-    let instances = Instances::build(corpus, &vocabulary)?;
-    if instances.linked == 0 {
-        return Err(nothing_linked(corpus, settings, plan));
-    }
+    drop(counts);
+    let term_rows = terms
+        .map(|terms| Vocabulary::new(term_counts, terms.in_order().iter().copied(), plan.min_count, plan.subsample));
+    let instances = Instances::build(corpus, &vocabulary, terms.zip(term_rows.as_ref()))?;
 
-    let mut term_part = terms.map(|terms| term_network(terms, elements, &vocabulary, plan)).transpose()?;
-    let mut network = Network::new(vocabulary, plan.dim, settings.seed)?;
-    let mut needs = zeros(corpus.sessions.len() as usize, plan.dim)?;
-    let learner = S2v {
+    let mut network = Network::new(vocabulary, plan.dim, job.settings.seed)?;
+    let mut term_network = term_rows.map(|rows| Network::new(rows, plan.dim, !job.settings.seed)).transpose()?;
+    let needs = (plan.schedule.epochs > 1).then(|| FloatFile::zeros(instances.sessions() * padded(plan.dim)));
+    let mut learner = S2v {
         instances,
-        needs: SharedMatrix::new(&mut needs),
+        needs: needs.transpose()?,
         elements: network.share(),
-        terms: term_part.as_mut().map(|(network, of_element)| (network.share(), &*of_element)),
-        width: padded(plan.dim),
+        terms: term_network.as_mut().map(Network::share),
+        plan,
     };
-    let losses = driver::run(&learner, plan.schedule, &format!("Training {}", settings.model), observer)?;
-    let terms = terms.zip(term_part.map(|(network, _)| network.inputs));
+    let losses = drive(&mut learner, plan.schedule)?;
+    let terms = terms.zip(term_network.map(|network| network.inputs));
     Ok(Learnt { info: plan.info(losses), elements: Some(network.inputs), terms })
 }
 
-/// The lower half of s2v+, with the term rows of each element row.
-fn term_network(terms: &Terms, elements: Elements, rows: &Vocabulary, plan: Plan) -> Result<(Network, Ragged<u32>)> {
-    let vocabulary = Vocabulary::new(&terms.log_counts, terms.keys.sorted(|_| true), plan.min_count, plan.subsample);
-    let terms_of = |&element: &u32| match elements.item(element) {
-        (Kind::Query, query) => &terms.of_query[query],
-        (Kind::Doc, doc) => &terms.of_doc[doc],
-        _ => &[],
-    };
-    let rows_of = |element| terms_of(element).iter().filter_map(|&term| vocabulary.row(term));
-    let of_element = rows.items().iter().map(rows_of).collect();
-    Ok((Network::new(vocabulary, plan.dim, !plan.schedule.seed)?, of_element))
-}
-
-fn nothing_linked(corpus: &Corpus, settings: &Settings, plan: Plan) -> Error {
-    let cause = if corpus.sessions.len() == 0 {
-        "there is no log".into()
-    } else if plan.min_count > 1 && (corpus.clicks() > 0 || corpus.has_rewrites) {
-        format!("none is left at --min-count {}; lower it", plan.min_count)
-    } else if corpus.has_rewrites {
-        "the log has no clicks, and the cosine rule cut every session; try --session-cosine off".into()
-    } else {
-        "the log has no clicks and no session with a second query".into()
-    };
-    Error::Insufficient(format!("{} learns from clicks and successive queries, and {cause}", settings.model))
-}
-
-struct S2v<'a> {
+pub(crate) struct S2v<'a> {
     instances: Instances,
-    /// The session vectors: each session's information need.
-    needs: SharedMatrix<'a>,
+    /// The session vectors, each session's information need, between epochs. One epoch has no use for them afterwards.
+    needs: Option<FloatFile>,
     elements: SharedNetwork<'a>,
-    terms: Option<(SharedNetwork<'a>, &'a Ragged<u32>)>,
-    width: usize,
+    terms: Option<SharedNetwork<'a>>,
+    plan: Plan,
 }
 
-struct Worker {
+impl S2v<'_> {
+    fn prefetch(&self, instance: &Instance<'_>) {
+        instance.row.inspect(|&row| self.elements.inputs.row(row as usize).prefetch());
+        if let Some(network) = &self.terms {
+            instance.terms.iter().for_each(|&term| network.inputs.row(term as usize).prefetch());
+        }
+    }
+
+    /// Refuses a corpus in which no element has a neighbour.
+    pub fn check_linked(&self, corpus: &Corpus, model: Model) -> Result<()> {
+        let min_count = self.plan.min_count;
+        let cause = if self.instances.linked > 0 {
+            return Ok(());
+        } else if corpus.sessions.len() == 0 {
+            "there is no log".into()
+        } else if min_count > 1 && (corpus.clicks() > 0 || corpus.has_rewrites) {
+            format!("none is left at --min-count {min_count}; lower it")
+        } else if corpus.has_rewrites {
+            "the log has no clicks, and the cosine rule cut every session; try --session-cosine off".into()
+        } else {
+            "the log has no clicks and no session with a second query".into()
+        };
+        Err(Error::Insufficient(format!("{model} learns from clicks and successive queries, and {cause}")))
+    }
+}
+
+pub(crate) struct Worker {
     block: Vec<u32>,
+    /// The vectors of the block's sessions.
+    needs: Matrix,
     element_top: TreeTop,
     term_top: Option<TreeTop>,
 }
@@ -103,40 +112,57 @@ impl Learner for S2v<'_> {
     type Worker = Worker;
 
     fn blocks(&self) -> usize {
-        self.instances.blocks.len()
+        self.instances.blocks()
     }
 
     fn worker(&self, threads: usize) -> Result<Worker> {
-        let term_top = self.terms.as_ref().map(|(network, _)| network.output.top(threads)).transpose()?;
-        Ok(Worker { block: Vec::new(), element_top: self.elements.output.top(threads)?, term_top })
+        let term_top = self.terms.as_ref().map(|network| network.output.top(threads)).transpose()?;
+        let needs = zeros(BLOCK_SESSIONS, self.plan.dim)?;
+        Ok(Worker { block: Vec::new(), needs, element_top: self.elements.output.top(threads)?, term_top })
     }
 
     fn learn(&self, worker: &mut Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Tally> {
-        self.instances.blocks.read(block, &mut worker.block)?;
-        let instances: Vec<Instance<'_>> = decode(&worker.block).collect();
-        let mut step =
-            Step { x: vec![0.0; self.width], gradient: vec![0.0; self.width], inputs: Vec::new(), rate, rng };
+        let Block { instances, sessions, first_session } = self.instances.read(block, &mut worker.block)?;
+        let width = worker.needs.width();
+        let (first, values) = (first_session * width, sessions.len() * width);
+        match &self.needs {
+            Some(needs) => needs.read(first, &mut worker.needs.values_mut()[..values])?,
+            None => worker.needs.values_mut()[..values].fill(0.0),
+        }
+        let needs = SharedMatrix::new(&mut worker.needs);
+        let mut step = Step { x: vec![0.0; width], gradient: vec![0.0; width], inputs: Vec::new(), rate, rng };
         let mut tally = Tally::default();
-        for (at, &Instance { session, element, context }) in instances.iter().enumerate() {
-            if let Some(next) = instances.get(at + 1) {
-                worker.element_top.upcoming = Some(next.element);
-                next.context.iter().for_each(|&row| self.elements.inputs.row(row as usize).prefetch());
-                self.needs.row(next.session as usize).prefetch();
-            }
-            let need = self.needs.row(session as usize);
-            tally += step.learn(&self.elements, &mut worker.element_top, need, context.iter(), &[element]);
-            if let (Some((network, terms)), Some(top)) = (&self.terms, &mut worker.term_top) {
-                tally += step.learn(network, top, need, context.iter().flat_map(|&row| &terms[row]), &terms[element]);
+        for (session, (places, repeats)) in sessions.into_iter().enumerate() {
+            let (own, need) = (&instances[places.clone()], needs.row(session));
+            for at in (0..repeats).flat_map(|_| places.clone()) {
+                // While one instance is learnt, what the next will predict is fetched, and a later one's own rows.
+                instances.get(at + FETCHED_AHEAD).inspect(|later| self.prefetch(later));
+                let (Instance { row, context, terms }, next) = (instances[at], instances.get(at + 1));
+                let context = context.iter().map(|&place| &own[place as usize]);
+                let rows = context.clone().filter_map(|other| other.row);
+                let then = next.and_then(|next| next.row);
+                tally += step.learn(&self.elements, &mut worker.element_top, need, rows, row.as_slice(), then);
+                if let (Some(network), Some(top)) = (&self.terms, &mut worker.term_top) {
+                    let then = next.and_then(|next| next.terms.first().copied());
+                    tally +=
+                        step.learn(network, top, need, context.flat_map(|other| other.terms).copied(), terms, then);
+                }
             }
         }
+        self.needs.iter().try_for_each(|needs| needs.write(first, &worker.needs.values()[..values]))?;
         Ok(tally)
     }
 
     fn retire(&self, mut worker: Worker) {
         self.elements.output.merge(&mut worker.element_top);
-        if let (Some((network, _)), Some(top)) = (&self.terms, &mut worker.term_top) {
+        if let (Some(network), Some(top)) = (&self.terms, &mut worker.term_top) {
             network.output.merge(top);
         }
+    }
+
+    fn state(&mut self) -> State<'_> {
+        let of_terms = self.terms.iter_mut().flat_map(|network| network.tables());
+        State { tables: self.elements.tables().into_iter().chain(of_terms).collect(), on_disk: self.needs.as_ref() }
     }
 }
 
@@ -150,28 +176,29 @@ struct Step<'a, 'r> {
 }
 
 impl<'a> Step<'a, '_> {
-    /// Predicts each of `targets` from one x: an element's terms all have the same context.
+    /// Predicts each of `targets` from one x: an element's terms all have the same context. `then` comes next.
     #[inline]
-    fn learn<'c>(
+    fn learn(
         &mut self,
-        network: &SharedNetwork<'a>,
+        network: &'a SharedNetwork<'_>,
         top: &mut TreeTop,
         need: SharedRow<'a>,
-        context: impl Iterator<Item = &'c u32>,
+        context: impl Iterator<Item = u32>,
         targets: &[u32],
+        then: Option<u32>,
     ) -> Tally {
         let mut tally = Tally::default();
         if targets.is_empty() {
             return tally;
         }
         self.inputs.clear();
-        self.inputs.extend(context.map(|&row| network.inputs.row(row as usize)));
+        self.inputs.extend(context.map(|row| network.inputs.row(row as usize)));
         self.x.fill(0.0);
         self.gradient.fill(0.0);
         sum_rows(&mut self.x, &self.inputs, 1.0 / self.inputs.len().max(1) as f32);
         sum_rows(&mut self.x, &[need], 1.0);
         for (at, &target) in targets.iter().enumerate() {
-            top.upcoming = targets.get(at + 1).copied().or(top.upcoming);
+            top.upcoming = targets.get(at + 1).copied().or(then);
             if network.vocabulary.keeps(target, self.rng) {
                 tally += network.output.learn(top, &self.x, target, self.rate, &mut self.gradient);
             }

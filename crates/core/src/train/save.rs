@@ -27,7 +27,7 @@ impl Learnt<'_> {
                 let is_rare = |&&count: &&u64| (1..model.info.min_count.into()).contains(&count);
                 model.info.too_rare.insert(kind, items.counts.iter().filter(is_rare).count());
             }
-            for &(kind, ref ids) in written.iter().filter(|(kind, _)| has_all_kinds || *kind == Kind::Query) {
+            for (&kind, ids) in written.iter().filter(|&(&kind, _)| has_all_kinds || kind == Kind::Query) {
                 model.vectors(kind, Table::Own, ids, |id, out| own.add_to(out, &[elements.number(kind, id)]))?;
             }
         }
@@ -42,7 +42,7 @@ impl Learnt<'_> {
             let site_pages = site_pages(corpus);
             let docs_have_text = terms.of_doc.iter().any(|terms| !terms.is_empty());
             // Sums of no terms would only hide the documents' own vectors.
-            for &(kind, ref ids) in written.iter().filter(|(kind, _)| *kind == Kind::Query || docs_have_text) {
+            for (&kind, ids) in written.iter().filter(|&(&kind, _)| kind == Kind::Query || docs_have_text) {
                 model.vectors(kind, Table::Summed, ids, |id, out| match kind {
                     Kind::Query => vectors.add_to(out, &terms.of_query[id]),
                     Kind::Doc => vectors.add_to(out, &terms.of_doc[id]),

@@ -3,8 +3,11 @@
 use session2vec_kernels::{dot, normalise};
 
 use super::cbow;
-use crate::corpus::{Corpus, Sessions, Terms};
-use crate::{Event, Model, Observer, Result, SessionCosine, Settings};
+use super::checkpoint::Checkpoints;
+use super::embedding::Embedding;
+use crate::corpus::{Corpus, Session, Sessions, Terms};
+use crate::job::Job;
+use crate::{Model, Result, SessionCosine, Settings, without_losses};
 
 const PAPERS_COSINE: f32 = 0.5;
 
@@ -25,45 +28,66 @@ impl Cut {
         }
     }
 
-    pub fn apply(self, corpus: &mut Corpus, terms: &Terms, settings: &Settings, observer: Observer<'_>) -> Result<()> {
-        let may_cut = |own_id: u32| self.cuts_own_ids || own_id == 0;
-        let mut has_work = false;
-        corpus.sessions.for_each(|session| has_work |= session.searches.len() > 1 && may_cut(session.visit.own_id))?;
-        if !has_work {
-            return Ok(());
+    pub fn apply(self, corpus: &mut Corpus, terms: &Terms, checkpoints: &Checkpoints, job: Job<'_>) -> Result<()> {
+        if checkpoints.cuts.get().is_none() {
+            let Some(vectors) = self.vectors(corpus, terms, job)? else { return Ok(()) };
+            checkpoints.cuts.set(self.decide(corpus, terms, &vectors)?).ok();
         }
+        checkpoints.cuts.get().map_or(Ok(()), |cuts| self.make(corpus, cuts))
+    }
+
+    /// The CBOW vectors that the rule goes by, unless it has no session to cut.
+    fn vectors(self, corpus: &Corpus, terms: &Terms, job: Job<'_>) -> Result<Option<Embedding>> {
+        let mut has_work = false;
+        corpus.sessions.for_each(|session| has_work |= session.searches.len() > 1 && self.may_cut(session))?;
         // The user's dimension, epochs and rate are for the model that they asked for.
-        let plain = Settings { seed: settings.seed, ..Settings::default() };
-        let without_losses = |event: Event<'_>| {
-            if !matches!(event, Event::Epoch { .. }) {
-                observer(event);
-            }
-        };
-        let Some((_, vectors)) = cbow::train(corpus, terms, &plain, &without_losses)?.terms else { return Ok(()) };
-        let (mut earlier, mut later) = (vec![0.0; vectors.table.width()], vec![0.0; vectors.table.width()]);
-        let embed = |query: u32, out: &mut [f32]| {
-            out.fill(0.0);
-            vectors.add_to(out, &terms.of_query[query]);
-            normalise(out) > 0.0
-        };
+        let settings = &Settings { seed: job.settings.seed, ..Settings::default() };
+        let job = Job { settings, observer: &without_losses(job.observer), ..job };
+        let learnt = has_work.then(|| cbow::train(corpus, terms, &Checkpoints::none(), job)).transpose()?;
+        Ok(learnt.and_then(|learnt| Some(learnt.terms?.1)))
+    }
+
+    /// For each two successive searches, 1 if the session ends between them.
+    fn decide(self, corpus: &Corpus, terms: &Terms, vectors: &Embedding) -> Result<Vec<u8>> {
+        let stretches = corpus.sessions.map_stretches(|stretch| {
+            let (mut earlier, mut later) = (vec![0.0; vectors.table.width()], vec![0.0; vectors.table.width()]);
+            let (mut cuts, mut was_known) = (Vec::new(), false);
+            stretch.try_for_each(|session| {
+                for (at, search) in session.searches.iter().enumerate().filter(|_| session.searches.len() > 1) {
+                    std::mem::swap(&mut earlier, &mut later);
+                    later.fill(0.0);
+                    vectors.add_to(&mut later, &terms.of_query[search.query]);
+                    // A query with no known term says nothing about the topic.
+                    let is_known = normalise(&mut later) > 0.0;
+                    let are_known = std::mem::replace(&mut was_known, is_known) && is_known;
+                    let is_cut = are_known && self.may_cut(session) && dot(&earlier, &later) < self.cosine;
+                    cuts.extend((at > 0).then_some(u8::from(is_cut)));
+                }
+                Ok(())
+            })?;
+            Ok(cuts)
+        })?;
+        Ok(stretches.concat())
+    }
+
+    fn make(self, corpus: &mut Corpus, cuts: &[u8]) -> Result<()> {
+        let mut cuts = cuts.iter();
         corpus.session_cosine = Some(self.cosine);
         corpus.sessions = Sessions::collect(|keep| {
-            corpus.sessions.try_for_each(|mut session| {
-                let mut next = 1;
-                while next < session.searches.len() && may_cut(session.visit.own_id) {
-                    // A query with no known term says nothing about the topic.
-                    let are_known = embed(session.searches[next - 1].query, &mut earlier)
-                        && embed(session.searches[next].query, &mut later);
-                    if are_known && dot(&earlier, &later) < self.cosine {
-                        let (ended, rest) = session.split_at(next);
-                        keep(ended)?;
-                        (session, next) = (rest, 0);
-                    }
-                    next += 1;
+            corpus.sessions.try_for_each(|session| {
+                let (mut rest, mut start) = (session, 0);
+                for (at, _) in (1..session.searches.len()).zip(cuts.by_ref()).filter(|&(_, &cut)| cut == 1) {
+                    let ended;
+                    (ended, rest) = rest.split_at(at - std::mem::replace(&mut start, at));
+                    keep(ended)?;
                 }
-                keep(session)
+                keep(rest)
             })
         })?;
         Ok(())
+    }
+
+    fn may_cut(self, session: Session<'_>) -> bool {
+        self.cuts_own_ids || session.visit.own_id == 0
     }
 }

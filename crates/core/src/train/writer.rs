@@ -1,9 +1,14 @@
 //! Writes the parts that every model has: items, titles and the description. It applies `--min-users`.
 
+use std::collections::BTreeMap;
+
 use crate::corpus::{Corpus, Terms};
 use crate::space::{FileWriter, Table, section};
 use crate::store::Dictionary;
 use crate::{Info, Kind, Result, Settings};
+
+/// For each kind of element, the corpus's ids in the model's order.
+pub(crate) type Written = BTreeMap<Kind, Vec<u32>>;
 
 /// A model file in the making.
 pub(crate) struct ModelWriter<'a> {
@@ -13,7 +18,8 @@ pub(crate) struct ModelWriter<'a> {
 }
 
 impl<'a> ModelWriter<'a> {
-    /// `info` has what training decided. The rest comes from the settings and the corpus.
+    /// `info` has what training decided, and counts what the corpus lacks of earlier logs. The rest
+    /// comes from the settings and the corpus.
     pub fn new(file: FileWriter<'a>, corpus: &'a Corpus, settings: &Settings, info: Info) -> Self {
         let info = Info {
             model: settings.model,
@@ -21,36 +27,35 @@ impl<'a> ModelWriter<'a> {
             session_cosine: corpus.session_cosine,
             min_users: settings.min_users,
             word_breaks: settings.word_breaks,
-            sessions: corpus.sessions.len(),
-            searches: corpus.queries.counts.iter().sum(),
+            sessions: info.sessions + corpus.sessions.len(),
+            searches: info.searches + corpus.queries.counts.iter().sum::<u64>(),
             clicks: corpus.clicks(),
             ..info
         };
         ModelWriter { file, corpus, info }
     }
 
-    /// Writes the queries that enough people typed, the documents and the sites. Returns the corpus's ids of each
-    /// kind that there is, in the order written.
-    pub fn elements(&mut self) -> Result<Vec<(Kind, Vec<u32>)>> {
-        let (corpus, mut written) = (self.corpus, Vec::new());
+    /// Writes the queries that enough people typed, the documents and the sites.
+    pub fn elements(&mut self) -> Result<Written> {
+        let (corpus, mut written) = (self.corpus, Written::new());
         for (kind, items) in corpus.elements().into_iter().filter(|(_, items)| items.len() > 0) {
-            let mut ids = items.in_order().to_vec();
+            let ids = items.sorted(|id| kind != Kind::Query || corpus.is_public[id as usize]);
             if kind == Kind::Query {
-                ids.retain(|&query| corpus.is_public[query as usize]);
-                self.info.withheld.insert(kind, items.len() - ids.len());
+                *self.info.withheld.entry(kind).or_default() += items.len() - ids.len();
             } else if kind == Kind::Doc {
                 self.file.strings(section::TITLES, ids.iter().map(|&doc| corpus.title(doc).unwrap_or_default()))?;
             }
             self.items(kind, &items.keys, &items.counts, &ids)?;
-            written.push((kind, ids));
+            written.insert(kind, ids);
         }
         Ok(written)
     }
 
     /// Writes those terms with a vector that enough people typed or a text contains, and returns their ids.
     pub fn terms(&mut self, terms: &Terms, has_vector: impl Fn(u32) -> bool) -> Result<Vec<u32>> {
-        let ids = terms.keys.sorted(|term| terms.is_public[term as usize] && has_vector(term));
-        self.info.withheld.insert(Kind::Term, terms.is_public.iter().filter(|&&public| !public).count());
+        let mut ids = terms.in_order().to_vec();
+        ids.retain(|&term| terms.is_public[term as usize] && has_vector(term));
+        *self.info.withheld.entry(Kind::Term).or_default() += terms.is_public.iter().filter(|&&public| !public).count();
         self.items(Kind::Term, &terms.keys, &terms.counts, &ids)?;
         Ok(ids)
     }

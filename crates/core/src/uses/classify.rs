@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::space::section;
-use crate::{Error, Kind, Result, Space, svm};
+use crate::{Error, Kind, LabelSource, Result, Space, svm};
 
 /// What a model's classifier knows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Collections {
+    /// What it learnt them from.
+    pub source: LabelSource,
     /// The collections that it ranks, in alphabetical order.
     pub names: Vec<String>,
     /// How many more the input had: past the limit, searched by too few people, or with no text that has a vector.

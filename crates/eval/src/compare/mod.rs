@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use session2vec_core::{
-    Error, Event, Inputs, Kind, Model, Observer, Question, Result, Settings, Study, Survey, Variant,
+    Error, Event, Inputs, Kind, Model, Observer, Question, Result, Settings, Study, Survey, Variant, without_losses,
 };
 
 pub use extras::Extras;
@@ -49,7 +49,8 @@ pub struct Comparison {
     pub(crate) twins: Option<Twins>,
 }
 
-/// Compares every model, each with its own defaults and the seed, threads, word breaks and `min_users` of `settings`.
+/// Compares every model, each with its own defaults and the seed, threads, memory, word breaks and `min_users` of
+/// `settings`.
 pub fn compare(inputs: &Inputs, settings: &Settings, extras: &Extras, observer: Observer<'_>) -> Result<Comparison> {
     let study = Study::read(inputs, settings, observer)?;
     let tasks: Vec<Task> = [Kind::Doc, Kind::Query].into_iter().filter_map(|kind| Task::new(&study, kind)).collect();
@@ -59,17 +60,14 @@ pub fn compare(inputs: &Inputs, settings: &Settings, extras: &Extras, observer: 
     }
     let (judged, trained, skipped, map) = Default::default();
     let mut found = Comparison { log: study.survey()?, tasks, judged, trained, skipped, map, twins: None };
-    let without_losses = |event: Event<'_>| {
-        if !matches!(event, Event::Epoch { .. }) {
-            observer(event);
-        }
-    };
     let mut default_model = None;
     for model in MODELS {
         let started = Instant::now();
-        let Settings { seed, threads, min_users, word_breaks, .. } = *settings;
-        let trained = study
-            .train(&Settings { model, seed, threads, min_users, word_breaks, ..Settings::default() }, &without_losses);
+        let Settings { seed, threads, memory, min_users, word_breaks, .. } = *settings;
+        let trained = study.train(
+            &Settings { model, seed, threads, memory, min_users, word_breaks, ..Settings::default() },
+            &without_losses(observer),
+        );
         // Every verdict is about the default model, so there is none without it.
         let space = match if model == Model::Joint { Ok(trained?) } else { unless_unable(trained)? } {
             Ok(space) => space,
@@ -83,7 +81,7 @@ pub fn compare(inputs: &Inputs, settings: &Settings, extras: &Extras, observer: 
             seconds: started.elapsed().as_secs_f64(),
             losses: space.info().losses.clone(),
         });
-        observer(Event::Stage { name: &format!("Scoring {model}"), steps: None });
+        observer(Event::Stage { name: &format!("Scoring {model}"), steps: None })?;
         for (at, (name, question)) in uses(model).iter().enumerate() {
             for task in &mut found.tasks {
                 if let Err(cause) = unless_unable(task.add_model(name, &space, question))? {
@@ -98,7 +96,7 @@ pub fn compare(inputs: &Inputs, settings: &Settings, extras: &Extras, observer: 
             _ => {}
         }
     }
-    observer(Event::Stage { name: "Scoring the baselines", steps: None });
+    observer(Event::Stage { name: "Scoring the baselines", steps: None })?;
     found.tasks.iter_mut().try_for_each(|task| task.add_baselines(&study))?;
     if let Some(space) = default_model {
         extras.add_bm25(&mut found.judged, &space)?;
@@ -125,7 +123,9 @@ fn uses(model: Model) -> Vec<(String, Question)> {
 /// Sets apart, with its message, the failure of a model that does not suit the data. Any other failure stands.
 fn unless_unable<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
-        Err(error @ (Error::Insufficient(_) | Error::WrongCall(_) | Error::Diverged)) => Ok(Err(error.to_string())),
+        Err(error @ (Error::Insufficient(_) | Error::WrongCall(_) | Error::Diverged | Error::Memory { .. })) => {
+            Ok(Err(error.to_string()))
+        }
         other => other.map(Ok),
     }
 }

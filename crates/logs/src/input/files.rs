@@ -12,8 +12,8 @@ pub(crate) fn name_of(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { printable(&path.to_string_lossy()).into_owned() }
 }
 
-/// Each file once, with folders opened, in an order that does not depend on the order given.
-pub(crate) fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// The files that `paths` stand for: each once, with folders opened, in an order that does not depend on the order given.
+pub fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = BTreeMap::new();
     let mut add = |path: PathBuf| files.insert(path.canonicalize().unwrap_or_else(|_| path.clone()), path);
     for path in paths {

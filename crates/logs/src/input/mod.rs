@@ -7,7 +7,8 @@ use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-pub(crate) use files::{list_files, name_of};
+pub use files::list_files;
+pub(crate) use files::name_of;
 pub(crate) use text::{Text, count_lines};
 
 use crate::error::{Error, Result};

@@ -1,9 +1,12 @@
 //! Draws a batch, and lays it out so that each token is composed once and each row is updated once.
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::encoder::Encoder;
-use super::tasks::{Style, Task};
+use super::material::Material;
+use super::tasks::{Drawn, Style, Task};
+use crate::Result;
 use crate::store::{NONE, Ragged};
 
 /// The share of its tokens that the left text keeps, in an excerpt and in a link.
@@ -68,6 +71,13 @@ impl Slots {
     }
 }
 
+/// How far a stream of batches has got.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Place {
+    seed: u64,
+    tasks: Vec<(f64, Drawn)>,
+}
+
 /// An endless stream of batches that depends on its seed alone.
 #[derive(Debug)]
 pub(crate) struct Batches {
@@ -87,16 +97,27 @@ impl Batches {
         Batches { turns: vec![0.0; tasks.len()], tasks, shape, rng: Rng::with_seed(seed), nodes, units, rows }
     }
 
-    pub fn next(&mut self, encoder: &Encoder) -> Batch {
+    pub fn place(&self) -> Place {
+        let drawn = self.tasks.iter().map(|task| task.drawn);
+        Place { seed: self.rng.get_seed(), tasks: self.turns.iter().copied().zip(drawn).collect() }
+    }
+
+    pub fn go_to(&mut self, place: &Place, material: &Material<'_>) -> Result<()> {
+        (self.rng, self.turns) = (Rng::with_seed(place.seed), place.tasks.iter().map(|&(turns, _)| turns).collect());
+        self.tasks.iter_mut().zip(&place.tasks).try_for_each(|(task, &(_, drawn))| task.go_to(drawn, material))
+    }
+
+    pub fn next(&mut self, material: &Material<'_>) -> Result<Batch> {
+        let encoder = &material.encoder;
         let due = |task: &usize| (self.turns[*task] + 0.5) / self.tasks[*task].size;
         let Some(turn) = (0..self.tasks.len()).min_by(|a, b| due(a).total_cmp(&due(b))) else {
-            return Batch::default();
+            return Ok(Batch::default());
         };
         self.turns[turn] += 1.0;
         let mut batch = if self.tasks[turn].style == Style::Cloze {
-            self.cloze(turn, encoder)
+            self.cloze(turn, material)?
         } else {
-            self.matching(turn, encoder)
+            self.matching(turn, material)?
         };
 
         for unit in self.units.take() {
@@ -106,13 +127,14 @@ impl Batches {
         batch.texts_of_unit = batch.texts.transposed(|unit| unit);
         batch.units_of_row = batch.units.transposed(|row| self.rows.slot(row));
         batch.rows = self.rows.take();
-        batch
+        Ok(batch)
     }
 
-    fn matching(&mut self, turn: usize, encoder: &Encoder) -> Batch {
+    fn matching(&mut self, turn: usize, material: &Material<'_>) -> Result<Batch> {
+        let encoder = &material.encoder;
         let Batches { tasks, shape, rng, nodes, units, .. } = self;
         let (task, mut batch, mut parts) = (&mut tasks[turn], Batch::default(), Vec::new());
-        let pairs: Vec<_> = (0..shape.examples).map(|_| task.draw(rng)).collect();
+        let pairs = (0..shape.examples).map(|_| task.draw(material, rng)).collect::<Result<Vec<_>>>()?;
         let kept_share = if task.style == Style::Excerpt { EXCERPT_SHARE } else { LINKED_SHARE };
         for &(from, to) in &pairs {
             let tokens = &encoder.lexicon.texts[from];
@@ -137,30 +159,31 @@ impl Batches {
             let draws = shape.examples as f32 * chance + shape.rivals as f32 / task.rivals.len() as f32;
             batch.corrections.push(-(-(-draws).exp_m1()).ln());
         }
-        batch
+        Ok(batch)
     }
 
-    fn cloze(&mut self, turn: usize, encoder: &Encoder) -> Batch {
+    fn cloze(&mut self, turn: usize, material: &Material<'_>) -> Result<Batch> {
+        let encoder = &material.encoder;
         let Batches { tasks, shape, rng, units, .. } = self;
         let (mut batch, mut parts) = (Batch::default(), Vec::new());
         let mut split = |_| {
-            let mut tokens = encoder.lexicon.texts[tasks[turn].draw(rng).0].to_vec();
+            let mut tokens = encoder.lexicon.texts[tasks[turn].draw(material, rng)?.0].to_vec();
             rng.shuffle(&mut tokens);
             let rest = tokens.split_off(rng.usize(1..=tokens.len().div_ceil(3)));
-            (tokens, rest)
+            Ok((tokens, rest))
         };
-        let (lefts, rights): (Vec<_>, Vec<_>) = (0..shape.examples).map(&mut split).unzip();
+        let (lefts, rights): (Vec<_>, Vec<_>) = (0..shape.examples).map(&mut split).collect::<Result<_>>()?;
         for tokens in lefts.into_iter().chain(rights) {
             encoder.bag(tokens.into_iter(), &mut parts);
             add_text(&mut batch, units, &mut parts);
         }
         let examples = shape.examples;
-        Batch {
+        Ok(Batch {
             answers: (0..examples as u32).collect(),
             selves: vec![NONE; examples],
             corrections: vec![0.0; examples],
             ..batch
-        }
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::rank::{Asked, Candidates};
 use crate::{Context, Kind, Result, Space};
 
 /// More cases would only cost time.
-const MOST_CASES: usize = 2000;
+pub(crate) const MOST_CASES: usize = 2000;
 /// The depth of the NDCG.
 pub(crate) const DEPTH: usize = 10;
 

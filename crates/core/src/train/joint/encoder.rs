@@ -6,8 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-use session2vec_kernels::{Matrix, weighted_sum};
+use session2vec_kernels::Matrix;
 use session2vec_text::is_paired;
 
 use super::lexicon::Lexicon;
@@ -32,10 +31,12 @@ pub(crate) struct Encoder {
     pub units: Ragged<(u32, f32)>,
     /// Each token's squared length before training.
     energies: Vec<f32>,
-    pub gram_weights: Vec<f32>,
+    gram_weights: Vec<f32>,
+    first_gram: u32,
     /// For each element, its own unit and its site's. Either may be `NONE`.
     own_units: Vec<[u32; 2]>,
     pub rows: usize,
+    pub min_count: u32,
     /// How many tokens and clicked documents `--min-count` left without a row of their own.
     pub too_rare: BTreeMap<Kind, usize>,
 }
@@ -44,22 +45,25 @@ impl Encoder {
     pub fn new(lexicon: Lexicon, corpus: &Corpus, min_count: u32) -> Self {
         let weight = |texts: u32| lexicon.rarity(texts).sqrt();
         let gram_weights: Vec<f32> = lexicon.gram_texts.iter().map(|&texts| GRAM_WEIGHT * weight(texts)).collect();
-        let first_gram = lexicon.tokens.len() as u32;
-        let (mut units, mut too_rare) = (Ragged::default(), BTreeMap::new());
+        let public = lexicon.tokens.len() as u32;
+        let has_row =
+            |token: u32| lexicon.token_texts[token as usize] >= min_count || lexicon.grams_of[token].is_empty();
+        let first_gram = (0..public).filter(|&token| has_row(token)).count() as u32;
+        let (mut units, mut next_row) = (Ragged::default(), 0);
+        let mut too_rare = BTreeMap::from([(Kind::Term, (public - first_gram) as usize)]);
         for (token, (grams, &texts)) in (0..).zip(lexicon.grams_of.iter().zip(&lexicon.token_texts)) {
-            if token < first_gram && texts < min_count && !grams.is_empty() {
-                *too_rare.entry(Kind::Term).or_default() += 1;
-            } else if token < first_gram {
+            if token < public && has_row(token) {
                 let text = &lexicon.tokens[token];
                 let is_pair = is_paired(text) && text.chars().count() > 1;
-                units.add((token, weight(texts) * if is_pair { PAIR_WEIGHT } else { 1.0 }));
+                units.add((next_row, weight(texts) * if is_pair { PAIR_WEIGHT } else { 1.0 }));
+                next_row += 1;
             }
             grams.iter().for_each(|&gram| units.add((first_gram + gram, gram_weights[gram as usize])));
             units.close();
         }
         let energies = units.iter().map(|parts| parts.iter().map(|(_, weight)| weight * weight).sum()).collect();
 
-        let mut rows = lexicon.tokens.len() + lexicon.grams.len();
+        let mut rows = first_gram as usize + lexicon.grams.len();
         let mut own_unit = |is_wanted: bool| {
             if is_wanted {
                 units.push(&[(rows as u32, 1.0)]);
@@ -77,7 +81,36 @@ impl Encoder {
             own_units.push([own, corpus.site(doc).map_or(NONE, |site| sites[site as usize])]);
         }
         own_units.extend(sites.into_iter().map(|site| [site, NONE]));
-        Encoder { lexicon, units, energies, gram_weights, own_units, rows, too_rare }
+        Encoder { lexicon, units, energies, gram_weights, first_gram, own_units, rows, min_count, too_rare }
+    }
+
+    /// How many rows there are whatever the least count is, and the count behind each of the others.
+    pub fn rows<'a>(lexicon: &'a Lexicon, corpus: &'a Corpus) -> (usize, impl Iterator<Item = u64> + Clone + 'a) {
+        let spelt = lexicon.tokens.ids().filter(|&token| !lexicon.grams_of[token].is_empty());
+        let bare =
+            corpus.docs.keys.ids().filter(|&doc| lexicon.texts[Elements::of(corpus).number(Kind::Doc, doc)].is_empty());
+        let sure = lexicon.tokens.len() - spelt.clone().count() + lexicon.grams.len() + corpus.sites.len();
+        let texts = spelt.map(|token| lexicon.token_texts[token as usize].into());
+        (sure, texts.chain(bare.map(|doc| corpus.docs.counts[doc as usize])))
+    }
+
+    /// The memory that the tokens' units take.
+    pub fn bytes(lexicon: &Lexicon) -> usize {
+        2 * lexicon.grams_of.bytes() + 16 * lexicon.grams_of.len()
+    }
+
+    /// A token's own row and its weight, if it has one.
+    pub fn token_row(&self, token: u32) -> Option<(u32, f32)> {
+        self.units[token].first().copied().filter(|&(row, _)| row < self.first_gram)
+    }
+
+    pub fn gram_row(&self, gram: u32) -> (u32, f32) {
+        (self.first_gram + gram, self.gram_weights[gram as usize])
+    }
+
+    /// The row that an element has to itself, if it has one.
+    pub fn own_row(&self, element: u32) -> Option<u32> {
+        some(self.own_units[element as usize][0]).map(|unit| self.units[unit][0].0)
     }
 
     /// The table before training. An own row starts at zero, unless it is all that its item has.
@@ -116,13 +149,5 @@ impl Encoder {
     pub fn has_vector(&self, node: u32) -> bool {
         !self.lexicon.texts[node].is_empty()
             || self.own_units.get(node as usize).is_some_and(|units| *units != [NONE; 2])
-    }
-
-    /// The vector of every unit.
-    pub fn unit_vectors(&self, table: &Matrix) -> Result<Matrix> {
-        let mut vectors = zeros(self.units.len(), table.dim())?;
-        let rows = vectors.values_mut().par_chunks_mut(table.width()).enumerate().with_min_len(256);
-        rows.for_each(|(unit, out)| weighted_sum(out, table, &self.units[unit as u32]));
-        Ok(vectors)
     }
 }

@@ -1,40 +1,51 @@
 //! What the sessions say: which items lead to which, and how strongly. Repeated pairs are merged.
 
-use hashbrown::HashMap;
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use session2vec_logs::Action;
 
-use crate::Result;
+use super::pairs::{Pair, PairTally, Pairs};
 use crate::corpus::{Click, Corpus, Session};
 use crate::rank::Strength;
+use crate::{Kind, Result};
 
 /// Recent evidence halves in weight this many times over the span of the log.
 const HALVINGS: f32 = 20.0;
 /// How many searches on a click still says something about a query.
 const REACH: usize = 2;
+/// A bucket has the pairs of about this many searches and clicks.
+const BUCKET_OCCURRENCES: usize = 1 << 18;
 
-/// One item leading to another.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pair {
-    pub from: u32,
-    pub to: u32,
-    pub people: u32,
-    pub strength: Strength,
-}
-
-/// Each list is sorted by `from`, then `to`.
 #[derive(Debug)]
 pub(crate) struct Evidence {
     /// A query and a document clicked for it.
-    pub clicks: Vec<Pair>,
+    pub clicks: Pairs,
     /// A query and a document clicked for a later query of its session.
-    pub later_clicks: Vec<Pair>,
+    pub later_clicks: Pairs,
     /// A query and the next one.
-    pub rewrites: Vec<Pair>,
+    pub rewrites: Pairs,
     /// A clicked document and the next one of its session.
-    pub next_clicks: Vec<Pair>,
-    /// How often each query was searched.
-    pub searches: Vec<Strength>,
+    pub next_clicks: Pairs,
+    /// How often each query was searched, and each document clicked.
+    pub queries: Vec<Strength>,
+    pub docs: Vec<Strength>,
+    pub recency: Option<Recency>,
+    /// The searches and clicks behind it.
+    pub occurrences: usize,
+}
+
+/// The evidence of logs that are not at hand, under the corpus's ids.
+#[derive(Debug, Default)]
+pub(crate) struct Earlier {
+    pub clicks: Vec<Pair>,
+    pub rewrites: Vec<Pair>,
+    pub queries: Vec<(u32, Strength)>,
+    pub docs: Vec<(u32, Strength)>,
+}
+
+impl Earlier {
+    pub fn bytes(&self) -> usize {
+        size_of::<Pair>() * (self.clicks.len() + self.rewrites.len() + self.queries.len() + self.docs.len())
+    }
 }
 
 /// How much a click says about what the person wanted. A plain one, or one of which nothing more is known, is 1.
@@ -61,81 +72,109 @@ pub(crate) fn weighted(clicks: &[Click]) -> impl Iterator<Item = (u32, f32)> {
 }
 
 impl Evidence {
-    pub fn of(corpus: &Corpus) -> Result<Self> {
-        let recency = Recency::of(corpus)?;
-        let mut tally = Tally { searches: vec![Strength::default(); corpus.queries.len()], ..Tally::default() };
-        corpus.sessions.for_each(|session| tally.add(session, recency))?;
-        let [clicks, later_clicks, rewrites, next_clicks] =
-            [tally.clicks, tally.later_clicks, tally.rewrites, tally.next_clicks].map(|pairs| {
-                let mut pairs: Vec<Pair> = pairs
-                    .into_iter()
-                    .map(|((from, to), (strength, _, people))| Pair { from, to, people, strength })
-                    .collect();
-                pairs.par_sort_unstable_by_key(|pair| (pair.from, pair.to));
-                pairs
-            });
-        Ok(Evidence { clicks, later_clicks, rewrites, next_clicks, searches: tally.searches })
+    pub fn of(corpus: &Corpus, recency: Option<Recency>, earlier: &Earlier) -> Result<Self> {
+        let occurrences = corpus.sessions.occurrences() + earlier.clicks.len() + earlier.rewrites.len();
+        let pairs = || PairTally::new(occurrences.div_ceil(BUCKET_OCCURRENCES).max(1));
+        let mut tally = Tally {
+            clicks: pairs()?,
+            later_clicks: pairs()?,
+            rewrites: pairs()?,
+            next_clicks: pairs()?,
+            queries: vec![Strength::default(); corpus.queries.len()],
+            docs: vec![Strength::default(); corpus.docs.len()],
+        };
+        earlier.clicks.iter().try_for_each(|&pair| tally.clicks.add_counted(pair))?;
+        earlier.rewrites.iter().try_for_each(|&pair| tally.rewrites.add_counted(pair))?;
+        earlier.queries.iter().for_each(|&(query, strength)| tally.queries[query as usize] += strength);
+        earlier.docs.iter().for_each(|&(doc, strength)| tally.docs[doc as usize] += strength);
+        corpus.sessions.try_for_each(|session| tally.add(session, recency))?;
+        Ok(Evidence {
+            clicks: tally.clicks.finish()?,
+            later_clicks: tally.later_clicks.finish()?,
+            rewrites: tally.rewrites.finish()?,
+            next_clicks: tally.next_clicks.finish()?,
+            queries: tally.queries,
+            docs: tally.docs,
+            recency,
+            occurrences,
+        })
+    }
+
+    /// The memory that [`Evidence::of`] takes: the strengths, a bucket for each thread, and a block for each bucket.
+    pub fn most_bytes(corpus: &Corpus) -> usize {
+        let occurrences = corpus.sessions.occurrences();
+        let buckets = 64 * BUCKET_OCCURRENCES.min(occurrences) * rayon::current_num_threads() + occurrences / 4;
+        size_of::<Strength>() * corpus.element_count() + buckets
+    }
+
+    pub fn buckets(&self) -> usize {
+        self.clicks.buckets()
+    }
+
+    pub fn strengths(&self, kind: Kind) -> Option<&[Strength]> {
+        [(Kind::Query, &self.queries), (Kind::Doc, &self.docs)].into_iter().find(|it| it.0 == kind).map(|it| &it.1[..])
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Recency {
-    latest: u32,
-    half_life: f32,
+/// The times of a log's first and latest sessions.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Recency {
+    pub first: u32,
+    pub latest: u32,
 }
 
 impl Recency {
-    fn of(corpus: &Corpus) -> Result<Option<Self>> {
+    pub fn of(corpus: &Corpus) -> Result<Option<Self>> {
         let times = corpus.sessions.start_times()?;
         // A few wrong clocks must not stretch the span.
         let stray = times.len() / 200;
-        let ends = times.get(stray).zip(times.iter().nth_back(stray)).filter(|(first, last)| first < last);
-        Ok(ends.map(|(first, &latest)| Recency { latest, half_life: (latest - first) as f32 / HALVINGS }))
+        Ok(times.get(stray).zip(times.iter().nth_back(stray)).map(|(&first, &latest)| Recency { first, latest }))
     }
 
-    fn weight(self, time: u32) -> f32 {
-        (-(self.latest.saturating_sub(time) as f32 / self.half_life).min(30.0)).exp2()
+    pub fn joined(self, other: Recency) -> Self {
+        Recency { first: self.first.min(other.first), latest: self.latest.max(other.latest) }
+    }
+
+    pub fn weight(self, time: u32) -> f32 {
+        let half_life = (self.latest - self.first) as f32 / HALVINGS;
+        if half_life > 0.0 { (-(self.latest.saturating_sub(time) as f32 / half_life).min(30.0)).exp2() } else { 1.0 }
     }
 }
 
-#[derive(Default)]
 struct Tally {
-    clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
-    later_clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
-    rewrites: HashMap<(u32, u32), (Strength, u32, u32)>,
-    next_clicks: HashMap<(u32, u32), (Strength, u32, u32)>,
-    searches: Vec<Strength>,
+    clicks: PairTally,
+    later_clicks: PairTally,
+    rewrites: PairTally,
+    next_clicks: PairTally,
+    queries: Vec<Strength>,
+    docs: Vec<Strength>,
 }
 
 impl Tally {
-    fn add(&mut self, session: Session<'_>, recency: Option<Recency>) {
-        let mut last_doc = None;
-        let add = |(sum, last_person, people): &mut (Strength, u32, u32), strength| {
-            *sum += strength;
-            if std::mem::replace(last_person, session.visit.person) != session.visit.person {
-                *people = people.saturating_add(session.visit.people);
-            }
-        };
+    fn add(&mut self, session: Session<'_>, recency: Option<Recency>) -> Result<()> {
+        let (mut last_doc, visit) = (None, session.visit);
         for (at, (search, clicks)) in session.steps().enumerate() {
             let recent = recency.map_or(1.0, |recency| recency.weight(search.time));
             let strength = |total: f32| Strength { total, recent: total * recent };
-            self.searches[search.query as usize] += strength(search.count as f32);
+            self.queries[search.query as usize] += strength(search.count as f32);
             let earlier =
                 session.searches[at.saturating_sub(REACH)..at].iter().filter(|other| other.query != search.query);
             if let Some(previous) = session.searches[..at].last().filter(|previous| previous.query != search.query) {
-                add(self.rewrites.entry((previous.query, search.query)).or_default(), strength(1.0));
+                self.rewrites.add(previous.query, search.query, strength(1.0), visit)?;
             }
             for (doc, weight) in weighted(clicks) {
-                add(self.clicks.entry((search.query, doc)).or_default(), strength(weight));
+                self.docs[doc as usize] += strength(weight);
+                self.clicks.add(search.query, doc, strength(weight), visit)?;
                 // A query that got no click was probably after what the next ones found.
                 for failed in earlier.clone().filter(|earlier| earlier.clicks == 0) {
-                    add(self.later_clicks.entry((failed.query, doc)).or_default(), strength(weight));
+                    self.later_clicks.add(failed.query, doc, strength(weight), visit)?;
                 }
                 if let Some((previous, previous_weight)) = last_doc.replace((doc, weight)).filter(|last| last.0 != doc)
                 {
-                    add(self.next_clicks.entry((previous, doc)).or_default(), strength(weight.min(previous_weight)));
+                    self.next_clicks.add(previous, doc, strength(weight.min(previous_weight)), visit)?;
                 }
             }
         }
+        Ok(())
     }
 }

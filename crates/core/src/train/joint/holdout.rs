@@ -71,7 +71,7 @@ impl Holdout {
             |doc: u32| wanted[doc as usize] || chance(doc, 2) < TRIAL_CATALOG / f64::from(corpus.catalog_docs);
 
         let (mut cases, mut number) = (BTreeMap::new(), 0);
-        let rest = corpus.part(settings, is_listed, |session, keep| {
+        let rest = corpus.part(corpus.catalog(is_listed), settings, |session, keep| {
             number += 1;
             let is_held = match split {
                 Split::Latest => Some(session.searches[0].time) >= cut,
@@ -135,12 +135,13 @@ fn add_cases(session: Session<'_>, cases: &mut BTreeMap<Kind, BTreeMap<Situation
 mod tests {
     use super::*;
     use crate::Inputs;
+    use crate::job::Job;
 
     fn holdout(log: &str) -> (Corpus, Holdout) {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, log).unwrap();
         let (inputs, settings) = (Inputs { logs: vec![file.path().into()], ..Inputs::default() }, Settings::default());
-        let corpus = Corpus::read(&inputs, &settings, &|_| ()).unwrap();
+        let corpus = Corpus::read(&inputs, Job::plain()).unwrap();
         let holdout = Holdout::of(&corpus, &settings).unwrap();
         (corpus, holdout)
     }

@@ -1,11 +1,17 @@
 //! Writes what the ranker reads about documents and queries: their words, who leads to them, and their popularity.
 
-use super::evidence::Pair;
-use super::run::Run;
+use rayon::prelude::*;
+
+use super::evidence::Evidence;
+use super::lexicon::Lexicon;
+use super::material::Material;
+use super::pairs::Pair;
+use crate::corpus::Corpus;
 use crate::rank::{Link, Posting, Strength, section};
 use crate::space::FileWriter;
 use crate::store::{NONE, Ragged, some};
 use crate::train::elements::Elements;
+use crate::train::writer::Written;
 use crate::{Kind, Result};
 
 /// BM25's constants, at Lucene's values.
@@ -15,58 +21,58 @@ const LENGTH_PENALTY: f32 = 0.75;
 const LINKS_FROM_QUERY: usize = 100;
 const LINKS_TO_ITEM: usize = 8;
 
-/// `written` has the corpus's ids of each kind, in the model's order. Withheld queries leave no link behind.
-pub(crate) fn write_index(file: &mut FileWriter<'_>, run: &Run<'_>, written: &[(Kind, Vec<u32>)]) -> Result<()> {
-    let ids_of = |kind| written.iter().find(|(other, _)| *other == kind).map(|(_, ids)| ids.as_slice());
-    let queries = ids_of(Kind::Query).unwrap_or_default();
-    let query_places = places(queries, run.corpus.queries.len());
-    if let Some(docs) = ids_of(Kind::Doc) {
-        let mut clicks = vec![Strength::default(); run.corpus.docs.len()];
-        run.evidence.clicks.iter().for_each(|pair| clicks[pair.to as usize] += pair.strength);
-        write_words(file, run, Kind::Doc, docs)?;
-        write_popularity(file, Kind::Doc, docs, &clicks)?;
-        let links = renumbered(&run.evidence.clicks, &query_places, &places(docs, clicks.len()));
-        write_links(file, Kind::Doc, &links, queries.len(), docs.len())?;
-    }
-    if ids_of(Kind::Query).is_some() {
-        write_words(file, run, Kind::Query, queries)?;
-        write_popularity(file, Kind::Query, queries, &run.evidence.searches)?;
-        let links = renumbered(&run.evidence.rewrites, &query_places, &query_places);
-        write_links(file, Kind::Query, &links, queries.len(), queries.len())?;
+/// Withheld queries leave no link behind.
+pub(crate) fn write_index(
+    file: &mut FileWriter<'_>,
+    material: &Material<'_>,
+    evidence: &Evidence,
+    written: &Written,
+) -> Result<()> {
+    let queries = written.get(&Kind::Query).map_or(&[][..], Vec::as_slice);
+    let query_places = places(queries, evidence.queries.len());
+    for (kind, pairs, strengths) in
+        [(Kind::Doc, &evidence.clicks, &evidence.docs), (Kind::Query, &evidence.rewrites, &evidence.queries)]
+    {
+        let Some(ids) = written.get(&kind) else { continue };
+        write_words(file, material, kind, ids)?;
+        write_popularity(file, kind, ids, strengths)?;
+        let places = places(ids, strengths.len());
+        let mut pairs = pairs.filter_map(|pair| {
+            Some(Pair { from: some(query_places[pair.from as usize])?, to: some(places[pair.to as usize])?, ..pair })
+        })?;
+        write_links(file, &section::links(kind), &mut pairs, queries.len(), LINKS_FROM_QUERY)?;
+        pairs.iter_mut().for_each(|pair| std::mem::swap(&mut pair.from, &mut pair.to));
+        write_links(file, &section::sources(kind), &mut pairs, ids.len(), LINKS_TO_ITEM)?;
     }
     Ok(())
 }
 
+/// The memory that [`write_index`] takes.
+pub(crate) fn most_bytes(corpus: &Corpus, lexicon: &Lexicon, evidence: &Evidence) -> usize {
+    let ends =
+        [0, corpus.queries.len(), corpus.queries.len() + corpus.docs.len()].map(|at| lexicon.texts.lists().bounds[at]);
+    let tokens = (ends[1] - ends[0]).max(ends[2] - ends[1]) as usize;
+    let words = tokens * (2 * size_of::<u32>() + 2 * size_of::<Posting>()) + 8 * corpus.element_count();
+    words.max(size_of::<Pair>() * evidence.clicks.len().max(evidence.rewrites.len()))
+}
+
 /// For each id below `count`, its place in `ids`.
-fn places(ids: &[u32], count: usize) -> Vec<u32> {
+pub(super) fn places(ids: &[u32], count: usize) -> Vec<u32> {
     let mut places = vec![NONE; count];
     (0..).zip(ids).for_each(|(place, &id)| places[id as usize] = place);
     places
 }
 
-/// The pairs whose ends are both in the model, under its numbers, strongest first.
-fn renumbered(pairs: &[Pair], from: &[u32], to: &[u32]) -> Vec<Pair> {
-    let renumber =
-        |pair: &Pair| Some(Pair { from: some(from[pair.from as usize])?, to: some(to[pair.to as usize])?, ..*pair });
-    let mut pairs: Vec<Pair> = pairs.iter().filter_map(renumber).collect();
-    pairs.sort_by(|a, b| b.strength.total.total_cmp(&a.strength.total));
-    pairs
-}
-
-fn write_links(file: &mut FileWriter<'_>, kind: Kind, pairs: &[Pair], queries: usize, items: usize) -> Result<()> {
-    let strongest = |all: Ragged<Link>, most: usize| -> Ragged<Link> {
-        all.iter().map(|links| links.iter().copied().take(most)).collect()
+/// For each of `count` items, the `most` strongest of the pairs from it.
+fn write_links(file: &mut FileWriter<'_>, name: &str, pairs: &mut [Pair], count: usize, most: usize) -> Result<()> {
+    // The bits of positive floats are in their order.
+    pairs.par_sort_unstable_by_key(|pair| (pair.from, !pair.strength.total.to_bits(), pair.to));
+    let mut groups = pairs.chunk_by(|a, b| a.from == b.from).peekable();
+    let links_of = |item: u32| {
+        let own = groups.next_if(|group| group[0].from == item).unwrap_or_default();
+        own.iter().take(most).map(|pair| Link { item: pair.to, people: pair.people, strength: pair.strength })
     };
-    let forward = Ragged::grouped(
-        queries,
-        pairs.iter().map(|pair| (pair.from, Link { item: pair.to, people: pair.people, strength: pair.strength })),
-    );
-    let backward = Ragged::grouped(
-        items,
-        pairs.iter().map(|pair| (pair.to, Link { item: pair.from, people: pair.people, strength: pair.strength })),
-    );
-    file.lists(&section::links(kind), strongest(forward, LINKS_FROM_QUERY).lists())?;
-    file.lists(&section::sources(kind), strongest(backward, LINKS_TO_ITEM).lists())
+    file.lists(name, (0..count as u32).map(links_of))
 }
 
 /// Popularity is relative to that of the average item with any, so a mix tuned on a sample suits the whole log.
@@ -81,8 +87,8 @@ fn write_popularity(file: &mut FileWriter<'_>, kind: Kind, ids: &[u32], strength
     file.array(&section::popularity(kind), &kept().map(relative).collect::<Vec<_>>())
 }
 
-fn write_words(file: &mut FileWriter<'_>, run: &Run<'_>, kind: Kind, ids: &[u32]) -> Result<()> {
-    let (lexicon, elements) = (&run.encoder.lexicon, Elements::of(run.corpus));
+fn write_words(file: &mut FileWriter<'_>, material: &Material<'_>, kind: Kind, ids: &[u32]) -> Result<()> {
+    let (lexicon, elements) = (&material.encoder.lexicon, Elements::of(material.corpus));
     let texts: Ragged<u32> = ids.iter().map(|&id| lexicon.texts[elements.number(kind, id)].iter().copied()).collect();
     let mean_length = texts.lists().values.len() as f32 / ids.len() as f32;
     let (mut entries, mut sorted) = (Vec::new(), Vec::new());
@@ -95,6 +101,10 @@ fn write_words(file: &mut FileWriter<'_>, run: &Run<'_>, kind: Kind, ids: &[u32]
             entries.push((same[0], Posting { item, impact: frequency * (SATURATION + 1.0) / (frequency + damping) }));
         }
     }
-    file.lists(&section::tokens(kind), texts.lists())?;
-    file.lists(&section::postings(kind), Ragged::grouped(lexicon.tokens.len(), entries.into_iter()).lists())
+    let (written, postings) = rayon::join(
+        || file.lists(&section::tokens(kind), texts.iter().map(|tokens| tokens.iter().copied())),
+        || Ragged::grouped(lexicon.tokens.len(), entries.iter().copied()),
+    );
+    written?;
+    file.lists(&section::postings(kind), postings.iter().map(|postings| postings.iter().copied()))
 }

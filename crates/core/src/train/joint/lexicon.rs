@@ -5,6 +5,7 @@ use session2vec_text::{character_grams, for_each_token, is_paired, normalise, st
 
 use crate::Result;
 use crate::corpus::{Corpus, Terms, sentences};
+use crate::space::Strings;
 use crate::store::{Dictionary, NONE, Ragged, some};
 
 /// `--text` is learnt from in passages of at most this many words, and from this many words in all.
@@ -13,7 +14,7 @@ const PROSE_WORDS: u64 = 20_000_000;
 
 /// Tokens that the model may hold have the lowest ids, in the order of their text, and only they give n-grams.
 /// The others exist in training alone, as the known n-grams in them, just as an unknown word does later.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Lexicon {
     /// The tokens that the model may hold.
     pub tokens: Dictionary,
@@ -28,11 +29,28 @@ pub(crate) struct Lexicon {
     /// How many texts have each token, and each n-gram.
     pub token_texts: Vec<u32>,
     pub gram_texts: Vec<u32>,
+    /// How many of the texts are not saved, being withheld or passages, and how many of those have each token.
+    pub hidden_texts: usize,
+    pub token_hidden: Vec<u32>,
+    /// All texts, with those of earlier logs that were not saved.
+    all_texts: usize,
+}
+
+/// The tokens of an earlier model, and its texts that were not saved.
+#[derive(Clone, Copy)]
+pub(crate) struct Recalled<'a> {
+    pub tokens: Strings<'a>,
+    pub hidden: &'a [u32],
+    pub hidden_texts: usize,
 }
 
 impl Lexicon {
-    pub fn of(corpus: &Corpus, terms: &Terms) -> Result<Self> {
+    pub fn of(corpus: &Corpus, terms: &Terms, recalled: Option<Recalled<'_>>) -> Result<Self> {
         let mut cutter = Cutter::default();
+        for tokens in recalled.iter().map(|recalled| recalled.tokens) {
+            (0..tokens.len() as u32).for_each(|token| _ = cutter.intern(tokens.get(token)));
+            cutter.is_public.fill(true);
+        }
         let words: Ragged<u32> = terms.keys.ids().map(|term| cutter.word(&terms.keys[term])).collect();
         let mut of_term = Ragged::default();
         for term in terms.keys.ids() {
@@ -59,12 +77,59 @@ impl Lexicon {
                 cutter.text(passage.iter().map(tokens_of), true, &mut texts);
             }
         }
-        Ok(cutter.into_lexicon(&texts, &of_term))
+        let mut lexicon = cutter.into_lexicon(texts, of_term);
+        lexicon.count(corpus, recalled);
+        Ok(lexicon)
+    }
+
+    /// The memory that [`Lexicon::of`] takes. A Chinese word has three tokens or so.
+    pub fn most_bytes(corpus: &Corpus, terms: &Terms) -> usize {
+        let prose = corpus.prose.words.counts.iter().sum::<u64>().min(PROSE_WORDS) as usize;
+        2 * (terms.of_query.bytes() + terms.of_doc.bytes()) + 12 * prose + 200 * (terms.keys.len() + corpus.sites.len())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let counts = size_of::<u32>() * (2 * self.token_texts.len() + self.gram_texts.len());
+        self.tokens.bytes()
+            + self.grams.bytes()
+            + self.grams_of.bytes()
+            + self.texts.bytes()
+            + self.of_term.bytes()
+            + counts
+    }
+
+    /// Fills in how many texts have each token and n-gram.
+    fn count(&mut self, corpus: &Corpus, recalled: Option<Recalled<'_>>) {
+        self.token_hidden = vec![0; self.grams_of.len()];
+        if let Some(Recalled { tokens, hidden, hidden_texts }) = recalled {
+            let ids =
+                (0..).zip(hidden).filter_map(|(token, &texts)| Some((self.tokens.find(tokens.get(token))?, texts)));
+            ids.for_each(|(token, texts)| self.token_hidden[token as usize] = texts);
+            self.hidden_texts = hidden_texts;
+        }
+        (self.token_texts, self.all_texts) = (self.token_hidden.clone(), self.hidden_texts + self.texts.len());
+        let mut last_text = vec![NONE; self.grams_of.len()];
+        for (text, tokens) in self.texts.iter().enumerate() {
+            let is_hidden = corpus.is_public.get(text).map_or(text >= corpus.element_count(), |is_public| !is_public);
+            self.hidden_texts += usize::from(is_hidden);
+            for token in tokens.iter().map(|&token| token as usize) {
+                if std::mem::replace(&mut last_text[token], text as u32) != text as u32 {
+                    self.token_texts[token] += 1;
+                    self.token_hidden[token] += u32::from(is_hidden);
+                }
+            }
+        }
+        self.gram_texts = vec![0; self.grams.len()];
+        for (grams, &count) in self.grams_of.iter().zip(&self.token_texts) {
+            for gram in grams.iter().map(|&gram| gram as usize) {
+                self.gram_texts[gram] = (self.gram_texts[gram] + count).min(self.all_texts as u32);
+            }
+        }
     }
 
     /// The inverse document frequency of something that this many texts have.
     pub fn rarity(&self, texts: u32) -> f32 {
-        ((self.texts.len() + 1) as f32 / (texts as f32 + 0.5)).ln()
+        ((self.all_texts + 1) as f32 / (texts as f32 + 0.5)).ln()
     }
 }
 
@@ -114,7 +179,7 @@ impl Cutter {
         out.close();
     }
 
-    fn into_lexicon(self, texts: &Ragged<u32>, of_term: &Ragged<u32>) -> Lexicon {
+    fn into_lexicon(self, mut texts: Ragged<u32>, mut of_term: Ragged<u32>) -> Lexicon {
         let mut order = self.tokens.sorted(|token| self.is_public[token as usize]);
         let (mut tokens, mut unsorted, mut grams) = <(Dictionary, Dictionary, Dictionary)>::default();
         for &token in &order {
@@ -135,24 +200,9 @@ impl Cutter {
                 grams_of.close();
             }
         }
-        let renumber = |lists: &Ragged<u32>| -> Ragged<u32> {
-            lists.iter().map(|list| list.iter().filter_map(|&token| some(new_ids[token as usize]))).collect()
-        };
-        let texts = renumber(texts);
-
-        let (mut token_texts, mut last_text) = (vec![0; grams_of.len()], vec![NONE; grams_of.len()]);
-        for (text, tokens) in (0..).zip(texts.iter()) {
-            for &token in tokens {
-                token_texts[token as usize] +=
-                    u32::from(std::mem::replace(&mut last_text[token as usize], text) != text);
-            }
-        }
-        let mut gram_texts = vec![0; grams.len()];
-        for (grams, &count) in grams_of.iter().zip(&token_texts) {
-            grams.iter().for_each(|&gram| {
-                gram_texts[gram as usize] = (gram_texts[gram as usize] + count).min(texts.len() as u32)
-            });
-        }
-        Lexicon { tokens, grams, grams_of, of_term: renumber(of_term), texts, token_texts, gram_texts }
+        [&mut texts, &mut of_term]
+            .into_iter()
+            .for_each(|lists| lists.retain_map(|token| some(new_ids[token as usize])));
+        Lexicon { tokens, grams, grams_of, of_term, texts, ..Lexicon::default() }
     }
 }

@@ -1,16 +1,15 @@
-//! Training on one corpus, which can be paused, looked at and continued.
+//! Training on one corpus, which can be paused, looked at, saved and continued.
 
-use session2vec_kernels::Matrix;
+use serde::{Deserialize, Serialize};
 
-use super::batch::{Batch, Batches, Shape};
-use super::encoder::Encoder;
-use super::evidence::Evidence;
-use super::lexicon::Lexicon;
+use super::batch::{Batches, Place, Shape};
+use super::material::Material;
 use super::step::Optimiser;
 use super::tasks::tasks;
-use crate::corpus::{Corpus, Terms};
+use crate::job::Job;
+use crate::train::checkpoint::{Checkpoints, State};
 use crate::train::driver::Tally;
-use crate::{Event, Info, Observer, Result};
+use crate::{Event, Result};
 
 /// The examples in a batch, and the rivals drawn at random for it.
 const MOST_EXAMPLES: usize = 512;
@@ -18,81 +17,107 @@ const RIVALS: usize = 128;
 /// A tiny log's examples are repeated up to this many an epoch.
 const SMALLEST_EPOCH: f64 = 1024.0;
 
-/// The choices that the trial run and the final run share.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Design {
-    pub dim: usize,
-    pub min_count: u32,
-    pub rate: f32,
-    pub seed: u64,
-}
-
-impl Design {
-    pub fn info(self) -> Info {
-        Info { dim: self.dim, min_count: self.min_count, learning_rate: self.rate, ..Info::default() }
-    }
-}
-
+/// The batches of some material, and how many have been learnt from.
 #[derive(Debug)]
 pub(crate) struct Run<'a> {
-    pub corpus: &'a Corpus,
-    pub terms: &'a Terms,
-    pub evidence: Evidence,
-    pub encoder: Encoder,
+    pub material: &'a Material<'a>,
     /// The examples in an epoch.
     pub epoch_size: f64,
     shape: Shape,
     batches: Batches,
-    next: Batch,
-    optimiser: Optimiser,
     steps: u64,
 }
 
+/// All that a checkpoint holds besides the optimiser.
+#[derive(Default, Serialize, Deserialize)]
+struct Position {
+    steps: u64,
+    place: Place,
+    /// Of the epoch under way.
+    tally: Tally,
+    losses: Vec<f64>,
+}
+
 impl<'a> Run<'a> {
-    pub fn new(corpus: &'a Corpus, terms: &'a Terms, design: Design) -> Result<Self> {
-        let (lexicon, evidence) = rayon::join(|| Lexicon::of(corpus, terms), || Evidence::of(corpus));
-        let (encoder, evidence) = (Encoder::new(lexicon?, corpus, design.min_count), evidence?);
-        let tasks = tasks(corpus, &encoder, &evidence);
+    pub fn new(material: &'a Material<'a>) -> Result<Self> {
+        let tasks = tasks(material)?;
         let epoch_size =
             tasks.iter().map(|task| task.size).reduce(|a, b| a + b).map_or(0.0, |size| size.max(SMALLEST_EPOCH));
         // A small log gets small batches, so that an epoch is still several steps.
-        let examples = (epoch_size as usize / 16).clamp(1, MOST_EXAMPLES);
-        let shape = Shape { examples, rivals: RIVALS };
-        let mut batches = Batches::new(tasks, &encoder, shape, design.seed);
-        let optimiser = Optimiser::new(encoder.first_table(design.dim, !design.seed)?, design.rate)?;
-        Ok(Run {
-            corpus,
-            terms,
-            evidence,
-            epoch_size,
-            shape,
-            next: batches.next(&encoder),
-            batches,
-            encoder,
-            optimiser,
-            steps: 0,
-        })
+        let shape = Shape { examples: (epoch_size as usize / 16).clamp(1, MOST_EXAMPLES), rivals: RIVALS };
+        let batches = Batches::new(tasks, &material.encoder, shape, material.design.seed);
+        Ok(Run { material, epoch_size, shape, batches, steps: 0 })
     }
 
-    pub fn table(&self) -> &Matrix {
-        &self.optimiser.table
+    /// The most epochs that a run of this size is given: the examples grow as the three-quarter power of an epoch's.
+    /// With less than half an epoch, whole topics of a large log would go unlearnt.
+    pub fn affordable_epochs(&self) -> f64 {
+        ((20.0 * self.epoch_size.powf(0.75)).max(500_000.0) / self.epoch_size.max(1.0)).max(0.5)
     }
 
-    /// How many steps that many epochs take.
-    pub fn steps_in(&self, epochs: f64) -> u64 {
+    /// Trains for `epochs`, from a checkpoint if there is one, and returns the mean loss of each.
+    pub fn train(
+        &mut self,
+        optimiser: &mut Optimiser,
+        epochs: f64,
+        checkpoints: &Checkpoints,
+        job: Job<'_>,
+    ) -> Result<Vec<f64>> {
+        job.tell(Event::Stage { name: "Training", steps: Some(self.steps_in(epochs)) })?;
+        let mut at = Position::default();
+        if let Some(resumed) = checkpoints.resume::<Position>(state(optimiser), job)? {
+            at = resumed;
+            self.steps = at.steps;
+            self.batches.go_to(&at.place, self.material)?;
+            job.tell(Event::Advanced(at.steps))?;
+        }
+        let of = if self.epoch_size > 0.0 { epochs.ceil() as u32 } else { 0 };
+        for number in at.losses.len() as u32 + 1..=of {
+            let end = epochs.min(number.into());
+            loop {
+                at.tally += self.advance(optimiser, end, || checkpoints.is_due(), job)?;
+                if self.steps >= self.steps_in(end) {
+                    break;
+                }
+                (at.steps, at.place) = (self.steps, self.batches.place());
+                checkpoints.save(&at, state(optimiser), job)?;
+            }
+            let loss = std::mem::take(&mut at.tally).mean()?;
+            job.tell(Event::Epoch { number, of, loss })?;
+            at.losses.push(loss);
+        }
+        Ok(at.losses)
+    }
+
+    /// Goes on until `epochs` have been trained in all, or it `should_pause`.
+    pub fn advance(
+        &mut self,
+        optimiser: &mut Optimiser,
+        epochs: f64,
+        should_pause: impl Fn() -> bool,
+        job: Job<'_>,
+    ) -> Result<Tally> {
+        let (mut tally, end) = (Tally::default(), self.steps_in(epochs));
+        let mut next = (self.steps < end).then(|| self.batches.next(self.material)).transpose()?;
+        while let Some(batch) = next {
+            self.steps += 1;
+            // No batch is drawn ahead of a pause, so the place among the batches is that of the steps.
+            let goes_on = self.steps < end && !should_pause();
+            let (stepped, drawn) =
+                rayon::join(|| optimiser.step(&batch), || goes_on.then(|| self.batches.next(self.material)));
+            tally += stepped?;
+            tally.mean()?;
+            next = drawn.transpose()?;
+            job.tell(Event::Advanced(1))?;
+        }
+        Ok(tally)
+    }
+
+    fn steps_in(&self, epochs: f64) -> u64 {
         (epochs * self.epoch_size / self.shape.examples as f64).ceil() as u64
     }
+}
 
-    /// Goes on until `epochs` have been trained in all, and returns the mean loss on the way.
-    pub fn train_to(&mut self, epochs: f64, observer: Observer<'_>) -> Result<Option<f64>> {
-        let mut tally = Tally::default();
-        while self.steps < self.steps_in(epochs) {
-            let (stepped, next) = rayon::join(|| self.optimiser.step(&self.next), || self.batches.next(&self.encoder));
-            tally += stepped?;
-            self.next = next;
-            self.steps += 1;
-            observer(Event::Advanced(1));
-        }
-        (tally.examples > 0).then(|| tally.mean()).transpose()
-    }
+fn state(optimiser: &mut Optimiser) -> State<'_> {
+    State { tables: vec![optimiser.table.values_mut(), &mut optimiser.histories], on_disk: None }
 }

@@ -2,80 +2,112 @@
 
 use session2vec_kernels::{Matrix, add_scaled, normalise, weighted_sum};
 
+use super::evidence::Evidence;
 use super::index::write_index;
-use super::run::Run;
+use super::material::Material;
+use super::past::write_past;
+use super::step::Optimiser;
+use crate::corpus::Seen;
 use crate::rank::{Mixes, section, signature};
 use crate::space::{FileWriter, Table};
 use crate::store::{Ragged, some};
 use crate::train::elements::Elements;
-use crate::train::writer::ModelWriter;
-use crate::{Info, Kind, Result, Settings};
+use crate::train::writer::{ModelWriter, Written};
+use crate::{Info, Kind, Result, Settings, Space, Variant};
 
 /// A profile is made of this many of a user's latest clicks or queries.
 const PROFILE_ITEMS: usize = 100;
 
-/// What a model is written for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Purpose<'a> {
-    /// To be tested on held-back searches, which need no terms and no mix.
-    Trial,
-    Final(&'a Mixes),
+/// What a finished model has besides its table.
+pub(crate) struct Finished<'a> {
+    pub info: Info,
+    pub mixes: Mixes,
+    pub seen: Seen,
+    /// All of it, where training had only a part.
+    pub evidence: &'a Evidence,
+    /// The model that this one follows.
+    pub earlier: Option<&'a Space>,
 }
 
-impl Run<'_> {
-    pub fn save(&self, file: FileWriter<'_>, settings: &Settings, info: Info, purpose: Purpose<'_>) -> Result<()> {
-        let (corpus, lexicon) = (self.corpus, &self.encoder.lexicon);
-        let mut model = ModelWriter::new(file, corpus, settings, info);
-        let (units, elements) = (self.encoder.unit_vectors(self.table())?, Elements::of(corpus));
-        let written = model.elements()?;
-        for &(kind, ref ids) in &written {
-            model.vectors(kind, Table::Own, ids, |id, out| self.node_vector(&units, elements.number(kind, id), out))?;
-        }
-        if let Purpose::Final(mixes) = purpose {
-            model.file.json(section::MIXES, mixes)?;
-            let ids = model.terms(self.terms, |term| !lexicon.of_term[term].is_empty())?;
-            model.vectors(Kind::Term, Table::Own, &ids, |term, out| {
-                lexicon.of_term[term].iter().for_each(|&token| add_scaled(out, units.row(token as usize), 1.0));
-                normalise(out);
-            })?;
-        }
-        if corpus.users.len() > 0 {
-            self.write_profiles(&mut model, &units)?;
-        }
-        self.write_lexicon(&mut model.file, &units)?;
-        write_index(&mut model.file, self, &written)?;
+impl Material<'_> {
+    pub fn save(
+        &self,
+        file: FileWriter<'_>,
+        optimiser: Optimiser,
+        end: Finished<'_>,
+        settings: &Settings,
+    ) -> Result<()> {
+        let (lexicon, table) = (&self.encoder.lexicon, &optimiser.table);
+        let mut model = ModelWriter::new(file, self.corpus, settings, end.info);
+        let written = self.write_vectors(&mut model, table, end.earlier)?;
+        model.file.json(section::MIXES, &end.mixes)?;
+        let ids = model.terms(self.terms, |term| !lexicon.of_term[term].is_empty())?;
+        model.vectors(Kind::Term, Table::Own, &ids, |term, out| {
+            self.compose(table, lexicon.of_term[term].iter().map(|&token| (token, 1.0)), out);
+            normalise(out);
+        })?;
+        write_past(&mut model.file, self, &optimiser, &written, end.evidence, &end.seen)?;
+        drop(optimiser);
+        write_index(&mut model.file, self, end.evidence, &written)?;
         model.finish()
     }
 
-    fn node_vector(&self, units: &Matrix, node: u32, out: &mut [f32]) {
+    /// A model to be tested on held-back searches, which need no terms and no mix.
+    pub fn save_for_trial(&self, file: FileWriter<'_>, table: &Matrix, settings: &Settings) -> Result<()> {
+        let mut model = ModelWriter::new(file, self.corpus, settings, self.info());
+        let written = self.write_vectors(&mut model, table, None)?;
+        write_index(&mut model.file, self, &self.evidence, &written)?;
+        model.finish()
+    }
+
+    fn write_vectors(&self, model: &mut ModelWriter<'_>, table: &Matrix, earlier: Option<&Space>) -> Result<Written> {
+        let (written, elements) = (model.elements()?, Elements::of(self.corpus));
+        for (&kind, ids) in &written {
+            model.vectors(kind, Table::Own, ids, |id, out| self.node_vector(table, elements.number(kind, id), out))?;
+        }
+        if self.corpus.users.len() > 0 {
+            self.write_profiles(model, table, earlier)?;
+        }
+        self.write_lexicon(&mut model.file, table)?;
+        Ok(written)
+    }
+
+    /// Sets `out` to the sum of these `(unit, weight)`.
+    fn compose(&self, table: &Matrix, units: impl Iterator<Item = (u32, f32)>, out: &mut [f32]) {
+        let mut rows = Vec::with_capacity(256);
+        for (unit, weight) in units {
+            rows.extend(self.encoder.units[unit].iter().map(|&(row, within)| (row, weight * within)));
+        }
+        weighted_sum(out, table, &rows);
+    }
+
+    fn node_vector(&self, table: &Matrix, node: u32, out: &mut [f32]) {
         let mut parts = Vec::with_capacity(32);
         self.encoder.parts(node, &mut parts);
-        weighted_sum(out, units, &parts);
+        self.compose(table, parts.into_iter(), out);
         normalise(out);
     }
 
-    fn write_lexicon(&self, file: &mut FileWriter<'_>, units: &Matrix) -> Result<()> {
-        let (lexicon, dim) = (&self.encoder.lexicon, units.dim());
+    fn write_lexicon(&self, file: &mut FileWriter<'_>, table: &Matrix) -> Result<()> {
+        let (encoder, lexicon, dim) = (&self.encoder, &self.encoder.lexicon, table.dim());
         let (tokens, grams): (Vec<u32>, Vec<u32>) = (lexicon.tokens.ids().collect(), lexicon.grams.ids().collect());
         file.strings(section::TOKENS, tokens.iter().map(|&token| &lexicon.tokens[token]))?;
-        file.rows(section::TOKEN_VECTORS, &tokens, dim, |token, out| out.copy_from_slice(units.row(token as usize)))?;
+        file.rows(section::TOKEN_VECTORS, &tokens, dim, |token, out| weighted_sum(out, table, &encoder.units[token]))?;
         file.array(
             section::SIGNATURES,
             &tokens.iter().map(|&token| signature(&lexicon.tokens[token])).collect::<Vec<_>>(),
         )?;
         let rarities = |texts: &[u32]| texts.iter().map(|&texts| lexicon.rarity(texts)).collect::<Vec<f32>>();
         file.array(section::TOKEN_RARITIES, &rarities(&lexicon.token_texts[..tokens.len()]))?;
-        let grams_of: Ragged<u32> = tokens.iter().map(|&token| lexicon.grams_of[token].iter().copied()).collect();
-        file.lists(section::TOKEN_GRAMS, grams_of.lists())?;
+        file.lists(section::TOKEN_GRAMS, tokens.iter().map(|&token| lexicon.grams_of[token].iter().copied()))?;
         file.strings(section::GRAMS, grams.iter().map(|&gram| &lexicon.grams[gram]))?;
         file.array(section::GRAM_RARITIES, &rarities(&lexicon.gram_texts))?;
-        file.rows(section::GRAM_VECTORS, &grams, dim, |gram, out| {
-            add_scaled(out, self.table().row(tokens.len() + gram as usize), self.encoder.gram_weights[gram as usize]);
-        })
+        file.rows(section::GRAM_VECTORS, &grams, dim, |gram, out| weighted_sum(out, table, &[encoder.gram_row(gram)]))
     }
 
     /// A user's vector is the mean direction of what they clicked or, in a log with no clicks, of their public queries.
-    fn write_profiles(&self, model: &mut ModelWriter<'_>, units: &Matrix) -> Result<()> {
+    /// Their profile in an earlier model stands for an item for each session that they had then.
+    fn write_profiles(&self, model: &mut ModelWriter<'_>, table: &Matrix, earlier: Option<&Space>) -> Result<()> {
         let (corpus, elements) = (self.corpus, Elements::of(self.corpus));
         let (mut history, has_clicks) = (Vec::new(), corpus.clicks() > 0);
         corpus.sessions.for_each(|session| {
@@ -89,14 +121,22 @@ impl Run<'_> {
                 history.extend(queries.chain(docs).map(|node| (user, node)));
             }
         })?;
-        let history = Ragged::grouped(corpus.users.len(), history.into_iter());
-        let users = corpus.users.in_order();
+        let history = Ragged::grouped(corpus.users.len(), history.iter().copied());
+        let earlier =
+            earlier.map(|old| Result::<_>::Ok((old.items(Kind::User)?, old.vectors(Kind::User, Variant::A)?)));
+        let (users, earlier) = (corpus.users.in_order(), earlier.transpose()?);
         model.items(Kind::User, &corpus.users.keys, &corpus.users.counts, users)?;
         model.vectors(Kind::User, Table::Own, users, |user, out| {
             let mut vector = vec![0.0; out.len()];
             for &node in history[user].iter().rev().take(PROFILE_ITEMS) {
-                self.node_vector(units, node, &mut vector);
+                self.node_vector(table, node, &mut vector);
                 add_scaled(out, &vector, 1.0);
+            }
+            if let Some((items, vectors)) = earlier
+                && let Some(id) = items.keys.find(&corpus.users.keys[user])
+            {
+                let weight = PROFILE_ITEMS.saturating_sub(history[user].len()).min(items.counts[id as usize] as usize);
+                add_scaled(&mut out[..vectors.dim], &vectors.get(id), weight as f32);
             }
             normalise(out);
         })

@@ -17,7 +17,7 @@ use crate::train::zeros;
 /// A logit is a cosine times this.
 const SHARPNESS: f32 = 10.0;
 /// Adagrad starts from this history, or a row's first faint gradient would move it a full step.
-const FIRST_HISTORY: f32 = 10.0;
+pub(super) const FIRST_HISTORY: f32 = 10.0;
 /// Texts to a piece of a matrix product.
 const PIECE: usize = 128;
 
@@ -26,7 +26,7 @@ const PIECE: usize = 128;
 pub(crate) struct Optimiser {
     pub table: Matrix,
     /// Each row's sum of squared gradients.
-    histories: Vec<f32>,
+    pub histories: Vec<f32>,
     rate: f32,
     /// The batch's units: first their vectors, then their gradients.
     units: Matrix,

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::encoder::Encoder;
-use super::evidence::{Evidence, Pair};
-use crate::Kind;
-use crate::corpus::{Corpus, Counted};
+use super::material::Material;
+use super::pairs::{Pair, Pairs};
+use crate::corpus::Counted;
 use crate::train::elements::Elements;
+use crate::{Kind, Result};
 
 /// How an example's two sides are made from its two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,14 +23,35 @@ pub(crate) enum Style {
     Cloze,
 }
 
+/// What a task's pairs are.
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Clicks,
+    Rewrites,
+    NextClicks,
+    Sites,
+    /// Each of the rivals that has this many tokens, with itself.
+    Alone(usize),
+}
+
+/// How far a task has been drawn: enough to deal the same deck again.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Drawn {
+    decks: usize,
+    seed: u64,
+    left: usize,
+}
+
 /// Pairs of nodes to draw from. A batch is all of one task, so its right sides are rivals of one kind.
 #[derive(Debug)]
 pub(crate) struct Task {
     pub style: Style,
-    /// Two nodes, and their share of the draws.
-    pairs: Vec<(u32, u32, f32)>,
-    /// What is left of this round's draws.
+    source: Source,
+    /// How many draws a weight of 1 gets in an epoch of this task alone.
+    draws_a_weight: f64,
+    /// What is left of the draws from one bucket of the evidence.
     deck: Vec<(u32, u32)>,
+    pub drawn: Drawn,
     /// The nodes that rivals are drawn from.
     pub rivals: Range<u32>,
     /// For each of those, the chance that a drawn pair leads to it.
@@ -38,81 +61,117 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    /// Draws in rounds, in each of which a pair comes up as near to its share as a whole number can be. A run that
-    /// is shorter than an epoch then wastes little on repeats.
-    pub fn draw(&mut self, rng: &mut Rng) -> (u32, u32) {
+    pub fn draw(&mut self, material: &Material<'_>, rng: &mut Rng) -> Result<(u32, u32)> {
         loop {
             if let Some(pair) = self.deck.pop() {
-                return pair;
+                self.drawn.left = self.deck.len();
+                return Ok(pair);
             }
-            let mut due = rng.f64();
-            for &(from, to, share) in &self.pairs {
-                due += f64::from(share) * self.pairs.len() as f64;
-                self.deck.extend(std::iter::repeat_n((from, to), due as usize));
-                due = due.fract();
-            }
-            rng.shuffle(&mut self.deck);
+            self.drawn = Drawn { decks: self.drawn.decks + 1, seed: rng.get_seed(), left: 0 };
+            self.deal(material, rng)?;
         }
     }
 
-    /// A task of those `(from, to, weight)` whose nodes have vectors, with `share` examples an epoch for each.
-    fn new(
-        encoder: &Encoder,
-        style: Style,
-        rivals: &Range<u32>,
-        share: f64,
-        pairs: impl Iterator<Item = (u32, u32, f32)>,
-    ) -> Self {
-        let mut pairs: Vec<_> =
-            pairs.filter(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to)).collect();
-        let total: f64 = pairs.iter().map(|&(_, _, weight)| f64::from(weight)).sum();
-        let mut chances = vec![0.0; rivals.len()];
-        for (_, to, weight) in &mut pairs {
-            *weight /= total as f32;
-            chances[(*to - rivals.start) as usize] += *weight;
+    pub fn go_to(&mut self, drawn: Drawn, material: &Material<'_>) -> Result<()> {
+        (self.drawn, self.deck) = (drawn, Vec::new());
+        if drawn.decks > 0 {
+            self.deal(material, &mut Rng::with_seed(drawn.seed))?;
+            self.deck.truncate(drawn.left);
         }
-        Task { style, size: share * pairs.len() as f64, pairs, deck: Vec::new(), rivals: rivals.clone(), chances }
+        Ok(())
+    }
+
+    /// In a deck a pair comes up as near to its share as a whole number can be. A run that is shorter than an epoch
+    /// then wastes little on repeats.
+    fn deal(&mut self, material: &Material<'_>, rng: &mut Rng) -> Result<()> {
+        let mut due = rng.f64();
+        for (from, to, weight) in self.pairs(material, (self.drawn.decks - 1) % material.evidence.buckets())? {
+            due += f64::from(weight) * self.draws_a_weight;
+            self.deck.extend(std::iter::repeat_n((from, to), due as usize));
+            due = due.fract();
+        }
+        rng.shuffle(&mut self.deck);
+        Ok(())
+    }
+
+    /// A task with `share` examples an epoch for each pair.
+    fn new(material: &Material<'_>, style: Style, source: Source, rivals: Range<u32>, share: f64) -> Result<Self> {
+        let (deck, drawn, chances) = (Vec::new(), Drawn::default(), vec![0.0; rivals.len()]);
+        let mut task = Task { style, source, draws_a_weight: 0.0, deck, drawn, rivals, chances, size: 0.0 };
+        let (mut pairs, mut total) = (0.0, 0.0);
+        for bucket in 0..material.evidence.buckets() {
+            for (_, to, weight) in task.pairs(material, bucket)? {
+                task.chances[(to - task.rivals.start) as usize] += weight;
+                (pairs, total) = (pairs + 1.0, total + f64::from(weight));
+            }
+        }
+        task.chances.iter_mut().for_each(|chance| *chance /= total as f32);
+        Ok(Task { draws_a_weight: pairs / total, size: share * pairs, ..task })
+    }
+
+    /// One bucket's `(from, to, weight)` whose nodes have vectors.
+    fn pairs(&self, material: &Material<'_>, bucket: usize) -> Result<Vec<(u32, u32, f32)>> {
+        let Material { corpus, encoder, evidence, .. } = material;
+        let elements = Elements::of(corpus);
+        let doc = |id: u32| elements.number(Kind::Doc, id);
+        let site_of = |id: u32| corpus.site(id).map(|site| elements.number(Kind::Site, site));
+        // The ranker has the counts of frequent pairs, and the vectors are for the rest, so frequency is damped.
+        let weighted = |pairs: &Pairs| -> Result<_> {
+            let weigh = |pair: Pair| (pair.from, pair.to, pair.strength.total.powf(0.6));
+            Ok(pairs.bucket(bucket)?.into_iter().map(weigh))
+        };
+        let both_ways = |(from, to, weight): (u32, u32, f32)| [(from, to, weight), (to, from, weight)];
+        let share_of = |ids: Range<u32>| ids.skip(bucket).step_by(evidence.buckets());
+        let mut pairs: Vec<_> = match self.source {
+            Source::Clicks => {
+                let later = weighted(&evidence.later_clicks)?.map(|(from, to, weight)| (from, to, weight / 2.0));
+                weighted(&evidence.clicks)?.chain(later).map(|(from, to, weight)| (from, doc(to), weight)).collect()
+            }
+            Source::Rewrites => weighted(&evidence.rewrites)?.flat_map(both_ways).collect(),
+            Source::NextClicks => weighted(&evidence.next_clicks)?
+                .flat_map(|(from, to, weight)| both_ways((doc(from), doc(to), weight)))
+                .collect(),
+            Source::Sites => {
+                let clicked =
+                    weighted(&evidence.clicks)?.filter_map(|(from, to, weight)| Some((from, site_of(to)?, weight)));
+                let pages = share_of(corpus.docs.keys.ids()).filter(|&id| material.teaches(doc(id)));
+                clicked.chain(pages.filter_map(|id| Some((doc(id), site_of(id)?, 1.0)))).collect()
+            }
+            Source::Alone(fewest_tokens) => share_of(self.rivals.clone())
+                .filter(|&node| material.teaches(node) && encoder.lexicon.texts[node].len() >= fewest_tokens)
+                .map(|node| (node, node, 1.0))
+                .collect(),
+        };
+        pairs.retain(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to));
+        Ok(pairs)
     }
 }
 
-/// Every task that the corpus has examples for.
-pub(crate) fn tasks(corpus: &Corpus, encoder: &Encoder, evidence: &Evidence) -> Vec<Task> {
-    let elements = Elements::of(corpus);
+/// Every task that there are examples for.
+pub(crate) fn tasks(material: &Material<'_>) -> Result<Vec<Task>> {
+    let elements = Elements::of(material.corpus);
     let nodes = |(kind, items): (Kind, &Counted)| elements.number(kind, 0)..elements.number(kind, items.len() as u32);
-    let [queries, docs, sites] = corpus.elements().map(nodes);
-    let doc = |id: u32| docs.start + id;
-    let site_of = |id: u32| corpus.site(id).map(|site| sites.start + site);
-    // The ranker has the counts of frequent pairs, and the vectors are for the rest, so frequency is damped.
-    let weight = |pair: &Pair| pair.strength.total.powf(0.6);
-    let both_ways = |pair: &Pair| [(pair.from, pair.to, weight(pair)), (pair.to, pair.from, weight(pair))];
-
-    let clicks = evidence.clicks.iter().map(|pair| (pair.from, doc(pair.to), weight(pair)));
-    let later_clicks = evidence.later_clicks.iter().map(|pair| (pair.from, doc(pair.to), weight(pair) / 2.0));
-    let next_clicks =
-        evidence.next_clicks.iter().flat_map(both_ways).map(|(from, to, weight)| (doc(from), doc(to), weight));
-    let clicked_sites = evidence.clicks.iter().filter_map(|pair| Some((pair.from, site_of(pair.to)?, weight(pair))));
-    let pages = corpus.docs.keys.ids().filter_map(|id| Some((doc(id), site_of(id)?, 1.0)));
-    let mut tasks = vec![
-        Task::new(encoder, Style::Linked, &docs, 1.0, clicks.chain(later_clicks)),
-        Task::new(encoder, Style::Linked, &queries, 0.5, evidence.rewrites.iter().flat_map(both_ways)),
-        Task::new(encoder, Style::Linked, &docs, 0.1, next_clicks),
-        Task::new(encoder, Style::Linked, &sites, 0.15, clicked_sites.chain(pages)),
+    let [queries, docs, sites] = material.corpus.elements().map(nodes);
+    let all = [
+        (Style::Linked, Source::Clicks, docs.clone(), 1.0),
+        (Style::Linked, Source::Rewrites, queries.clone(), 0.5),
+        (Style::Linked, Source::NextClicks, docs.clone(), 0.1),
+        (Style::Linked, Source::Sites, sites.clone(), 0.15),
+        (Style::Excerpt, Source::Alone(1), if docs.is_empty() { queries } else { docs }, 1.0),
+        (Style::Cloze, Source::Alone(2), sites.end..material.encoder.lexicon.texts.len() as u32, 1.0),
     ];
-
-    let alone = |style, nodes: &Range<u32>, fewest_tokens: usize| {
-        let long_enough = nodes.clone().filter(|&node| encoder.lexicon.texts[node].len() >= fewest_tokens);
-        Task::new(encoder, style, nodes, 1.0, long_enough.map(|node| (node, node, 1.0)))
-    };
-    let mut excerpts = alone(Style::Excerpt, if docs.is_empty() { &queries } else { &docs }, 1);
-    let mut passages = alone(Style::Cloze, &(sites.end..encoder.lexicon.texts.len() as u32), 2);
+    let task = |(style, source, rivals, share)| Task::new(material, style, source, rivals, share);
+    let mut tasks = all.into_par_iter().map(task).collect::<Result<Vec<_>>>()?;
     // A large catalogue or text must not crowd out the log.
-    let linked: f64 = tasks.iter().map(|task| task.size).sum();
-    if linked > 0.0 {
-        excerpts.size = (0.3 * linked).min(4.0 * excerpts.size);
-        passages.size = passages.size.min(linked.max(50_000.0));
+    let linked: f64 = tasks.iter().filter(|task| task.style == Style::Linked).map(|task| task.size).sum();
+    for task in tasks.iter_mut().filter(|_| linked > 0.0) {
+        task.size = match task.style {
+            Style::Linked => task.size,
+            Style::Excerpt => (0.3 * linked).min(4.0 * task.size),
+            Style::Cloze => task.size.min(linked.max(50_000.0)),
+        };
     }
-    tasks.extend([excerpts, passages]);
     // With nothing to tell its answer from, a task teaches nothing.
     tasks.retain(|task| task.size > 0.0 && task.rivals.len() > 1);
-    tasks
+    Ok(tasks)
 }

@@ -2,22 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use super::cases::{Case, DEPTH, cases, mean};
+use session2vec_kernels::Matrix;
+
+use super::cases::{Case, DEPTH, MOST_CASES, cases, mean};
 use super::fit_mix::fit_mix;
 use super::holdout::Holdout;
-use super::run::{Design, Run};
-use super::save::Purpose;
+use super::material::{Design, Material};
+use super::run::Run;
 use crate::corpus::{Corpus, Phrases, Terms};
+use crate::job::Job;
 use crate::rank::{Mix, Mixes, Ranker};
 use crate::space::FileWriter;
 use crate::space::scan::nearest;
-use crate::{Error, Event, HeldBack, Info, Kind, Observer, Result, Settings, Space, Split, Variant};
+use crate::{Error, HeldBack, Kind, Result, Settings, Space, Split, Variant};
 
 /// With fewer cases, differences between rankers are mostly chance.
 const FEWEST_CASES: usize = 100;
 /// Training longer must gain this much to be worth its time.
 const LEAST_GAIN: f64 = 1.003;
 const FOLDS: usize = 3;
+/// The memory of a case's query and its candidates' signals.
+const CASE_BYTES: usize = 24 << 10;
 
 /// What the trial run found.
 #[derive(Debug, Default)]
@@ -29,32 +34,33 @@ pub(crate) struct Verdict {
 }
 
 /// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
-pub(crate) fn trial(
-    corpus: &Corpus,
-    settings: &Settings,
-    design: Design,
-    stops: &[f64],
-    observer: Observer<'_>,
-) -> Result<Verdict> {
-    observer(Event::Stage { name: "Trial run", steps: None });
-    let (holdout, mut verdict) = (Holdout::of(corpus, settings)?, Verdict::default());
+pub(crate) fn trial(corpus: &Corpus, design: Design, stops: &[f64], job: Job<'_>) -> Result<Verdict> {
+    job.stage("Trial run")?;
+    let (holdout, mut verdict) = (Holdout::of(corpus, job.settings)?, Verdict::default());
     if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
         return Ok(verdict);
     }
-    let terms = Terms::of(&holdout.rest, Phrases::Listed)?;
-    let mut run = Run::new(&holdout.rest, &terms, design)?;
+    let rest = &holdout.rest;
+    let terms = Terms::of(rest, Phrases::Listed, job.holding(rest.bytes())?)?;
+    // Two trial models are mapped at once, at half precision.
+    let models = design.dim * size_of::<f32>() * (rest.element_count() + 2 * terms.keys.len());
+    let cases: usize = holdout.cases.values().map(|cases| cases.len().min(MOST_CASES)).sum();
+    let job = job.holding(rest.bytes() + terms.bytes() + models + CASE_BYTES * cases)?;
+    let material = Material::of(rest, &terms, design, job)?.0;
+    let (mut run, mut optimiser) = (Run::new(&material)?, material.first_optimiser()?);
     let mut best: Option<Stop> = None;
     for &epochs in stops {
         // A part of an epoch of a sample would be too few steps to stand for the final run.
-        run.train_to(epochs.max(1.0), observer)?;
-        let stop = Stop::at(epochs, &run, corpus, &holdout, settings)?;
+        run.advance(&mut optimiser, epochs.max(1.0), || false, job)?;
+        let stop = Stop::at(epochs, &material, &optimiser.table, corpus, &holdout, job.settings)?;
         if best.as_ref().is_some_and(|best| stop.overall() <= best.overall() * LEAST_GAIN) {
             break;
         }
         best = Some(stop);
     }
 
-    observer(Event::Stage { name: "Choosing the mix", steps: None });
+    drop(optimiser);
+    job.stage("Choosing the mix")?;
     let Some(stop) = best else { return Ok(verdict) };
     for &kind in stop.cases.keys() {
         let (mix, scores) = stop.tune(kind, holdout.split)?;
@@ -78,10 +84,16 @@ struct Stop {
 
 impl Stop {
     /// The trial model is a real model in a nameless file, so that it is tuned through the code that will answer.
-    fn at(epochs: f64, run: &Run<'_>, corpus: &Corpus, holdout: &Holdout, settings: &Settings) -> Result<Self> {
+    fn at(
+        epochs: f64,
+        material: &Material<'_>,
+        table: &Matrix,
+        corpus: &Corpus,
+        holdout: &Holdout,
+        settings: &Settings,
+    ) -> Result<Self> {
         let (file, folder) = (tempfile::tempfile().map_err(Error::scratch)?, std::env::temp_dir());
-        let info = Info { dim: run.table().dim(), ..Info::default() };
-        run.save(FileWriter::new(&file, &folder)?, settings, info, Purpose::Trial)?;
+        material.save_for_trial(FileWriter::new(&file, &folder)?, table, settings)?;
         let mut stop =
             Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
         for (&kind, held) in &holdout.cases {

@@ -7,6 +7,7 @@ use super::examples::{Example, Examples, Input, Pairing};
 use super::negatives::{Draws, Negatives};
 use super::passages::{Passages, Scratch};
 use crate::Result;
+use crate::train::checkpoint::State;
 use crate::train::driver::{Learner, Tally};
 use crate::train::hierarchical::{Hierarchical, TreeTop};
 
@@ -112,5 +113,13 @@ impl Learner for Query2Vec<'_> {
         if let (Output::Tree(tree), Some(mut top)) = (&self.output, worker.top) {
             tree.merge(&mut top);
         }
+    }
+
+    fn state(&mut self) -> State<'_> {
+        let outputs = match &mut self.output {
+            Output::Negatives(layer) => layer.outputs.values_mut(),
+            Output::Tree(tree) => tree.values_mut(),
+        };
+        State { tables: vec![self.terms.values_mut(), self.queries.values_mut(), outputs], on_disk: None }
     }
 }

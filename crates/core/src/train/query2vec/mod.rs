@@ -11,6 +11,7 @@ mod tests;
 
 use session2vec_kernels::{SharedMatrix, padded};
 
+use super::checkpoint::Checkpoints;
 use super::driver;
 use super::embedding::{Embedding, randomise};
 use super::hierarchical::Hierarchical;
@@ -19,14 +20,16 @@ use super::save::Learnt;
 use super::vocabulary::Vocabulary;
 use super::zeros;
 use crate::corpus::{Corpus, Terms};
-use crate::{Error, Gram, Info, Observer, Result, Settings};
+use crate::job::Job;
+use crate::{Error, Gram, Info, Result};
 use examples::Pairing;
 use learner::{Output, Query2Vec};
 use negatives::Negatives;
 use noise::Noise;
 use passages::Passages;
 
-const DEFAULTS: Defaults = Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000 };
+const DEFAULTS: Defaults =
+    Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000, most_min_count: 5 };
 /// In fewer words than this every term looks frequent, and subsampling would skip nearly all of them.
 const SUBSAMPLED_WORDS: u64 = 100_000;
 const NEGATIVES: usize = 5;
@@ -37,15 +40,18 @@ const FREQUENT_CLICKS: u32 = 10;
 pub(crate) fn train<'a>(
     corpus: &Corpus,
     terms: &'a Terms,
-    settings: &Settings,
-    observer: Observer<'_>,
+    checkpoints: &Checkpoints,
+    job: Job<'_>,
 ) -> Result<Learnt<'a>> {
+    let settings = job.settings;
     let grams = passages::choose(settings.grams.as_ref(), corpus, terms)?;
     let passages = Passages::collect(corpus, terms, &grams, settings.seed)?;
     let (counts, clicks) = passages.counts()?;
     let subsample = if counts.iter().sum::<u64>() < SUBSAMPLED_WORDS { 0.0 } else { DEFAULTS.subsample };
     let plan = Plan::new(settings, Defaults { subsample, ..DEFAULTS }, &counts);
-    let vocabulary = Vocabulary::new(&counts, terms.keys.sorted(|_| true), plan.min_count, plan.subsample);
+    let whole: Vec<u64> = clicks.iter().copied().filter(|&clicks| clicks >= FREQUENT_CLICKS.into()).collect();
+    let plan = plan.fitted(&[(&counts, 2), (&whole, 1)], corpus.element_count() + counts.len(), job)?;
+    let vocabulary = Vocabulary::new(&counts, terms.in_order().iter().copied(), plan.min_count, plan.subsample);
     let frequent = Vocabulary::new(&clicks, corpus.queries.keys.ids(), FREQUENT_CLICKS.max(plan.min_count), 0.0);
 
     // Inputs start at zero and outputs at random, so a term that never predicts ends with no vector.
@@ -65,7 +71,7 @@ pub(crate) fn train<'a>(
     };
     let mut weights = [0.0; 4];
     grams.0.iter().for_each(|(&gram, &weight)| weights[gram as usize] = weight);
-    let learner = Query2Vec {
+    let mut learner = Query2Vec {
         passages,
         pairing: Pairing { terms: &vocabulary, queries: &frequent, window: settings.window },
         weights,
@@ -74,7 +80,7 @@ pub(crate) fn train<'a>(
         output,
         width: padded(plan.dim),
     };
-    let losses = driver::run(&learner, plan.schedule, "Training Query2Vec", observer)?;
+    let losses = driver::run(&mut learner, plan.schedule, "Training Query2Vec", checkpoints, job)?;
     if losses.iter().all(|&loss| loss == 0.0) {
         let (min_count, subsample) = (plan.min_count, plan.subsample);
         let filters = format!("--min-count {min_count} and --subsample {subsample}");

@@ -67,14 +67,14 @@ fn lack(gram: Gram, corpus: &Corpus, terms: &Terms) -> Option<&'static str> {
 
 impl<'a> Passages<'a> {
     pub fn collect(corpus: &'a Corpus, terms: &'a Terms, grams: &Grams, seed: u64) -> Result<Self> {
-        let (mut records, mut block) = (BlockFile::new()?, Vec::new());
+        let (records, mut block) = (BlockFile::new()?, Vec::new());
         // An aggregated row is repeated once more for each doubling of its count, so that time follows the rows.
         let mut add = |gram: Gram, ids: &[u32], count: u32| {
             for _ in 0..if grams.has(gram) { 1 + count.max(1).ilog2() } else { 0 } {
                 block.extend([gram as u32, ids.len() as u32]);
                 block.extend_from_slice(ids);
             }
-            if block.len() >= BLOCK_NUMBERS { records.push(&mut block) } else { Ok(()) }
+            if block.len() >= BLOCK_NUMBERS { records.push(&mut block).map(drop) } else { Ok(()) }
         };
         // A catalogue is often sorted by kind of product, which would make each block lopsided.
         let mut docs: Vec<u32> = corpus.docs.keys.ids().collect();

@@ -36,8 +36,8 @@ impl Case {
             vec![folder.path().join(name)]
         });
         let inputs = Inputs { logs: log, texts: text, ..Inputs::default() };
-        let corpus = Corpus::read(&inputs, &Settings::default(), &|_| {}).unwrap();
-        let terms = Terms::of(&corpus, Phrases::Listed).unwrap();
+        let corpus = Corpus::read(&inputs, Job::plain()).unwrap();
+        let terms = Terms::of(&corpus, Phrases::Listed, Job::plain()).unwrap();
         let passages = Passages::collect(&corpus, &terms, &self.grams.parse().unwrap(), seed).unwrap();
         let (counts, clicks) = passages.counts().unwrap();
         let vocabulary = Vocabulary::new(&counts, terms.keys.ids(), self.min_count, self.subsample);

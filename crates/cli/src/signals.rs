@@ -1,0 +1,22 @@
+//! What the process does when it is told to end.
+
+/// From now on Ctrl-C and `kill` remove unfinished files first, and a limit on file size is an error like a full disk.
+#[cfg(unix)]
+pub fn end_tidily() -> std::io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            let _no_more_files = session2vec_core::remove_unfinished_files();
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    });
+    Ok(())
+}
+
+/// Elsewhere, the next run removes what an ended one left.
+#[cfg(not(unix))]
+pub fn end_tidily() -> std::io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Counts pairs of items on disk. A hash deals them into buckets, and one bucket at a time is in memory.
+
+use bytemuck::{Pod, Zeroable};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Result;
+use crate::corpus::Visit;
+use crate::rank::Strength;
+use crate::store::BlockFile;
+
+const BLOCK_NUMBERS: usize = 1536;
+
+/// One item leading to another.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pair {
+    pub from: u32,
+    pub to: u32,
+    /// How many distinct people it did so for.
+    pub people: u32,
+    pub strength: Strength,
+}
+
+/// One occurrence of a pair.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Record {
+    pair: Pair,
+    /// Whose it is, or 0 where its people are known to be others than those of any other record.
+    person: u32,
+}
+
+/// Occurrences as they come.
+pub(crate) struct PairTally {
+    file: BlockFile,
+    /// For each bucket, its blocks so far and the one being filled.
+    buckets: Vec<(Vec<usize>, Vec<u32>)>,
+}
+
+impl PairTally {
+    pub fn new(buckets: usize) -> Result<Self> {
+        Ok(PairTally { file: BlockFile::new()?, buckets: vec![Default::default(); buckets] })
+    }
+
+    /// Adds an occurrence in a session. One person's sessions must come together.
+    pub fn add(&mut self, from: u32, to: u32, strength: Strength, visit: Visit) -> Result<()> {
+        self.record(Record { pair: Pair { from, to, people: visit.people, strength }, person: visit.person })
+    }
+
+    /// Adds what was counted in another log.
+    pub fn add_counted(&mut self, pair: Pair) -> Result<()> {
+        self.record(Record { pair, person: 0 })
+    }
+
+    fn record(&mut self, record: Record) -> Result<()> {
+        let bucket = xxh3_64(bytemuck::bytes_of(&[record.pair.from, record.pair.to])) % self.buckets.len() as u64;
+        let (blocks, open) = &mut self.buckets[bucket as usize];
+        open.extend_from_slice(bytemuck::cast_slice(&[record]));
+        if open.len() >= BLOCK_NUMBERS {
+            blocks.extend(self.file.push(open)?);
+        }
+        Ok(())
+    }
+
+    /// Merges the occurrences of each pair, in the order in which they came.
+    pub fn finish(self) -> Result<Pairs> {
+        let file = BlockFile::new()?;
+        let merge = |(blocks, open): (Vec<usize>, Vec<u32>)| {
+            let mut sums = HashMap::<(u32, u32), Record>::new();
+            let mut add = |block: &[u32]| -> Result<()> {
+                for &record in bytemuck::cast_slice::<_, Record>(block) {
+                    sums.entry((record.pair.from, record.pair.to))
+                        .and_modify(|sum| sum.absorb(record))
+                        .or_insert(record);
+                }
+                Ok(())
+            };
+            self.file.for_each_of(blocks, &mut add)?;
+            add(&open)?;
+            let mut pairs: Vec<Pair> = sums.into_values().map(|sum| sum.pair).collect();
+            pairs.sort_unstable_by_key(|pair| (pair.from, pair.to));
+            Ok((file.push(&mut bytemuck::cast_slice(&pairs).to_vec())?, pairs.len()))
+        };
+        let merged = self.buckets.into_par_iter().map(merge).collect::<Result<Vec<_>>>()?;
+        let (blocks, sizes): (_, Vec<usize>) = merged.into_iter().unzip();
+        Ok(Pairs { file, blocks, len: sizes.iter().sum() })
+    }
+}
+
+impl Record {
+    fn absorb(&mut self, other: Record) {
+        self.pair.strength += other.pair.strength;
+        if std::mem::replace(&mut self.person, other.person) != other.person || other.person == 0 {
+            self.pair.people = self.pair.people.saturating_add(other.pair.people);
+        }
+    }
+}
+
+/// Distinct pairs. Each bucket is a fair sample of them.
+#[derive(Debug)]
+pub(crate) struct Pairs {
+    file: BlockFile,
+    blocks: Vec<Option<usize>>,
+    len: usize,
+}
+
+impl Pairs {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn buckets(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn bucket(&self, bucket: usize) -> Result<Vec<Pair>> {
+        let mut numbers = Vec::new();
+        self.blocks[bucket].map(|block| self.file.read(block, &mut numbers)).transpose()?;
+        Ok(bytemuck::cast_slice(&numbers).to_vec())
+    }
+
+    /// What `change` makes of each pair, leaving out those that it makes nothing of.
+    pub fn filter_map(&self, change: impl Fn(Pair) -> Option<Pair>) -> Result<Vec<Pair>> {
+        let mut kept = Vec::new();
+        for bucket in 0..self.buckets() {
+            kept.extend(self.bucket(bucket)?.into_iter().filter_map(&change));
+        }
+        Ok(kept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::*;
+
+    #[test]
+    fn any_number_of_buckets_gives_each_pair_its_total_and_its_people() {
+        for buckets in [1, 7] {
+            let (mut rng, mut tally) = (fastrand::Rng::with_seed(1), PairTally::new(buckets).unwrap());
+            let mut expected = BTreeMap::<_, (f32, BTreeSet<u32>)>::new();
+            for person in (1..400).flat_map(|person| [person; 20]) {
+                let (from, to, total) = (rng.u32(..9), rng.u32(..9), rng.f32());
+                tally
+                    .add(from, to, Strength { total, recent: 0.0 }, Visit { person, people: 1, ..Visit::default() })
+                    .unwrap();
+                let (sum, people) = expected.entry((from, to)).or_default();
+                *sum += total;
+                people.insert(person);
+            }
+            let found = tally.finish().unwrap().filter_map(Some).unwrap();
+            assert_eq!(found.len(), expected.len());
+            for Pair { from, to, people, strength } in found {
+                assert_eq!((strength.total, people as usize), (expected[&(from, to)].0, expected[&(from, to)].1.len()));
+            }
+        }
+    }
+}

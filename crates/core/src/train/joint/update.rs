@@ -1,0 +1,185 @@
+//! Goes on training a default model: on new searches and documents, and on a sample of what it had.
+
+use std::ops::RangeInclusive;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::evidence::{Earlier, Evidence, Recency};
+use super::material::{Background, Design, Material};
+use super::pairs::Pair;
+use super::past;
+use super::run::Run;
+use super::save::Finished;
+use super::trial::trial;
+use crate::corpus::{Corpus, Phrases, Seen, Terms};
+use crate::job::Job;
+use crate::rank::{Mixes, section};
+use crate::space::FileWriter;
+use crate::store::some;
+use crate::train::checkpoint::Checkpoints;
+use crate::train::elements::Elements;
+use crate::train::writer::Written;
+use crate::{Info, Kind, Result, Space};
+
+/// However little is new, this many old links are trained on with it, or the few new ones would pull the space askew.
+const FEWEST_REPLAYED: f64 = 4000.0;
+
+/// A model's items together with a new log's.
+pub(crate) struct Grown {
+    pub corpus: Corpus,
+    /// The corpus's ids of the model's items, in the model's order.
+    ids: Written,
+    /// For each element, whether it is new, has a new title or site, or occurs in the new log.
+    is_changed: Vec<bool>,
+    /// The searches that are new, and that the model had counted already.
+    pub searches: u64,
+    pub repeated: u64,
+}
+
+impl Grown {
+    /// Leaves out the searches of `new` that were made at the `repeated` times.
+    pub fn of(old: &Space, new: &Corpus, repeated: &[RangeInclusive<u32>], job: Job<'_>) -> Result<Self> {
+        let (mut builder, mut ids) = (new.catalog(|_| true), Written::new());
+        let items = |kind| old.holds(kind).then(|| old.items(kind)).transpose();
+        let (sites, site_of) = (items(Kind::Site)?, past::sites(old)?);
+        let site_name = |doc: u32| Some(sites?.keys.get(some(site_of[doc as usize])?));
+        let titles = old.holds(Kind::Doc).then(|| old.titles()).transpose()?;
+        let title = |doc: u32| Some(titles?.get(doc)).filter(|title| !title.is_empty());
+        for kind in [Kind::Query, Kind::Doc, Kind::Term, Kind::User] {
+            let Some(items) = items(kind)? else { continue };
+            let recall = |(id, &count): (u32, &u32)| match (kind, items.keys.get(id), u64::from(count)) {
+                (Kind::Query, key, count) => builder.searches.recall(key, count, true),
+                (Kind::Doc, key, count) => builder.docs.list(key, title(id), site_name(id), count),
+                (Kind::Term, key, count) => builder.recalled_terms.add(key, count),
+                (_, key, count) => builder.searches.users.add(key, count),
+            };
+            ids.insert(kind, (0..).zip(items.counts).map(recall).collect());
+        }
+        ids.retain(|kind, _| matches!(kind, Kind::Query | Kind::Doc));
+        ids.extend(sites.map(|sites| {
+            (Kind::Site, (0..sites.keys.len() as u32).map(|id| builder.docs.site(sites.keys.get(id), 0)).collect())
+        }));
+
+        let is_repeated = |time: u32| {
+            repeated
+                .get(repeated.partition_point(|times| *times.end() < time))
+                .is_some_and(|times| times.contains(&time))
+        };
+        let (mut searches, mut repeated) = (0, 0);
+        let corpus = new.part(builder, job.settings, |session, keep| {
+            let mut rest = session;
+            for alike in session.searches.chunk_by(|a, b| is_repeated(a.time) == is_repeated(b.time)) {
+                let (piece, count) =
+                    (rest.split_at(alike.len()), alike.iter().map(|search| u64::from(search.count)).sum::<u64>());
+                rest = piece.1;
+                if is_repeated(alike[0].time) {
+                    repeated += count;
+                } else {
+                    searches += count;
+                    keep(piece.0)?;
+                }
+            }
+            Ok(())
+        })?;
+
+        let (elements, mut is_changed) = (Elements::of(&corpus), vec![true; corpus.queries.len() + corpus.docs.len()]);
+        for (kind, now) in [(Kind::Query, &corpus.queries), (Kind::Doc, &corpus.docs)] {
+            let Some((items, ids)) = items(kind)?.zip(ids.get(&kind)) else { continue };
+            for ((place, &id), &count) in (0..).zip(ids).zip(items.counts) {
+                let is_retitled =
+                    kind == Kind::Doc && (corpus.title(id), corpus.site_name(id)) != (title(place), site_name(place));
+                is_changed[elements.number(kind, id) as usize] =
+                    is_retitled || now.counts[id as usize] != u64::from(count);
+            }
+        }
+        Ok(Grown { corpus, ids, is_changed, searches, repeated })
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.is_changed.contains(&true)
+    }
+
+    /// Trains from where `old` ended, and writes the result to `file`. `seen` has every file so far.
+    pub fn train(
+        &self,
+        old: &Space,
+        mut seen: Seen,
+        file: FileWriter<'_>,
+        checkpoints: &Checkpoints,
+        job: Job<'_>,
+    ) -> Result<()> {
+        let (corpus, before) = (&self.corpus, old.info());
+        job.stage("Preparing")?;
+        seen.add_searches(corpus)?;
+        let terms = Terms::of(corpus, Phrases::Mined, job)?;
+        // What is untimed counts as recent, so a model without times takes none from a later log.
+        let (then, now) = (past::recency(old)?, Recency::of(corpus)?);
+        let recency = then.map(|then| now.map_or(then, |now| then.joined(now)));
+        let fade = then.zip(recency).map_or(1.0, |(then, recency)| recency.weight(then.latest));
+        let earlier = past::evidence(old, &self.ids, fade)?;
+        let job = job.holding(terms.bytes() + 2 * earlier.bytes())?;
+
+        // A new row must not start as the noise that an old one did.
+        let seed = xxh3_64_with_seed(&(before.updates + 1).to_le_bytes(), before.seed);
+        let design = Design { seed, ..Design::of(corpus, job) };
+        let (material, job) = Material::with(corpus, &terms, design, self.background(old, &earlier, seed)?, job)?;
+        let mut run = Run::new(&material)?;
+        let epochs = f64::from(before.epochs).min(run.affordable_epochs());
+
+        let (mut mixes, mut held_back) = (old.file.json::<Mixes>(section::MIXES)?, before.held_back.clone());
+        if mixes.is_empty() || self.searches > before.searches {
+            let mut verdict = trial(corpus, design, &[epochs], job)?;
+            verdict.held_back.retain(|_, scores| !scores.too_few);
+            mixes.extend(verdict.mixes);
+            held_back.extend(verdict.held_back);
+        }
+        let mut optimiser = material.first_optimiser()?;
+        past::restore(&mut optimiser, &material, old, &self.ids)?;
+        let losses = run.train(&mut optimiser, epochs, checkpoints, job)?;
+
+        job.stage("Saving")?;
+        let evidence = Evidence { recency, ..Evidence::of(corpus, recency.filter(|_| now.is_some()), &earlier)? };
+        let held = if old.holds(Kind::Query) { old.items(Kind::Query)?.counts } else { &[] };
+        let info = Info {
+            epochs: before.epochs,
+            updates: before.updates + 1,
+            sessions: before.sessions,
+            searches: before.searches - held.iter().copied().map(u64::from).sum::<u64>(),
+            withheld: before.withheld.clone(),
+            losses,
+            held_back,
+            ..material.info()
+        };
+        material.save(
+            file,
+            optimiser,
+            Finished { info, mixes, seen, evidence: &evidence, earlier: Some(old) },
+            job.settings,
+        )
+    }
+
+    /// As much of the old as there is of the new is trained on again, so that the one does not wear the other away.
+    fn background<'a>(&self, old: &'a Space, earlier: &Earlier, seed: u64) -> Result<Background<'a>> {
+        let changed = self.is_changed.iter().filter(|&&is_changed| is_changed).count() as f64;
+        let of_searches = self.searches as f64 / old.info().searches.max(1) as f64;
+        let of_links =
+            FEWEST_REPLAYED / (earlier.clicks.len() + earlier.rewrites.len()).max(self.is_changed.len()) as f64;
+        let share = of_searches.max(changed / self.is_changed.len() as f64).max(of_links);
+        let is_replayed =
+            |key: [u32; 2]| (xxh3_64_with_seed(bytemuck::bytes_of(&key), seed) as f64) < share * u64::MAX as f64;
+        let sample = |pairs: &[Pair]| pairs.iter().copied().filter(|pair| is_replayed([pair.from, pair.to])).collect();
+        Ok(Background {
+            tokens: Some(past::tokens(old)?),
+            pairs: Earlier {
+                clicks: sample(&earlier.clicks),
+                rewrites: sample(&earlier.rewrites),
+                ..Earlier::default()
+            },
+            recency: None,
+            taught: (0..)
+                .zip(&self.is_changed)
+                .map(|(node, &is_changed)| is_changed || is_replayed([node; 2]))
+                .collect(),
+        })
+    }
+}
