@@ -43,6 +43,21 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// The names of its files, in order.
+    pub fn names(&self) -> Vec<String> {
+        let names = self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    }
+
+    /// The checksum of each section of a model, by name.
+    pub fn sections(&self, name: &str) -> std::collections::BTreeMap<String, Value> {
+        let model = self.read(name);
+        let (body, tail) = model.split_at(model.len() - 16);
+        let length = u64::from_le_bytes(*tail.first_chunk().unwrap()) as usize;
+        let contents: serde_json::Map<_, _> = serde_json::from_slice(&body[body.len() - length..]).unwrap();
+        contents.into_iter().map(|(name, mut section)| (name, section["checksum"].take())).collect()
+    }
+
     /// Runs a command line, in which single quotes keep words together.
     pub fn run(&self, line: &str, input: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_session2vec"));

@@ -51,12 +51,16 @@ fn the_file_is_the_same_on_any_threads_and_in_any_order() {
     fastrand::Rng::with_seed(1).shuffle(&mut rows);
     shop.write("a.csv", format!("{header}\n{}\n", rows[..1000].join("\n")));
     shop.write("b.csv", format!("{header}\n{}\n", rows[1000..].join("\n")));
-    for (flags, is_same) in
-        [("log.csv --threads 2", true), ("b.csv a.csv --threads 5", true), ("log.csv --seed 2", false)]
-    {
+    let model = |flags: &str| {
         shop.ok(&format!("train {flags} --catalog catalog.csv -o again.s2v"));
-        assert_eq!(shop.read("again.s2v") == shop.read("m.s2v"), is_same, "{flags}");
-    }
+        shop.read("again.s2v")
+    };
+    assert!(model("log.csv --threads 2") == shop.read("m.s2v") && model("log.csv --seed 2") != shop.read("m.s2v"));
+    assert!(model("a.csv b.csv --threads 1") == model("b.csv a.csv --threads 5"));
+    // The same rows in other files differ only in the record of which files were read.
+    let (whole, split) = (shop.sections("m.s2v"), shop.sections("again.s2v"));
+    assert!(whole.keys().eq(split.keys()));
+    assert_eq!(Vec::from_iter(whole.keys().filter(|&name| whole[name] != split[name])), ["past.files"]);
 }
 
 #[test]

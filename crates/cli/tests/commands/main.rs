@@ -11,4 +11,6 @@ mod papers;
 mod privacy;
 mod query2vec;
 mod query_tools;
+mod resume;
+mod update;
 mod usage;

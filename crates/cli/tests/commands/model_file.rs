@@ -45,7 +45,7 @@ fn a_run_that_diverges_leaves_the_old_model_and_no_litter() {
         shop.fails(&line, 1, "--learning-rate");
         assert!(shop.read("m.s2v") == old);
     }
-    assert_eq!(shop.path("").read_dir().unwrap().count(), 3);
+    assert_eq!(shop.names(), ["catalog.csv", "log.csv", "m.s2v"]);
 }
 
 #[test]
