@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use clap::{Parser, Subcommand};
 use session2vec_core::Error;
 
-use commands::{analogy, classify, compare, complete, embed, eval, info, search, sessions, train};
+use commands::{analogy, classify, compare, complete, embed, eval, export, info, search, sessions, synonyms, train};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -46,6 +46,10 @@ enum Command {
     Classify(classify::Args),
     /// Find what is to C as B is to A
     Analogy(analogy::Args),
+    /// Write a synonym file for Solr or OpenSearch, and show the evidence
+    Synonyms(synonyms::Args),
+    /// Write the vectors for gensim, Parquet readers, TensorBoard, OpenSearch or pgvector
+    Export(export::Args),
     /// Score a model on judged files
     #[command(subcommand)]
     Eval(eval::Task),
@@ -65,6 +69,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Complete(args) => complete::run(&args),
         Command::Classify(args) => classify::run(&args),
         Command::Analogy(args) => analogy::run(&args),
+        Command::Synonyms(args) => synonyms::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Eval(task) => eval::run(&task),
         Command::Compare(args) => compare::run(&args),
     };

@@ -27,5 +27,6 @@ pub use options::{Columns, Encoding, EventNames, Format, ReadOptions, TimeFormat
 pub use read::{read_lines, read_sessions};
 pub use reason::Reason;
 pub use session::{Action, Click, Search, Session};
+pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
 pub use tables::{CatalogItem, Judged, Judgment, Label, read_catalog, read_judged, read_labels};
 pub use values::doc::{clean_doc, site_of};

@@ -3,6 +3,7 @@
 mod behaviour;
 mod compare;
 mod eval;
+mod export;
 mod harness;
 mod joint;
 mod languages;
@@ -11,4 +12,5 @@ mod papers;
 mod privacy;
 mod query2vec;
 mod query_tools;
+mod synonyms;
 mod usage;

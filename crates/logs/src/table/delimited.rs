@@ -54,6 +54,12 @@ impl Layout {
         matches!(self.header.merit(schema), (true, 2.., _))
     }
 
+    /// The separator, and the role of each column.
+    pub fn shape(&self) -> (u8, Vec<Option<usize>>) {
+        let role_of = |column| self.header.columns.iter().position(|&filled| filled == Some(column));
+        (self.splitter.separator, (0..self.header.names.len()).map(role_of).collect())
+    }
+
     /// Passes on the rows in their order.
     pub fn read(self, mut text: Text, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
         let mut grid = Grid::default();

@@ -10,6 +10,7 @@ pub(crate) mod json;
 pub(crate) mod names;
 mod parquet;
 pub(crate) mod records;
+pub(crate) mod review;
 mod split;
 mod workbook;
 

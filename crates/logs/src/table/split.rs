@@ -16,7 +16,7 @@ pub(super) const NO_SEPARATOR: u8 = 0xff;
 
 #[derive(Clone, Copy)]
 pub(super) struct Splitter {
-    separator: u8,
+    pub separator: u8,
     /// The header's number of cells, once it is known.
     width: Option<usize>,
     /// What may stand before a quote inside a cell, likeliest first. Spark and MySQL write `\"` for `""`.

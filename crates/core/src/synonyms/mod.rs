@@ -1,0 +1,94 @@
+//! Synonyms and misspellings, from what people clicked and retyped. Near vectors are no evidence: siblings have them too.
+//!
+//! `propose` lines up queries that share clicks or follow each other, and `form` says how the parts that differ are
+//! related. `evidence` pools every context of such a pair, `judge` decides, and `prune` drops what other rules cover.
+
+mod behaviour;
+mod evidence;
+mod form;
+mod judge;
+mod phrases;
+mod propose;
+mod prune;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use strum::{Display, EnumString};
+
+use crate::{Error, Kind, Model, Result, Space};
+use behaviour::Behaviour;
+use judge::{Judge, Rule};
+use phrases::Phrases;
+
+/// How two texts that mean the same are related.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Relation {
+    /// The first is a misspelling of the second. The other relations hold both ways.
+    Spelling,
+    /// The same letters, split or joined: "head set" and "headset".
+    Spacing,
+    /// "tv" and "television".
+    Abbreviation,
+    /// "rocky ii" and "rocky 2", or a year with and without its century.
+    Numeral,
+    /// Different words: "couch" and "sofa".
+    Synonym,
+}
+
+/// Two texts that mean the same, and the evidence for it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Synonym {
+    /// The misspelling, or the less usual text.
+    pub from: String,
+    /// What it means.
+    pub to: String,
+    /// How the two are related.
+    #[serde(rename = "type")]
+    pub relation: Relation,
+    /// People who clicked the same document after either text: on the side with fewer, summed over documents.
+    pub clicks: u32,
+    /// How alike the two texts' clicks are, from 0 to 1, if both have any.
+    pub overlap: Option<f32>,
+    /// People who typed one and then the other.
+    pub rewrites: u32,
+    /// How many pairs of queries, differing in these texts alone, agree.
+    pub contexts: usize,
+    /// The pair of queries with the most people behind it.
+    pub example: [String; 2],
+}
+
+impl Space {
+    /// The synonyms and misspellings that the default model's clicks and rewrites bear out, best supported first.
+    pub fn synonyms(&self) -> Result<Vec<Synonym>> {
+        let model = self.info().model;
+        if model != Model::Joint {
+            return Err(Error::Insufficient(format!(
+                "synonyms need the clicks and rewrites that only the default model keeps, and this is a {model} model; \
+                 train again without --model"
+            )));
+        }
+        if !self.holds(Kind::Query) {
+            return Err(Error::Insufficient("synonyms need a log, and this model was trained without one".into()));
+        }
+        let (phrases, behaviour) = (Phrases::of(self)?, Behaviour::of(self)?);
+        let judge = Judge { phrases: &phrases, behaviour: &behaviour };
+        let rules = propose::candidates(&phrases, &behaviour).into_par_iter().flat_map_iter(|pair| judge.rules(pair));
+        let describe = |Rule { sides, relation, evidence, .. }: Rule| {
+            let example = evidence.best()?.queries;
+            let [from, to] = [0, 1].map(|side| phrases.as_typed(&sides[side], example[side]));
+            Some(Synonym {
+                from,
+                to,
+                relation,
+                clicks: evidence.clicks(),
+                overlap: evidence.overlap(),
+                rewrites: evidence.rewrites().iter().sum(),
+                contexts: evidence.agreeing().count(),
+                example: example.map(|query| phrases.keys.get(query).into()),
+            })
+        };
+        Ok(prune::pruned(rules.collect()).into_iter().filter_map(describe).collect())
+    }
+}

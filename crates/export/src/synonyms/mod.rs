@@ -1,0 +1,96 @@
+//! A model's synonyms and a person's decisions about them, as a file for Solr, Elasticsearch and OpenSearch.
+
+mod review;
+mod rows;
+mod solr;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use session2vec_core::{Error, Relation, Result, Space, Synonym};
+use strum::Display;
+
+use crate::output::{check_output, write_file};
+use review::Review;
+use solr::StopWords;
+
+/// What shapes the synonym file, besides the model.
+#[derive(Clone, Debug, Default)]
+pub struct SynonymsOptions {
+    /// A CSV file of decisions. It is created if need be, and new pairs are added to its end.
+    pub review: Option<PathBuf>,
+    /// The words that the search engine removes before it applies synonyms, one a line.
+    pub stop_words: Option<PathBuf>,
+}
+
+/// What the review file says of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Decision {
+    /// It is written, whether or not the model finds it.
+    Accept,
+    /// It is never written.
+    Reject,
+}
+
+/// A pair that the model found or that someone accepted.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    /// Its evidence is all zero if the model did not find it.
+    #[serde(flatten)]
+    pub synonym: Synonym,
+    /// What the review file says of it.
+    pub decision: Option<Decision>,
+    /// Its line in the synonym file, unless it was rejected or skipped.
+    pub rule: Option<String>,
+    /// Why a search engine would refuse it, and the whole file with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+}
+
+/// What [`write_synonyms`] did.
+#[derive(Clone, Debug, Serialize)]
+pub struct Synonyms {
+    /// The [id](Space::model_id) of the model.
+    pub model: String,
+    /// The pairs found, best supported first, and then the others that were accepted.
+    pub results: Vec<Entry>,
+    /// How many pairs were new to the review file.
+    pub added_to_review: usize,
+}
+
+/// Writes to `path` the pairs that `space` finds and nobody rejected, and those that somebody accepted.
+pub fn write_synonyms(space: &Space, options: &SynonymsOptions, path: &Path) -> Result<Synonyms> {
+    check_output(path, "a synonym file that session2vec wrote", |start| start.starts_with(solr::MARK))?;
+    if options.review.as_deref().is_some_and(|review| real_path(review) == real_path(path)) {
+        return Err(Error::WrongCall("--review and --output name the same file; give two paths".into()));
+    }
+    let stop_words = StopWords::read(options.stop_words.as_deref())?;
+    let found = space.synonyms()?;
+    // Read after the slow part, so that what someone saves in the meantime is not lost.
+    let review = options.review.as_deref().map(Review::open).transpose()?;
+    let decided = match &review {
+        Some(review) => review.decide(&found),
+        None => found.iter().map(|synonym| (synonym.clone(), None)).collect(),
+    };
+    let entry = |(synonym, decision): (Synonym, Option<Decision>)| {
+        let is_wanted = decision != Some(Decision::Reject);
+        let skipped =
+            [&synonym.from, &synonym.to].into_iter().find_map(|text| stop_words.fault(text)).filter(|_| is_wanted);
+        let rule = (is_wanted && skipped.is_none())
+            .then(|| solr::rule(&synonym.from, &synonym.to, synonym.relation == Relation::Spelling));
+        Entry { synonym, decision, rule, skipped }
+    };
+    let (model, results) = (space.model_id(), decided.into_iter().map(entry).collect::<Vec<_>>());
+    let added_to_review = review.map_or(Ok(0), |review| review.add(&found))?;
+    write_file(path, |out| solr::write(out, &model, &results))?;
+    Ok(Synonyms { model, results, added_to_review })
+}
+
+/// `path` without links or dots, though its file may not exist yet.
+fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder =
+        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}

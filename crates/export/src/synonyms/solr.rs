@@ -1,0 +1,74 @@
+//! The format of Lucene's `SolrSynonymParser`, which Solr, Elasticsearch and OpenSearch all read.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::Path;
+
+use session2vec_core::{Error, Result};
+use session2vec_logs::{ReadOptions, read_lines};
+use session2vec_text::{WordBreaks, normalise};
+
+use super::Entry;
+
+pub(super) const MARK: &str = "# Synonyms written by session2vec";
+
+/// What Lucene's English analyser removes.
+const ENGLISH_STOP_WORDS: &str = "a an and are as at be but by for if in into is it no not of on or such that the their \
+    then there these they this to was will with";
+
+/// The words that the user's analyser removes.
+pub(super) struct StopWords(HashSet<String>);
+
+impl StopWords {
+    pub fn read(path: Option<&Path>) -> Result<Self> {
+        let mut words = HashSet::new();
+        if let Some(path) = path {
+            let audit = read_lines(path, &ReadOptions::default(), |line| {
+                // Lucene's lists have comments after `#`, and Snowball's after `|`.
+                let line = normalise(line.split(['#', '|']).next().unwrap_or_default());
+                words.extend(line.split_whitespace().map(String::from));
+                Ok::<_, Error>(())
+            })?;
+            if let Some(bad) = audit.examples.first() {
+                return Err(Error::Insufficient(format!(
+                    "{}, line {}: this is not UTF-8; save it so",
+                    bad.file, bad.line
+                )));
+            }
+        }
+        Ok(StopWords(words))
+    }
+
+    /// Why the parser would refuse `text`: the analyser leaves nothing of it, or leaves a gap in it.
+    pub fn fault(&self, text: &str) -> Option<String> {
+        let words = WordBreaks::Automatic.words(text);
+        if let Some(word) = words.iter().find(|&&word| self.0.contains(word)) {
+            Some(format!("\"{word}\" is a stop word"))
+        } else if words.is_empty() {
+            Some(format!("\"{text}\" has no letter or digit"))
+        } else {
+            let is_stop_word = |word: &&str| ENGLISH_STOP_WORDS.split(' ').any(|stop_word| stop_word == *word);
+            words.iter().all(is_stop_word).then(|| format!("\"{text}\" is nothing but English stop words"))
+        }
+    }
+}
+
+pub(super) fn rule(from: &str, to: &str, is_one_way: bool) -> String {
+    let escaped = |text: &str| text.replace('\\', "\\\\").replace(',', "\\,").replace("=>", "\\=>");
+    let guard = if from.starts_with('#') { "\\" } else { "" };
+    format!("{guard}{}{} {}", escaped(from), if is_one_way { " =>" } else { "," }, escaped(to))
+}
+
+pub(super) fn write(out: &mut impl Write, model: &str, entries: &[Entry]) -> io::Result<()> {
+    writeln!(
+        out,
+        "{MARK} from model {model}.\n# The next run replaces this file. Keep your own pairs in the --review file."
+    )?;
+    for Entry { synonym, decision, rule, .. } in entries {
+        let Some(rule) = rule else { continue };
+        let accepted = if decision.is_some() { ", accepted" } else { "" };
+        let (relation, clicks, rewrites) = (synonym.relation, synonym.clicks, synonym.rewrites);
+        writeln!(out, "\n# {relation}{accepted}: clicks {clicks}, rewrites {rewrites}\n{rule}")?;
+    }
+    Ok(())
+}

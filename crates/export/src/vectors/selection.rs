@@ -1,0 +1,124 @@
+//! Which items an export holds, and in what order.
+
+use std::cmp::Reverse;
+use std::io;
+
+use session2vec_core::{Error, Kind, Listing, Model, Result, Space};
+use strum::VariantArray;
+
+use super::{Cause, Exported, Format, LeftOut, Options, Summary, opensearch, projector};
+
+const EXAMPLES: usize = 5;
+
+pub(super) struct Selection<'a> {
+    /// Each kind's items, commonest first.
+    pub parts: Vec<(Listing<'a>, Vec<u32>)>,
+    pub summary: Summary,
+}
+
+/// One item with its vector.
+pub(super) struct Row<'r> {
+    pub kind: Kind,
+    pub key: &'r str,
+    pub title: Option<&'r str>,
+    pub count: u32,
+    pub vector: &'r [f32],
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(space: &'a Space, options: &Options) -> Result<Self> {
+        let (dim, is_joint) = (space.info().dim, space.info().model == Model::Joint);
+        let (mut parts, mut left_out, mut vector) = (Vec::new(), Vec::new(), vec![0.0; dim]);
+        for listing in listings(space, options)? {
+            let mut ids: Vec<u32> = (0..listing.counts.len() as u32).collect();
+            ids.retain(|&id| {
+                listing.read(id, &mut vector);
+                let is_zero = vector.iter().all(|&value| value == 0.0);
+                let cause =
+                    is_zero.then_some(Cause::ZeroVector).or(refusal(options.format, listing.kind, listing.key(id)));
+                cause.map(|cause| note(&mut left_out, &listing, id, cause)).is_none()
+            });
+            ids.sort_by_key(|&id| Reverse(listing.counts[id as usize]));
+            parts.push((listing, ids));
+        }
+        if options.format == Format::Projector {
+            keep_commonest(&mut parts, projector::MOST_POINTS, &mut left_out);
+        }
+        if parts.iter().all(|(_, ids)| ids.is_empty()) {
+            let cause =
+                left_out.first().map_or("--min-users withheld them all".into(), |first| first.cause.to_string());
+            return Err(Error::Insufficient(format!("there are no vectors to export: {cause}")));
+        }
+        let exported = |(listing, ids): &(Listing<'_>, Vec<u32>)| {
+            let has_variants = !is_joint && listing.kind != Kind::Term;
+            (listing.kind, Exported { count: ids.len(), variant: has_variants.then_some(listing.variant) })
+        };
+        let (format, model, kinds) = (options.format, space.model_id(), parts.iter().map(exported).collect());
+        let summary = Summary { format, model, dim, normalised: is_joint, kinds, left_out, files: Vec::new() };
+        Ok(Selection { parts, summary })
+    }
+
+    pub fn len(&self) -> usize {
+        self.parts.iter().map(|(_, ids)| ids.len()).sum()
+    }
+
+    /// The kinds that have a row.
+    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.parts.iter().filter(|(_, ids)| !ids.is_empty()).map(|(listing, _)| listing.kind)
+    }
+
+    pub fn for_each(&self, mut each: impl FnMut(&Row<'_>) -> io::Result<()>) -> io::Result<()> {
+        let mut vector = vec![0.0; self.summary.dim];
+        for (listing, ids) in &self.parts {
+            for &id in ids {
+                listing.read(id, &mut vector);
+                let (key, title, count) = (listing.key(id), listing.title(id), listing.counts[id as usize]);
+                each(&Row { kind: listing.kind, key, title, count, vector: &vector })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn listings<'a>(space: &'a Space, options: &Options) -> Result<Vec<Listing<'a>>> {
+    let is_all = options.kinds.is_empty();
+    // Profiles are personal data, so they leave the model only when asked for by name.
+    let kinds = Kind::VARIANTS.iter().filter(|&&kind| options.kinds.contains(&kind) || is_all && kind != Kind::User);
+    let listings = kinds.map(|&kind| space.listing(kind, options.variant));
+    listings.filter(|listing| !(is_all && matches!(listing, Err(Error::Insufficient(_))))).collect()
+}
+
+/// Why `format` cannot hold this key.
+fn refusal(format: Format, kind: Kind, key: &str) -> Option<Cause> {
+    match format {
+        Format::Opensearch if kind == Kind::Doc && key.len() > opensearch::ID_BYTES => Some(Cause::LongId),
+        Format::Pgvector if key.contains('\0') => Some(Cause::Nul),
+        _ => None,
+    }
+}
+
+fn keep_commonest(parts: &mut [(Listing<'_>, Vec<u32>)], most: usize, left_out: &mut Vec<LeftOut>) {
+    let mut counts = Vec::new();
+    for (part, (listing, ids)) in parts.iter().enumerate() {
+        counts.extend(ids.iter().take(most).map(|&id| (Reverse(listing.counts[id as usize]), part)));
+    }
+    counts.sort_unstable();
+    counts.truncate(most);
+    for (part, (listing, ids)) in parts.iter_mut().enumerate() {
+        let kept = counts.iter().filter(|&&(_, owner)| owner == part).count();
+        ids.drain(kept..).for_each(|id| note(left_out, listing, id, Cause::OverLimit));
+    }
+}
+
+fn note(left_out: &mut Vec<LeftOut>, listing: &Listing<'_>, id: u32, cause: Cause) {
+    let kind = listing.kind;
+    let at = left_out.iter().position(|group| (group.kind, group.cause) == (kind, cause)).unwrap_or_else(|| {
+        left_out.push(LeftOut { kind, cause, count: 0, examples: Vec::new() });
+        left_out.len() - 1
+    });
+    let group = &mut left_out[at];
+    group.count += 1;
+    if group.count <= EXAMPLES {
+        group.examples.push(listing.key(id).into());
+    }
+}

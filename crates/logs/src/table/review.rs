@@ -1,0 +1,69 @@
+//! The file in which people accept and reject synonyms.
+
+use std::path::Path;
+
+use super::columns::{Role, Schema};
+use super::delimited::Layout;
+use super::json;
+use crate::error::{Error, Result, excerpt};
+use crate::input::{self, Input};
+use crate::options::ReadOptions;
+use crate::reason::Reason;
+use crate::tally::Tally;
+
+/// The columns of a review file, in the order of a new one.
+pub const REVIEW_COLUMNS: [&str; 9] =
+    ["decision", "from", "to", "type", "clicks", "overlap", "rewrites", "example", "note"];
+
+const ROLES: [Role; 9] = [
+    Role::needed("decision", &["decision verdict"]),
+    Role::needed("from", &["from"]),
+    Role::needed("to", &["to"]),
+    Role::optional("type", &["type"]),
+    Role::optional("clicks", &["clicks"]),
+    Role::optional("overlap", &["overlap"]),
+    Role::optional("rewrites", &["rewrites"]),
+    Role::optional("example", &["example"]),
+    Role::optional("note", &["note notes comment"]),
+];
+
+/// A review file's rows, and the shape that further rows must have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReviewTable {
+    /// What stands between cells.
+    pub separator: u8,
+    /// For each column, its place in [`REVIEW_COLUMNS`], unless it is the user's own.
+    pub columns: Vec<Option<usize>>,
+    /// Each row's line, and its `decision`, `from`, `to` and `type` as written.
+    pub rows: Vec<(u64, [String; 4])>,
+}
+
+/// Reads a review file, or gives `None` if it is blank. One unreadable row is an error, since it may hold a decision.
+pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
+    let (name, options) = (input::name_of(path), ReadOptions::default());
+    let not_csv =
+        || Error::in_file(&name, "a review file must be CSV, so that rows can be added. Save it as CSV UTF-8");
+    let Input::Text(mut text) = input::open(path, &options)? else { return Err(not_csv()) };
+    if json::recognises(text.head()?) {
+        return Err(not_csv());
+    }
+    let schema = Schema::new(&ROLES, &options, false);
+    let Some(layout) = Layout::find(&mut text, &schema, None)? else { return Ok(None) };
+    if !layout.is_certain(&schema) {
+        let problem = "this is not a review file, whose header has decision, from and to. Give another path";
+        return Err(Error::in_file(&name, problem));
+    }
+    let (separator, columns) = layout.shape();
+    let (mut tally, mut rows) = (Tally::default(), Vec::new());
+    tally.begin_file(&name);
+    layout.read(text, &schema, &mut tally, &mut |_, row| {
+        rows.push((row.place.line, [0, 1, 2, 3].map(|role| row.values[role].to_owned())));
+        Ok(())
+    })?;
+    let Some(bad) = tally.audit.examples.iter().find(|example| example.reason.is_unreadable()) else {
+        return Ok(Some(ReviewTable { separator, columns, rows }));
+    };
+    let advice = if bad.reason == Reason::BadBytes { Some("Save the file as CSV UTF-8") } else { bad.reason.advice() };
+    let problem = format!("{}: \"{}\". {}", bad.reason.describe(), excerpt(&bad.text), advice.unwrap_or_default());
+    Err(Error::at_line(&name, bad.line, problem))
+}
