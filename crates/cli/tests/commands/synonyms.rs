@@ -13,7 +13,7 @@ const CLICKS: &str = "rain jacket:J1|rain jaket:J1|fleece jacket:J2|fleece jaket
     sofa:S1 S2|couch:S1 S2|headset:H1|head set:H1|gaming headset:H1|rally cup 3:R3 R4|rally cup 4:R3 R4|\
     dune quest 2:D2|dune quest ii:D2|red kettle:K1|blue kettle:K1|purple kettle:K1|kettle:K1|red mug:M1|blue mug:M2|\
     tv:T1|television:T1|skyfarer:P1|moonfall:P1|storm rider:F1|storm cider:F1|cider press:W1|ac2:B1|air cooler 2:B1|\
-    自行车:Z1 Z2|单车:Z1 Z2";
+    television stand:T1 L1|tv stand:T1 L1|自行车:Z1 Z2|单车:Z1 Z2";
 
 /// A folder whose `m.s2v` is trained on these clicks, and on `first>second:people` rewrites.
 fn trained(clicks: &str, rewrites: &str) -> Folder {
@@ -82,6 +82,12 @@ fn clicks_give_synonyms_but_no_siblings_narrower_terms_or_halves_of_a_name() {
         table.lines().any(|line| line.split_whitespace().eq("jaket jacket spelling 8 1.000 0 2".split(' '))),
         "{table}"
     );
+}
+
+#[test]
+fn clicked_titles_correct_words_that_no_other_query_does() {
+    let clicks = "lether:S2|lether sofa:S2|sky farer:P1|cablelock:L1|fleece jacked:J2|rainn:J1 S1 S2 H1";
+    assert_eq!(rules(&trained(clicks, ""), ""), ["cablelock, cable lock", "lether => leather", "sky farer, skyfarer"]);
 }
 
 #[test]

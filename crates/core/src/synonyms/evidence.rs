@@ -9,6 +9,8 @@ use super::phrases::{Phrase, Phrases};
 pub(super) const ALIKE: f32 = 0.5;
 /// and the overlap that phrases need when nothing else links them.
 pub(super) const SAME: f32 = 0.85;
+/// Below this [`reach`], a phrase means something else too often for a rule.
+pub(super) const ONE_MEANING: f32 = 0.7;
 /// How many people's clicks count as evidence.
 pub(super) const SEVERAL: u32 = 3;
 
@@ -57,10 +59,6 @@ impl Evidence {
 
     pub fn rewrites(&self) -> [u32; 2] {
         [0, 1].map(|from| total(self.contexts.iter().map(|context| context.rewrites[from])))
-    }
-
-    pub fn people(&self) -> u32 {
-        self.clicks() + self.rewrites().iter().sum::<u32>()
     }
 
     /// The mean over all contexts, weighted by their people.

@@ -32,7 +32,9 @@ pub(super) fn relation(first: &[&str], second: &[&str]) -> Option<Relation> {
     let stems = |words: &[&str]| words.iter().map(|word| stem(word).into_owned()).collect::<Vec<_>>();
     let [first_stems, second_stems] = [first, second].map(stems);
     if short == long {
-        return (is_spelt && first.len() != second.len()).then_some(Relation::Spacing);
+        // Tokenisers cut at a hyphen as they do at a space.
+        let pieces = |words: &[&str]| words.iter().flat_map(|word| word.split('-')).count();
+        return (is_spelt && pieces(first) != pieces(second)).then_some(Relation::Spacing);
     }
     if first_stems.concat() == second_stems.concat() {
         return None;
@@ -42,7 +44,9 @@ pub(super) fn relation(first: &[&str], second: &[&str]) -> Option<Relation> {
     {
         return None;
     }
-    if is_spelt && short.len() >= SHORTEST_MISSPELLING && edits(first, second) <= 1 + (long.len() - 1) / 6 {
+    // People seldom get the first letter wrong, and hardly ever that and another.
+    let most_edits = if short[0] == long[0] { 1 + (long.len() - 1) / 6 } else { 1 };
+    if is_spelt && short.len() >= SHORTEST_MISSPELLING && edits(first, second) <= most_edits {
         Some(Relation::Spelling)
     } else if is_spelt
         && short_words.len() == 1
@@ -51,8 +55,9 @@ pub(super) fn relation(first: &[&str], second: &[&str]) -> Option<Relation> {
     {
         Some(Relation::Abbreviation)
     } else {
-        // Phrases that share a word differ in what they add to it.
-        first_stems.iter().all(|stem| !second_stems.contains(stem)).then_some(Relation::Synonym)
+        // Phrases that share a word or a number differ in what they add to it.
+        (numbers(first).is_empty() && first_stems.iter().all(|stem| !second_stems.contains(stem)))
+            .then_some(Relation::Synonym)
     }
 }
 
@@ -61,8 +66,14 @@ pub(super) fn letters(words: &[&str]) -> Vec<char> {
     words.iter().flat_map(|word| word.chars()).filter(|c| !matches!(c, '-' | '\'' | '’')).collect()
 }
 
+/// Whether one slip is all that parts two phrases so long that it seldom makes another word.
+pub(super) fn is_plain_slip(first: &[&str], second: &[&str]) -> bool {
+    const DISTINCTIVE_LETTERS: usize = 8;
+    letters(first).len().max(letters(second).len()) >= DISTINCTIVE_LETTERS && edits(first, second) == 1
+}
+
 /// The insertions, deletions, changes and swaps between two phrases' letters.
-pub(super) fn edits(first: &[&str], second: &[&str]) -> usize {
+fn edits(first: &[&str], second: &[&str]) -> usize {
     osa::distance(letters(first), letters(second))
 }
 
@@ -123,8 +134,11 @@ mod tests {
                 Some(Abbreviation),
             ),
             ("ii/2, xiv/14, 24/2024", Some(Numeral)),
-            ("sofa/couch, cat/carpet, lcd/led, 沙发/长椅, 男性不育/女性不育, raincoat/rain jacket", Some(Synonym)),
-            ("3/4, ps4/ps5, 1 2/12, 1.5/15, iii/2, c/d, c/c++, 三 岁/四 岁", None),
+            (
+                "sofa/couch, cat/carpet, lcd/led, earphones/headphones, 沙发/长椅, 男性不育/女性不育, raincoat/rain jacket",
+                Some(Synonym),
+            ),
+            ("3/4, ps4/ps5, 1 2/12, 1.5/15, iii/2, c/d, c/c++, ab-12/ab 12, 三 岁/四 岁", None),
             ("boot/boots, men's/mens, typical/atypical, coat/raincoat, tab/tablet, red hat/hats blue", None),
         ] {
             for pair in pairs.split(", ") {

@@ -1,21 +1,18 @@
 //! Decides whether a pair of phrases makes a rule: as it is, or only with the words around it.
 
 use super::behaviour::Behaviour;
-use super::evidence::{Context, Evidence, SAME, SEVERAL, reach};
+use super::evidence::{Context, Evidence, ONE_MEANING, reach};
 use super::phrases::{Phrase, Phrases, place};
 use super::propose::Candidate;
-use super::{Relation, form};
+use super::prune::Found;
+use super::{Relation, Synonym, form};
 
-/// Below this `reach`, a phrase means something else too often for a rule.
-const ONE_MEANING: f32 = 0.7;
 /// The commoner of two synonyms is in many queries that the rarer never was, so it is held to less.
 const NOT_BROADER: f32 = 0.4;
 /// A word is this many times as common as its misspelling, at least.
 const COMMONER: u64 = 3;
 /// A misspelling is corrected at least once in this many uses. A rare word beside a common one is not.
 const USES_A_CORRECTION: u64 = 5;
-/// One slip in a word this long seldom makes another word.
-const DISTINCTIVE_LETTERS: usize = 7;
 
 /// The first side is the misspelling, or the less usual phrase.
 #[derive(Clone, Debug)]
@@ -33,7 +30,25 @@ pub(super) struct Judge<'j> {
 }
 
 impl Judge<'_> {
-    pub fn rules(&self, Candidate { sides, relation }: Candidate) -> Vec<Rule> {
+    pub fn found(&self, candidate: Candidate) -> impl Iterator<Item = Found> {
+        self.rules(candidate).into_iter().filter_map(|Rule { sides, relation, evidence, is_titled }| {
+            let queries = evidence.best()?.queries;
+            let example = queries.map(|query| self.phrases.keys.get(query));
+            let synonym = Synonym {
+                from: self.phrases.as_typed(&sides[0], example[0])?,
+                to: self.phrases.as_typed(&sides[1], example[1])?,
+                relation,
+                clicks: evidence.clicks(),
+                overlap: evidence.overlap(),
+                rewrites: evidence.rewrites().iter().sum(),
+                contexts: evidence.agreeing().count(),
+                example: example.map(String::from),
+            };
+            Some(Found { sides, is_titled, synonym })
+        })
+    }
+
+    fn rules(&self, Candidate { sides, relation }: Candidate) -> Vec<Rule> {
         let bare = self.rule(sides, relation);
         if !bare.evidence.do_clicks_agree() && !bare.evidence.do_rewrites_agree() && relation != Relation::Numeral {
             return Vec::new();
@@ -109,58 +124,10 @@ impl Judge<'_> {
         if rule.is_titled {
             !self.phrases.is_in_titles(&rule.sides[0]) && (is_clicked || is_corrected)
         } else {
-            let is_one_slip = form::edits(&self.phrases.spelt(words[0]), &self.phrases.spelt(words[1])) == 1;
+            let is_plain_slip = form::is_plain_slip(&self.phrases.spelt(words[0]), &self.phrases.spelt(words[1]));
             !self.phrases.is_in_titles(words[0])
-                && (is_commoner && (is_clicked || is_corrected) || is_corrected && is_one_slip && right >= wrong)
+                && (is_commoner && is_clicked || is_corrected && right >= if is_plain_slip { wrong } else { 2 * wrong })
         }
-    }
-
-    /// Nothing in the letters links these, so one shared document is too little: its maker, its kind and the two
-    /// halves of its name all lead to it.
-    fn are_interchangeable(&self, rule: &Rule, bare: &Rule) -> bool {
-        let evidence = &rule.evidence;
-        if evidence.overlap().is_none_or(|overlap| overlap < SAME) {
-            return false;
-        }
-        let is_telling = |context: &&Context| {
-            let are_one_name = |doc| bare.sides.iter().all(|side| self.phrases.is_in_title(side, doc));
-            let shared = context.shared;
-            shared.overlap >= SAME
-                && shared.people >= SEVERAL
-                && !shared.favourite.is_some_and(are_one_name)
-                && !self.is_idle(bare, context.queries[0])
-        };
-        let telling: Vec<&Context> = evidence.contexts.iter().filter(is_telling).collect();
-        let is_strong = |context: &&Context| {
-            context.shared.people >= 2 * SEVERAL
-                && (context.shared.docs > 1 || context.rewrites[0] + context.rewrites[1] > 1)
-        };
-        (telling.len() > 1 || telling.iter().any(is_strong)) && !self.are_typed_together(&bare.sides)
-    }
-
-    /// Whether `query` leads to the same documents without its side of `rule`, as "red kettle" does in a shop with one kettle.
-    fn is_idle(&self, rule: &Rule, query: u32) -> bool {
-        let words = &self.phrases.queries[query];
-        let without = |side: &Phrase| place(words, side).map(|at| [&words[..at], &words[at + side.len()..]].concat());
-        let mut rests = rule.sides.iter().filter_map(without).filter(|rest| !rest.is_empty());
-        rests.any(|rest| {
-            self.phrases.query(&rest).is_some_and(|rest| self.behaviour.shared([query, rest]).overlap >= SAME)
-        })
-    }
-
-    /// People seldom say one thing twice, so phrases that often share a query add to each other.
-    fn are_typed_together(&self, [first, second]: &[Phrase; 2]) -> bool {
-        const SELDOM: u64 = 20;
-        let is_often_with = |phrase: &Phrase, other: &Phrase| {
-            let (mut together, mut all) = (0, 0);
-            for (query, _) in self.phrases.queries_with(phrase) {
-                let searches = u64::from(self.phrases.searches[query as usize]);
-                all += searches;
-                together += if place(&self.phrases.queries[query], other).is_some() { searches } else { 0 };
-            }
-            together * SELDOM > all
-        };
-        is_often_with(first, second) || is_often_with(second, first)
     }
 
     /// Whether a search engine can apply the rule to every query.
@@ -169,13 +136,12 @@ impl Judge<'_> {
         let lengths = spelt.each_ref().map(|words| form::letters(words).len());
         let reach = |from: usize| reach(self.phrases, self.behaviour, &rule.sides[from], &rule.sides[1 - from]);
         let is_general = rule.evidence.is_general();
+        // Where people rewrite a text, its own few clicks are mostly strays.
+        let has_one_meaning = || !rule.evidence.do_clicks_agree() || reach(0) >= ONE_MEANING;
         match rule.relation {
             Relation::Numeral => false,
-            Relation::Spacing => reach(0) >= ONE_MEANING || !rule.evidence.do_clicks_agree(),
-            Relation::Spelling => {
-                let is_distinctive = lengths[0] >= DISTINCTIVE_LETTERS && form::edits(&spelt[0], &spelt[1]) == 1;
-                (is_general || is_distinctive) && (reach(0) >= ONE_MEANING || !rule.evidence.do_clicks_agree())
-            }
+            Relation::Spacing => lengths[0] > 2 && has_one_meaning(),
+            Relation::Spelling => (is_general || form::is_plain_slip(&spelt[0], &spelt[1])) && has_one_meaning(),
             Relation::Abbreviation => {
                 let short = usize::from(lengths[1] < lengths[0]);
                 (is_general || lengths[short] > 2) && reach(short) >= ONE_MEANING

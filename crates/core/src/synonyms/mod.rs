@@ -1,7 +1,8 @@
 //! Synonyms and misspellings, from what people clicked and retyped. Near vectors are no evidence: siblings have them too.
 //!
 //! `propose` lines up queries that share clicks or follow each other, and `form` says how the parts that differ are
-//! related. `evidence` pools every context of such a pair, `judge` decides, and `prune` drops what other rules cover.
+//! related. `evidence` pools every context of such a pair, and `judge` and `wording` decide. `titles` lines
+//! queries up with the titles that were clicked for them instead, and `prune` drops what other rules cover.
 
 mod behaviour;
 mod evidence;
@@ -10,6 +11,8 @@ mod judge;
 mod phrases;
 mod propose;
 mod prune;
+mod titles;
+mod wording;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -17,7 +20,7 @@ use strum::{Display, EnumString};
 
 use crate::{Error, Kind, Model, Result, Space};
 use behaviour::Behaviour;
-use judge::{Judge, Rule};
+use judge::Judge;
 use phrases::Phrases;
 
 /// How two texts that mean the same are related.
@@ -47,15 +50,16 @@ pub struct Synonym {
     /// How the two are related.
     #[serde(rename = "type")]
     pub relation: Relation,
-    /// People who clicked the same document after either text: on the side with fewer, summed over documents.
+    /// People who clicked the same document after either text, on the side with fewer; or who typed `from` and clicked
+    /// a title that has `to`. Summed over documents.
     pub clicks: u32,
-    /// How alike the two texts' clicks are, from 0 to 1, if both have any.
+    /// How alike the two texts' clicks are, from 0 to 1, if two queries were compared.
     pub overlap: Option<f32>,
     /// People who typed one and then the other.
     pub rewrites: u32,
-    /// How many pairs of queries, differing in these texts alone, agree.
+    /// How many queries with `from` bear it out.
     pub contexts: usize,
-    /// The pair of queries with the most people behind it.
+    /// The best supported of those queries, and the query or title with `to` that it was compared with.
     pub example: [String; 2],
 }
 
@@ -74,21 +78,9 @@ impl Space {
         }
         let (phrases, behaviour) = (Phrases::of(self)?, Behaviour::of(self)?);
         let judge = Judge { phrases: &phrases, behaviour: &behaviour };
-        let rules = propose::candidates(&phrases, &behaviour).into_par_iter().flat_map_iter(|pair| judge.rules(pair));
-        let describe = |Rule { sides, relation, evidence, .. }: Rule| {
-            let example = evidence.best()?.queries;
-            let [from, to] = [0, 1].map(|side| phrases.as_typed(&sides[side], example[side]));
-            Some(Synonym {
-                from,
-                to,
-                relation,
-                clicks: evidence.clicks(),
-                overlap: evidence.overlap(),
-                rewrites: evidence.rewrites().iter().sum(),
-                contexts: evidence.agreeing().count(),
-                example: example.map(|query| phrases.keys.get(query).into()),
-            })
-        };
-        Ok(prune::pruned(rules.collect()).into_iter().filter_map(describe).collect())
+        let candidates = propose::candidates(&phrases, &behaviour).into_par_iter();
+        let mut found: Vec<_> = candidates.flat_map_iter(|candidate| judge.found(candidate)).collect();
+        found.extend(titles::found(&phrases, &behaviour));
+        Ok(prune::pruned(found, &phrases))
     }
 }

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use session2vec_text::{WordBreaks, normalise, stem, url_words};
 
 use crate::space::Strings;
-use crate::store::{Dictionary, NONE, Ragged, some};
+use crate::store::{Dictionary, Ragged};
 use crate::{Kind, Result, Space};
 
 /// A phrase is looked for among this many queries or titles that have its rarest word, so that time stays linear.
@@ -24,8 +23,11 @@ pub(super) struct Phrases<'a> {
     pub searches: &'a [u32],
     /// Each query's words.
     pub queries: Ragged<u32>,
+    /// Each document's words.
+    pub titles: Ragged<u32>,
     /// Commonest first. Of queries that differ in punctuation alone, only the commonest is here.
     pub distinct: Vec<u32>,
+    space: &'a Space,
     word_breaks: WordBreaks,
     words: Dictionary,
     /// For each word.
@@ -33,8 +35,6 @@ pub(super) struct Phrases<'a> {
     uses: Vec<u32>,
     queries_with: Ragged<u32>,
     by_words: HashMap<Phrase, u32>,
-    /// Each document's stems, with `NONE` for those of no query.
-    titles: Ragged<u32>,
     /// For each stem.
     titles_with: Ragged<u32>,
 }
@@ -52,19 +52,25 @@ impl<'a> Phrases<'a> {
         let mut by_words = HashMap::new();
         distinct.retain(|&query| by_words.try_insert(queries[query].to_vec(), query).is_ok());
 
+        let mut titles = Ragged::default();
+        for doc in 0..space.info().items.get(&Kind::Doc).map_or(0, |&docs| docs as u32) {
+            word_breaks.for_each_word(&title(space, doc)?, |word| titles.add(words.intern(word)));
+            titles.close();
+        }
+
         let (terms, mut known_stems) = (space.items(Kind::Term)?, Dictionary::default());
         let spellings = || (0..words.len() as u32).map(|word| &words[word]);
-        let stems = spellings().map(|word| known_stems.intern(&stem(word))).collect();
+        let stems: Vec<u32> = spellings().map(|word| known_stems.intern(&stem(word))).collect();
         let uses =
             spellings().map(|word| terms.keys.find(word).map_or(0, |term| terms.counts[term as usize])).collect();
-        let titles = titles(space, &known_stems)?;
         Ok(Phrases {
             keys: items.keys,
             searches: items.counts,
-            queries_with: inverted(&queries, distinct.iter().copied(), words.len()),
-            titles_with: inverted(&titles, 0..titles.len() as u32, known_stems.len()),
+            queries_with: inverted(&queries, distinct.iter().copied(), words.len(), |word| word),
+            titles_with: inverted(&titles, 0..titles.len() as u32, known_stems.len(), |word| stems[word as usize]),
             queries,
             distinct,
+            space,
             word_breaks,
             words,
             stems,
@@ -94,7 +100,8 @@ impl<'a> Phrases<'a> {
 
     /// The commonest queries that hold `phrase`, each with the place where it starts.
     pub fn queries_with(&self, phrase: &[u32]) -> Vec<(u32, usize)> {
-        let holding = rarest(&self.queries_with, phrase).iter().take(SCANNED);
+        // A query that has the word twice is listed twice.
+        let holding = rarest(&self.queries_with, phrase).chunk_by(u32::eq).map(|same| &same[0]).take(SCANNED);
         holding
             .filter_map(|&query| Some((query, place(&self.queries[query], phrase)?)))
             .take(QUERIES_A_PHRASE)
@@ -103,26 +110,29 @@ impl<'a> Phrases<'a> {
 
     /// Whether some title holds `phrase`, give or take word endings.
     pub fn is_in_titles(&self, phrase: &[u32]) -> bool {
-        let stems = self.stemmed(phrase);
-        rarest(&self.titles_with, &stems).iter().take(SCANNED).any(|&doc| place(&self.titles[doc], &stems).is_some())
+        rarest(&self.titles_with, &self.stemmed(phrase)).iter().take(SCANNED).any(|&doc| self.is_in_title(phrase, doc))
     }
 
-    /// Whether the title of `doc` has every word of `phrase`, in any order.
+    /// Whether the title of `doc` does.
     pub fn is_in_title(&self, phrase: &[u32], doc: u32) -> bool {
-        phrase.iter().all(|&word| self.titles[doc].contains(&self.stems[word as usize]))
+        let is_same = |(&a, &b): (&u32, &u32)| self.stems[a as usize] == self.stems[b as usize];
+        self.titles[doc].windows(phrase.len()).any(|run| run.iter().zip(phrase).all(is_same))
     }
 
-    /// `phrase` as it stands in `query`, with a hyphen or with nothing between its words if that is how it was typed.
-    pub fn as_typed(&self, phrase: &[u32], query: u32) -> String {
-        let text = self.keys.get(query);
+    pub fn title(&self, doc: u32) -> Option<String> {
+        title(self.space, doc).ok()
+    }
+
+    /// `phrase` as it stands in `text`, with a hyphen or with nothing between its words if that is how it was typed.
+    pub fn as_typed(&self, phrase: &[u32], text: &str) -> Option<String> {
         let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
-        let first = place(&self.queries[query], phrase).unwrap_or(0);
+        let (words, spelt) = (self.word_breaks.words(text), self.spelt(phrase));
         let (mut typed, mut end) = (String::new(), None);
-        for word in self.word_breaks.words(text).into_iter().skip(first).take(phrase.len()) {
+        for &word in words.windows(spelt.len()).find(|run| *run == spelt)? {
             let gap = end.replace(start_of(word) + word.len()).map_or("", |end| &text[end..start_of(word)]);
-            typed.extend([if gap.chars().count() > 1 { " " } else { gap }, word]);
+            typed.extend([if matches!(gap, "" | "-" | "." | "/" | "&") { gap } else { " " }, word]);
         }
-        typed
+        Some(typed)
     }
 }
 
@@ -131,28 +141,29 @@ pub(super) fn place(words: &[u32], phrase: &[u32]) -> Option<usize> {
     words.windows(phrase.len()).position(|run| run == phrase)
 }
 
+/// Every run of words in `phrase`, itself included.
+pub(super) fn runs(phrase: &[u32]) -> impl Iterator<Item = &[u32]> {
+    (1..=phrase.len()).flat_map(|length| phrase.windows(length))
+}
+
 fn rarest<'l>(lists: &'l Ragged<u32>, words: &[u32]) -> &'l [u32] {
     words.iter().map(|&word| &lists[word]).min_by_key(|list| list.len()).unwrap_or_default()
 }
 
-/// For each of `count` words, those of `ids` whose text has it, in their order.
-fn inverted(texts: &Ragged<u32>, ids: impl Iterator<Item = u32> + Clone, count: usize) -> Ragged<u32> {
-    let entries = ids.flat_map(|id| {
-        let text = &texts[id];
-        (0..text.len()).filter(|&at| !text[..at].contains(&text[at])).filter_map(move |at| Some((some(text[at])?, id)))
-    });
-    Ragged::grouped(count, entries)
+/// For each of `count` keys, those of `ids` whose text has a word with that key, in their order.
+fn inverted(
+    texts: &Ragged<u32>,
+    ids: impl Iterator<Item = u32> + Clone,
+    count: usize,
+    key: impl Fn(u32) -> u32 + Copy,
+) -> Ragged<u32> {
+    Ragged::grouped(count, ids.flat_map(|id| texts[id].iter().map(move |&word| (key(word), id))))
 }
 
-fn titles(space: &Space, stems: &Dictionary) -> Result<Ragged<u32>> {
-    if !space.holds(Kind::Doc) {
-        return Ok(Ragged::default());
-    }
-    let (keys, titles, word_breaks) = (space.items(Kind::Doc)?.keys, space.titles()?, space.info().word_breaks);
-    let read = |doc| -> Phrase {
-        let title = titles.get(doc);
-        let text = if title.is_empty() { normalise(&url_words(keys.get(doc))) } else { normalise(title) };
-        word_breaks.words(&text).into_iter().map(|word| stems.find(&stem(word)).unwrap_or(NONE)).collect()
-    };
-    Ok((0..keys.len() as u32).into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect())
+/// The normalised title, or else the words of the URL.
+fn title(space: &Space, doc: u32) -> Result<String> {
+    Ok(match space.titles()?.get(doc) {
+        "" => normalise(&url_words(space.items(Kind::Doc)?.keys.get(doc))),
+        title => normalise(title),
+    })
 }

@@ -4,23 +4,41 @@ use std::cmp::Reverse;
 
 use hashbrown::HashSet;
 
-use super::Relation;
-use super::judge::Rule;
-use super::phrases::Phrase;
+use super::phrases::{Phrase, Phrases, runs};
+use super::{Relation, Synonym};
+
+/// A rule that has passed on its own evidence.
+pub(super) struct Found {
+    /// The words of `from` and `to`.
+    pub sides: [Phrase; 2],
+    /// Whether a title has the second side.
+    pub is_titled: bool,
+    pub synonym: Synonym,
+}
 
 /// What is left, best supported first.
-pub(super) fn pruned(mut rules: Vec<Rule>) -> Vec<Rule> {
-    rules.sort_by_cached_key(|rule| (!rule.is_titled, Reverse(rule.evidence.people()), rule.sides.clone()));
+pub(super) fn pruned(mut found: Vec<Found>, phrases: &Phrases<'_>) -> Vec<Synonym> {
+    let people = |synonym: &Synonym| Reverse(synonym.clicks + synonym.rewrites);
+    // A pair of queries says more than a title does.
+    found.sort_by_cached_key(|Found { sides, is_titled, synonym }| {
+        let is_by_title = synonym.overlap.is_none() && synonym.rewrites == 0;
+        (!is_titled, is_by_title, people(synonym), Reverse(phrases.uses(&sides[1])), sides.clone())
+    });
     let mut seen = HashSet::new();
-    rules.retain(|rule| seen.insert(rule.sides.clone()));
+    found.retain(|Found { sides, synonym, .. }| {
+        let is_of_letters = matches!(synonym.relation, Relation::Spelling | Relation::Spacing);
+        let mut pair = if is_of_letters { sides.clone() } else { sides.each_ref().map(|side| phrases.stemmed(side)) };
+        pair.sort_unstable();
+        seen.insert((is_of_letters, pair))
+    });
 
     let first_sides = |relation| -> HashSet<Phrase> {
-        rules.iter().filter(|rule| rule.relation == relation).map(|rule| rule.sides[0].clone()).collect()
+        found.iter().filter(|it| it.synonym.relation == relation).map(|it| it.sides[0].clone()).collect()
     };
     let (misspelt, oddly_spaced) = (first_sides(Relation::Spelling), first_sides(Relation::Spacing));
     let is_odd = |run: &[u32]| misspelt.contains(run) || oddly_spaced.contains(run);
     let mut corrected = HashSet::new();
-    rules.retain(|Rule { sides: [from, to], relation, .. }| match relation {
+    found.retain(|Found { sides: [from, to], synonym, .. }| match synonym.relation {
         Relation::Spelling => {
             let is_covered = runs(from).any(|run| run != from && misspelt.contains(run)) || oddly_spaced.contains(from);
             !is_covered && !runs(to).any(is_odd) && corrected.insert(from.clone())
@@ -28,11 +46,6 @@ pub(super) fn pruned(mut rules: Vec<Rule>) -> Vec<Rule> {
         Relation::Spacing => !runs(to).any(is_odd) && !runs(from).any(|run| run != from && is_odd(run)),
         _ => !runs(from).chain(runs(to)).any(is_odd),
     });
-    rules.sort_by_cached_key(|rule| Reverse(rule.evidence.people()));
-    rules
-}
-
-/// Every run of words in `phrase`, itself included.
-fn runs(phrase: &[u32]) -> impl Iterator<Item = &[u32]> {
-    (1..=phrase.len()).flat_map(|length| phrase.windows(length))
+    found.sort_by_key(|it| people(&it.synonym));
+    found.into_iter().map(|it| it.synonym).collect()
 }
