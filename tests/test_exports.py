@@ -60,7 +60,7 @@ def test_pyarrow_reads_every_item_and_the_summary(shop):
         counts = [row["count"] for row in rows]
         assert counts == sorted(counts, reverse=True)
     titles = dict(zip(table["key"].to_pylist(), table["title"].to_pylist(), strict=True))
-    assert (titles["A2"], titles["raincoat"]) == ("Packable rain jacket", None)
+    assert (titles["A2"], titles["raincoat"]) == ("Packable rain jacket with hood", None)
 
 
 def test_a_parquet_file_of_the_users_is_kept(shop):

@@ -85,6 +85,14 @@ fn clicks_give_synonyms_but_no_siblings_narrower_terms_or_halves_of_a_name() {
 }
 
 #[test]
+fn two_parts_of_one_need_are_no_synonyms() {
+    let clicks = "comfy seat:S1 S2|lounge seat:S1 S2";
+    assert_eq!(rules(&trained(clicks, ""), ""), ["comfy seat, lounge seat"]);
+    let combined = format!("{clicks}|comfy lounge seat:S1|comfy:J1 J2 H1 K1 M1 M2|lounge:T1 L1 B1 W1 F1 P1");
+    assert!(rules(&trained(&combined, ""), "").is_empty());
+}
+
+#[test]
 fn clicked_titles_correct_words_that_no_other_query_does() {
     let clicks = "lether:S2|lether sofa:S2|sky farer:P1|cablelock:L1|fleece jacked:J2|rainn:J1 S1 S2 H1";
     assert_eq!(rules(&trained(clicks, ""), ""), ["cablelock, cable lock", "lether => leather", "sky farer, skyfarer"]);
@@ -118,7 +126,8 @@ fn decisions_notes_and_own_rows_survive_retraining() {
 #[test]
 fn a_review_that_was_saved_another_way_is_read_and_extended_in_that_way() {
     let folder = trained("sofa:S1 S2|couch:S1 S2|headset:H1|head set:H1|1/2in lock:L1|1/2 in lock:L1", "");
-    let saved = "Our synonyms;;;\n\nWho;To;From;Decision\nbuyers;Couch;SOFA; Reject \n;;;\nbuyers;jug;kettle;YES";
+    let saved =
+        "Our synonyms;;;\n\nWho;To;From;Decision\nbuyers;Couch;SOFA; Reject \n;;;\nbuyers;jug;kettle;YES\n;;;Total";
     let added = "\n;headset;head set;\n;'1/2in;'1/2 in;\n";
     let utf16 = |text: &str| -> Vec<u8> {
         format!("\u{feff}{}", text.replace(';', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect()

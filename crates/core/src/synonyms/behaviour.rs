@@ -1,15 +1,18 @@
 //! What people did after a query: what they clicked, and what they typed next.
 
 use crate::rank::{Link, section};
-use crate::store::Lists;
+use crate::store::{Lists, Ragged};
 use crate::{Kind, Result, Space};
 
 /// A query's strongest documents stand for all of them.
 const DOCS_A_QUERY: usize = 20;
+/// It is filed under this many of them.
+const FILED: usize = 2;
 
 pub(super) struct Behaviour<'a> {
     clicks: Option<Lists<'a, Link>>,
     rewrites: Lists<'a, Link>,
+    by_doc: Ragged<u32>,
 }
 
 /// What the clicks of two queries have in common. People are counted, not clicks, so that no one person decides.
@@ -28,12 +31,27 @@ pub(super) struct Shared {
 }
 
 impl<'a> Behaviour<'a> {
-    pub fn of(space: &'a Space) -> Result<Self> {
+    /// `queries` come commonest first.
+    pub fn of(space: &'a Space, queries: &[u32]) -> Result<Self> {
         let links = |kind| space.file.lists(&section::links(kind));
-        Ok(Behaviour {
-            clicks: space.holds(Kind::Doc).then(|| links(Kind::Doc)).transpose()?,
-            rewrites: links(Kind::Query)?,
-        })
+        let clicks = space.holds(Kind::Doc).then(|| links(Kind::Doc)).transpose()?;
+        let bare = Behaviour { clicks, rewrites: links(Kind::Query)?, by_doc: Ragged::default() };
+        let filed = queries.iter().flat_map(|&query| bare.top_docs(query).map(move |doc| (doc, query)));
+        let by_doc = Ragged::grouped(space.info().items.get(&Kind::Doc).copied().unwrap_or(0), filed);
+        Ok(Behaviour { by_doc, ..bare })
+    }
+
+    fn top_docs(&self, query: u32) -> impl Iterator<Item = u32> + Clone {
+        self.clicks(query).iter().take(FILED).map(|link| link.item)
+    }
+
+    /// The queries that are filed with `query`: the `most` commonest under each of its documents.
+    pub fn rivals(&self, query: u32, most: usize) -> Vec<u32> {
+        let mut rivals: Vec<u32> =
+            self.top_docs(query).flat_map(|doc| self.by_doc[doc].iter().take(most).copied()).collect();
+        rivals.sort_unstable();
+        rivals.dedup();
+        rivals
     }
 
     /// Strongest first.

@@ -76,7 +76,8 @@ impl Space {
         if !self.holds(Kind::Query) {
             return Err(Error::Insufficient("synonyms need a log, and this model was trained without one".into()));
         }
-        let (phrases, behaviour) = (Phrases::of(self)?, Behaviour::of(self)?);
+        let phrases = Phrases::of(self)?;
+        let behaviour = Behaviour::of(self, &phrases.distinct)?;
         let judge = Judge { phrases: &phrases, behaviour: &behaviour };
         let candidates = propose::candidates(&phrases, &behaviour).into_par_iter();
         let mut found: Vec<_> = candidates.flat_map_iter(|candidate| judge.found(candidate)).collect();

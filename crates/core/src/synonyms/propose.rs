@@ -6,11 +6,8 @@ use super::behaviour::Behaviour;
 use super::evidence::{ALIKE, SAME, SEVERAL};
 use super::phrases::{Phrase, Phrases};
 use super::{Relation, form};
-use crate::store::Ragged;
 
-/// A query is filed under this many of its documents,
-const DOCS_A_QUERY: usize = 2;
-/// and compared with this many of each one's commonest queries, so that time stays linear.
+/// A query is compared with this many others for each document, so that time stays linear.
 const RIVALS: usize = 24;
 const MOST_WORDS: usize = 5;
 
@@ -22,15 +19,10 @@ pub(super) struct Candidate {
 
 /// Each once, in an order that depends on the model alone.
 pub(super) fn candidates(phrases: &Phrases<'_>, behaviour: &Behaviour<'_>) -> Vec<Candidate> {
-    let docs_of = |query: u32| behaviour.clicks(query).iter().take(DOCS_A_QUERY).map(|link| link.item);
-    let filed = phrases.distinct.iter().flat_map(|&query| docs_of(query).map(move |doc| (doc, query)));
-    let by_doc = Ragged::grouped(filed.clone().map(|(doc, _)| doc as usize + 1).max().unwrap_or(0), filed);
     let of_query = |&query: &u32| {
-        let mut others: Vec<u32> = docs_of(query).flat_map(|doc| by_doc[doc].iter().take(RIVALS).copied()).collect();
-        others.extend(behaviour.next_queries(query).iter().map(|link| link.item));
-        others.sort_unstable();
-        others.dedup();
-        others.into_iter().filter_map(move |other| candidate(phrases, behaviour, [query, other]))
+        let next = behaviour.next_queries(query).iter().map(|link| link.item);
+        let others = behaviour.rivals(query, RIVALS).into_iter().chain(next);
+        others.filter_map(move |other| candidate(phrases, behaviour, [query, other]))
     };
     let mut found: Vec<Candidate> = phrases.distinct.par_iter().flat_map_iter(of_query).collect();
     found.par_sort_unstable();

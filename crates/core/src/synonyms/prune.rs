@@ -37,6 +37,12 @@ pub(super) fn pruned(mut found: Vec<Found>, phrases: &Phrases<'_>) -> Vec<Synony
     };
     let (misspelt, oddly_spaced) = (first_sides(Relation::Spelling), first_sides(Relation::Spacing));
     let is_odd = |run: &[u32]| misspelt.contains(run) || oddly_spaced.contains(run);
+    let pairs: HashSet<[Phrase; 2]> = found.iter().map(|it| it.sides.clone()).collect();
+    // With another rule inside it, a pair says the same again, or adds a word to one side.
+    let has_rule_inside = |from: &[u32], to: &[u32]| {
+        let is_rule = |a: &[u32], b: &[u32]| pairs.contains(&[a.to_vec(), b.to_vec()]);
+        runs(from).any(|a| runs(to).any(|b| (a, b) != (from, to) && (is_rule(a, b) || is_rule(b, a))))
+    };
     let mut corrected = HashSet::new();
     found.retain(|Found { sides: [from, to], synonym, .. }| match synonym.relation {
         Relation::Spelling => {
@@ -44,7 +50,7 @@ pub(super) fn pruned(mut found: Vec<Found>, phrases: &Phrases<'_>) -> Vec<Synony
             !is_covered && !runs(to).any(is_odd) && corrected.insert(from.clone())
         }
         Relation::Spacing => !runs(to).any(is_odd) && !runs(from).any(|run| run != from && is_odd(run)),
-        _ => !runs(from).chain(runs(to)).any(is_odd),
+        _ => !runs(from).chain(runs(to)).any(is_odd) && !has_rule_inside(from, to),
     });
     found.sort_by_key(|it| people(&it.synonym));
     found.into_iter().map(|it| it.synonym).collect()

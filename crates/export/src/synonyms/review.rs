@@ -113,6 +113,8 @@ impl Decided {
     /// `None` for an undecided row, which may be a note.
     fn of(line: u64, [decision, from, to, relation]: [String; 4]) -> Result<Option<Self>, String> {
         let decision = match decision.as_str() {
+            // A heading or a total.
+            _ if from.is_empty() && to.is_empty() => return Ok(None),
             "" | "?" | "undecided" => return Ok(None),
             "accept" | "accepted" | "yes" | "y" | "true" => Decision::Accept,
             "reject" | "rejected" | "no" | "n" | "false" => Decision::Reject,

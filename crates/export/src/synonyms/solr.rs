@@ -60,10 +60,9 @@ pub(super) fn rule(from: &str, to: &str, is_one_way: bool) -> String {
 }
 
 pub(super) fn write(out: &mut impl Write, model: &str, entries: &[Entry]) -> io::Result<()> {
-    writeln!(
-        out,
-        "{MARK} from model {model}.\n# The next run replaces this file. Keep your own pairs in the --review file."
-    )?;
+    writeln!(out, "{MARK} from model {model}.")?;
+    writeln!(out, "# The next run replaces this file. Keep your own pairs in the --review file.")?;
+    writeln!(out, "# If your analyser removes stop words before it applies synonyms, list them with --stop-words.")?;
     for Entry { synonym, decision, rule, .. } in entries {
         let Some(rule) = rule else { continue };
         let accepted = if decision.is_some() { ", accepted" } else { "" };
