@@ -1,6 +1,6 @@
 //! Writes session2vec's vectors and synonyms for other programs.
 //!
-//! [`export`] and [`write_synonyms`] replace only what they could have written themselves, and only once all is written.
+//! [`export`] and [`write_synonyms`] replace only what they could have written, and only once all is written.
 
 mod output;
 mod synonyms;

@@ -1,4 +1,4 @@
-//! Synonyms and misspellings, from what people clicked and retyped. Near vectors are no evidence: siblings have them too.
+//! Synonyms and misspellings, from what people clicked and retyped. Near vectors are no evidence: siblings have them.
 //!
 //! `propose` lines up queries that share clicks or follow each other, and `form` says how the parts that differ are
 //! related. `evidence` pools every context of such a pair, and `judge` and `wording` decide. `titles` lines

@@ -76,7 +76,7 @@ impl<'p> Review<'p> {
         Ok(Review { path, next, contents, table, listed, decided })
     }
 
-    /// Each pair of `found` with its decision, and then the other accepted pairs. An accepted pair is as its row has it.
+    /// Each pair of `found` with its decision, then the other accepted pairs. Accepted pairs follow their rows.
     pub fn decide(&self, found: &[Synonym]) -> Vec<(Synonym, Option<Decision>)> {
         let mut all: Vec<_> = found.iter().map(|synonym| (synonym.clone(), None)).collect();
         let places: HashMap<Pair, usize> = found.iter().map(|it| pair(&it.from, &it.to)).zip(0..).collect();
