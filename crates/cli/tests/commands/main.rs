@@ -3,6 +3,7 @@
 mod behaviour;
 mod compare;
 mod eval;
+mod export;
 mod harness;
 mod joint;
 mod languages;
@@ -12,5 +13,6 @@ mod privacy;
 mod query2vec;
 mod query_tools;
 mod resume;
+mod synonyms;
 mod update;
 mod usage;
