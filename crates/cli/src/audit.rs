@@ -2,12 +2,13 @@
 
 use std::io::{Result, Write};
 
+use indicatif::HumanCount;
 use session2vec_logs::{Action, Audit, Counts, FileAudit, Reason, Session, printable};
 
 const FILES_SHOWN: usize = 10;
 
 /// The whole audit, with examples of each kind of dropped row.
-pub fn write_full(out: &mut impl Write, audit: &Audit) -> Result<()> {
+pub fn write_full(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     for file in audit.files.iter().take(FILES_SHOWN) {
         write_file(out, file)?;
     }
@@ -22,7 +23,7 @@ pub fn write_full(out: &mut impl Write, audit: &Audit) -> Result<()> {
 }
 
 /// The audit in a few lines. Only unreadable rows get examples, since only they call for a fix.
-pub fn write_short(out: &mut impl Write, audit: &Audit) -> Result<()> {
+pub fn write_short(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     match &audit.files[..] {
         [file] => write_file(out, file)?,
         files => writeln!(out, "{}", counted(files.len() as u64, "file", "files"))?,
@@ -33,16 +34,16 @@ pub fn write_short(out: &mut impl Write, audit: &Audit) -> Result<()> {
         write_reason(out, audit, *reason)?;
     }
     for (reason, rows) in cleaned {
-        writeln!(out, "  {} {}", grouped(*rows), reason.describe())?;
+        writeln!(out, "  {} {}", HumanCount(*rows), reason.describe())?;
     }
     write_result(out, audit)
 }
 
 /// A session as people read it: each query, and what was clicked for it.
-pub fn write_session(out: &mut impl Write, number: usize, session: &Session<'_>) -> Result<()> {
+pub fn write_session(out: &mut dyn Write, number: usize, session: &Session<'_>) -> Result<()> {
     writeln!(out, "session {number}")?;
     for search in session.searches {
-        let times = if search.count > 1 { format!("  ×{}", grouped(search.count.into())) } else { String::new() };
+        let times = if search.count > 1 { format!("  ×{}", HumanCount(search.count.into())) } else { String::new() };
         writeln!(out, "  {}{times}", printable(search.query))?;
         for click in search.clicks {
             let title = click.title.map(|title| format!("  {}", printable(title))).unwrap_or_default();
@@ -57,7 +58,7 @@ pub fn write_session(out: &mut impl Write, number: usize, session: &Session<'_>)
     Ok(())
 }
 
-fn write_file(out: &mut impl Write, file: &FileAudit) -> Result<()> {
+fn write_file(out: &mut dyn Write, file: &FileAudit) -> Result<()> {
     let format = if file.format.is_empty() { "empty" } else { &file.format };
     writeln!(out, "{}: {format}, {}", file.name, counted(file.rows, "row", "rows"))?;
     if !file.columns.is_empty() {
@@ -73,12 +74,12 @@ fn write_file(out: &mut impl Write, file: &FileAudit) -> Result<()> {
 
 fn rows(counts: &Counts) -> String {
     let read = counted(counts.rows_read, "row", "rows");
-    format!("{read} read = {} used + {} dropped", grouped(counts.rows_used), grouped(counts.rows_dropped()))
+    format!("{read} read = {} used + {} dropped", HumanCount(counts.rows_used), HumanCount(counts.rows_dropped()))
 }
 
-fn write_reason(out: &mut impl Write, audit: &Audit, reason: Reason) -> Result<()> {
+fn write_reason(out: &mut dyn Write, audit: &Audit, reason: Reason) -> Result<()> {
     let advice = reason.advice().map(|advice| format!(". {advice}")).unwrap_or_default();
-    writeln!(out, "  {} {}{advice}", grouped(audit.counts.dropped_for(reason)), reason.describe())?;
+    writeln!(out, "  {} {}{advice}", HumanCount(audit.counts.dropped_for(reason)), reason.describe())?;
     for example in audit.examples.iter().filter(|example| example.reason == reason) {
         let text = if example.text.is_empty() { String::new() } else { format!(": {}", example.text) };
         writeln!(out, "      {}, line {}{text}", example.file, example.line)?;
@@ -86,7 +87,7 @@ fn write_reason(out: &mut impl Write, audit: &Audit, reason: Reason) -> Result<(
     Ok(())
 }
 
-fn write_result(out: &mut impl Write, audit: &Audit) -> Result<()> {
+fn write_result(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     let counts = &audit.counts;
     let mut parts = Vec::new();
     if counts.sessions > 0 {
@@ -123,9 +124,5 @@ fn percent(share: f64) -> String {
 }
 
 fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{} {}", grouped(count), if count == 1 { one } else { many })
-}
-
-fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+    format!("{} {}", HumanCount(count), if count == 1 { one } else { many })
 }

@@ -1,8 +1,10 @@
 //! Flags that several commands share.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -14,6 +16,8 @@ use crate::audit;
 
 /// Texts answered together. Larger batches are no faster.
 const BATCH: usize = 1024;
+/// How long a batch from a pipe waits for one more.
+const PATIENCE: Duration = Duration::from_millis(1);
 /// The longest line of `--input`.
 const TEXT_BYTES: usize = 256 << 10;
 
@@ -51,28 +55,40 @@ impl Asking {
         mut answer: impl FnMut(&[&str], &mut dyn Write) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());
-        let mut flush = |batch: &mut Vec<String>| {
+        let mut flush = |batch: &[String]| {
             answer(&batch.iter().map(String::as_str).collect::<Vec<_>>(), &mut out)?;
-            batch.clear();
             anyhow::Ok(out.flush()?)
         };
-        let mut batch = Vec::from_iter(self.text.clone());
-        let Some(path) = &self.input else { return flush(&mut batch) };
-        // Someone who is typing waits for each answer.
-        let size = if path.as_os_str() == "-" && io::stdin().is_terminal() { 1 } else { BATCH };
-        let mut lines = 0;
-        let read = read_lines(path, &ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, |line| {
-            lines += 1;
-            ensure!(
-                line.len() <= TEXT_BYTES,
-                "{}, line {lines}: it is over the limit of {} KiB for one text",
-                path.display(),
-                TEXT_BYTES >> 10
-            );
-            batch.push(line.into());
-            if batch.len() == size { flush(&mut batch) } else { Ok(()) }
-        })?;
-        flush(&mut batch)?;
+        let Some(path) = self.input.clone() else { return flush(self.text.as_slice()) };
+        let (options, (send, lines)) =
+            (ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, mpsc::sync_channel(BATCH));
+        // Whoever writes to a pipe may be waiting for each answer.
+        let patience = if path.is_file() { Duration::MAX } else { PATIENCE };
+        let reader = std::thread::spawn(move || {
+            let mut number = 0;
+            read_lines(&path, &options, |line| {
+                number += 1;
+                let (file, limit) = (path.display(), TEXT_BYTES >> 10);
+                ensure!(
+                    line.len() <= TEXT_BYTES,
+                    "{file}, line {number}: it is over the limit of {limit} KiB for one text"
+                );
+                Ok(send.send(line.to_string())?)
+            })
+        });
+        let mut batch = Vec::new();
+        loop {
+            match lines.recv_timeout(if batch.is_empty() { Duration::MAX } else { patience }) {
+                Ok(line) => batch.push(line),
+                Err(RecvTimeoutError::Timeout) => flush(&std::mem::take(&mut batch))?,
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if batch.len() == BATCH {
+                flush(&std::mem::take(&mut batch))?;
+            }
+        }
+        let read = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        flush(&batch)?;
         if read.counts.rows_dropped() > 0 {
             audit::write_short(&mut io::stderr(), &read)?;
         }

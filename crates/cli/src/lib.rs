@@ -4,7 +4,7 @@ mod audit;
 mod commands;
 mod flags;
 mod held_back;
-mod output;
+mod host;
 mod progress;
 mod ranking;
 mod reading;
@@ -16,12 +16,16 @@ mod table;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
-use session2vec_core::Error;
+use clap::{CommandFactory, Parser, Subcommand};
+use session2vec_core::{Error, Inputs, Settings};
 
 use commands::{
     analogy, classify, compare, complete, embed, eval, export, info, search, sessions, synonyms, train, update,
 };
+pub use host::Host;
+use host::Standard;
+pub use progress::Progress;
+pub use saved::write_trained;
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -62,11 +66,17 @@ enum Command {
     Eval(eval::Task),
     /// Train every model on a log, score them beside the baselines on held-out searches, and write a report
     Compare(compare::Args),
+    /// Print a script that completes commands and flags in your shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let done = dispatch(Cli::parse_from(words).command);
+    let command = Cli::parse_from(words).command;
+    let done = signals::end_tidily().map_err(anyhow::Error::from).and_then(|()| dispatch(command, &Standard));
     match done {
         Err(error) if !is_closed_pipe(&error) => {
             writeln!(io::stderr(), "error: {error:#}").ok();
@@ -76,23 +86,49 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn dispatch(command: Command) -> anyhow::Result<()> {
-    signals::end_tidily()?;
+/// Runs a command and its flags inside another program.
+pub fn call(words: impl IntoIterator<Item = OsString>, host: &dyn Host) -> anyhow::Result<()> {
+    dispatch(parse(words)?, host)
+}
+
+/// What these flags of `train` ask for. They need no output.
+pub fn training(flags: Vec<OsString>) -> anyhow::Result<(Inputs, Settings)> {
+    match parse(["train".into(), "--output=-".into()].into_iter().chain(flags))? {
+        Command::Train(args) => Ok(args.job()),
+        _ => unreachable!("the first word is train"),
+    }
+}
+
+fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, Error> {
+    // The first paragraph is the fault, and the rest is advice for a terminal.
+    let fault = |error: clap::Error| {
+        let text = error.to_string();
+        Error::WrongCall(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into())
+    };
+    Cli::try_parse_from([OsString::new()].into_iter().chain(words)).map(|cli| cli.command).map_err(fault)
+}
+
+fn dispatch(command: Command, host: &dyn Host) -> anyhow::Result<()> {
     match command {
-        Command::Train(args) => train::run(&args),
-        Command::Update(args) => update::run(&args),
+        Command::Train(args) => train::run(&args, host),
+        Command::Update(args) => update::run(&args, host),
         Command::Sessions(args) => sessions::run(&args),
-        Command::Info(args) => info::run(&args),
+        Command::Info(args) => info::run(&args, host),
         Command::Search(args) => search::search(&args),
         Command::Similar(args) => search::similar(&args),
         Command::Embed(args) => embed::run(&args),
         Command::Complete(args) => complete::run(&args),
         Command::Classify(args) => classify::run(&args),
         Command::Analogy(args) => analogy::run(&args),
-        Command::Synonyms(args) => synonyms::run(&args),
-        Command::Export(args) => export::run(&args),
-        Command::Eval(task) => eval::run(&task),
-        Command::Compare(args) => compare::run(&args),
+        Command::Synonyms(args) => synonyms::run(&args, host),
+        Command::Export(args) => export::run(&args, host),
+        Command::Eval(task) => eval::run(&task, host),
+        Command::Compare(args) => compare::run(&args, host),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "session2vec", &mut script);
+            Ok(host.out().write_all(&script)?)
+        }
     }
 }
 

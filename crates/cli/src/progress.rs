@@ -1,23 +1,27 @@
-//! Training's events on standard error: a bar on a terminal, and plain lines everywhere.
+//! Training's events in the log: a bar on a terminal, and plain lines everywhere.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use session2vec_core::{Event, Result};
+use session2vec_core::{Error, Event, Result};
 
 use crate::audit;
+use crate::host::Host;
 
 /// A long run prints the loss of about this many of its epochs. `info` has them all.
 const EPOCH_LINES: u32 = 10;
 
-pub struct Progress(ProgressBar);
+/// Shows a long job's events, and stops it when its host asks.
+pub struct Progress<'a>(ProgressBar, &'a dyn Host);
 
-impl Progress {
-    pub fn new() -> Self {
-        Progress(ProgressBar::new_spinner())
+impl<'a> Progress<'a> {
+    /// Progress in the host's log.
+    pub fn new(host: &'a dyn Host) -> Self {
+        Progress(if host.is_standard() { ProgressBar::new_spinner() } else { ProgressBar::hidden() }, host)
     }
 
+    /// An observer for the job.
     pub fn show(&self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Stage { name, steps } => self.begin(name, steps),
@@ -31,12 +35,12 @@ impl Progress {
                 }
             }
         }
-        Ok(())
+        if self.1.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }
 
     /// Writes above the bar. Training goes on even if nobody is listening.
-    pub fn print(&self, write: impl FnOnce(&mut io::Stderr) -> io::Result<()>) {
-        self.0.suspend(|| write(&mut io::stderr())).ok();
+    fn print(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        self.0.suspend(|| write(&mut self.1.log())).ok();
     }
 
     fn begin(&self, name: &str, steps: Option<u64>) {
@@ -51,7 +55,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Progress<'_> {
     fn drop(&mut self) {
         self.0.finish_and_clear();
     }

@@ -7,6 +7,18 @@ use std::time::Instant;
 use indicatif::{HumanBytes, HumanCount};
 use session2vec_core::{Collections, Kind, Space};
 
+use crate::held_back;
+
+/// Says how a newly trained model did on held-back searches, and what it left out.
+pub fn write_trained(out: &mut dyn Write, space: &Space) -> anyhow::Result<()> {
+    let info = space.info();
+    held_back::write(out, info)?;
+    if let Some(cosine) = info.session_cosine {
+        writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
+    }
+    write_left_out(out, space)
+}
+
 pub fn write_left_out(out: &mut dyn Write, space: &Space) -> anyhow::Result<()> {
     let info = space.info();
     if let Some(rare) = list(&info.too_rare) {

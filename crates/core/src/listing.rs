@@ -43,8 +43,8 @@ impl Space {
         Ok(Listing { kind, variant, counts: items.counts, keys: items.keys, titles, vectors })
     }
 
-    /// Sixteen hexadecimal digits that tell this model from any other: the checksum of its sections' checksums.
+    /// Sixteen hexadecimal digits that tell this model from any other: its [checksum](Space::checksum).
     pub fn model_id(&self) -> String {
-        format!("{:016x}", self.file.bytes().last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum)))
+        format!("{:016x}", self.checksum())
     }
 }

@@ -1,6 +1,7 @@
 //! Normalised discounted cumulative gain.
 
 use serde::Serialize;
+use session2vec_core::dcg;
 
 /// The depths at which the session2vec paper reports it.
 pub const DEPTHS: [usize; 3] = [1, 3, 5];
@@ -10,10 +11,6 @@ pub(crate) fn ndcg(ranked: impl Iterator<Item = f64>, all: impl Iterator<Item = 
     let mut ideal: Vec<f64> = all.collect();
     ideal.sort_by(|a, b| b.total_cmp(a));
     dcg(ranked, depth) / dcg(ideal.into_iter(), depth)
-}
-
-fn dcg(gains: impl Iterator<Item = f64>, depth: usize) -> f64 {
-    gains.take(depth).zip(2..).fold(0.0, |sum, (gain, place)| sum + gain / f64::from(place).log2())
 }
 
 /// The mean NDCG of some lists. The figures are `None` where there are no lists.

@@ -32,3 +32,4 @@ pub use session::{Action, Click, Search, Session};
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
 pub use tables::{CatalogItem, Judged, Judgment, Label, read_catalog, read_judged, read_labels};
 pub use values::doc::{clean_doc, site_of};
+pub use values::unknown_ids;

@@ -24,6 +24,8 @@ pub struct ReadOptions {
     pub session_gap: Option<Duration>,
     /// Whether logs with no rows are no error.
     pub may_be_empty: bool,
+    /// Whether the rows are some users' share of a log whose ids tell people apart, though these rows' may not.
+    pub is_share_of_users: bool,
     /// Threads to use.
     pub threads: usize,
     /// Bytes that the sort may hold before it spills to a temporary file.
@@ -41,6 +43,7 @@ impl Default for ReadOptions {
             query_param: None,
             session_gap: None,
             may_be_empty: false,
+            is_share_of_users: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             memory: 512 << 20,
         }

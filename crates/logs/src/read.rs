@@ -36,7 +36,10 @@ fn sessions_of(
 ) -> Result<Audit> {
     let mut intakes = Intake::for_each_thread(options);
     let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intakes, tally))?;
-    let (events, facts) = Intake::finish(intakes, &mut tally)?;
+    let (events, mut facts) = Intake::finish(intakes, &mut tally)?;
+    if options.is_share_of_users {
+        facts.trust_ids();
+    }
     sessions::deliver(events, &facts, options, &mut tally, each)?;
     let counts = &tally.audit.counts;
     if options.may_be_empty && counts.rows_read == counts.dropped_for(Reason::NotData) {

@@ -1,1 +1,22 @@
-//! The Python bindings of session2vec.
+//! `session2vec._native`: what the Python package calls. `python/session2vec/_native.pyi` has its types.
+//!
+//! Answers cross as the command line's JSON, and commands as its words, so that the two cannot drift apart.
+
+mod commands;
+mod errors;
+mod shards;
+mod space;
+mod threads;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::commands::{call, main};
+    #[pymodule_export]
+    use crate::shards::{Shards, add_changes, add_tallies, apply, unknown_ids, with_tuning};
+    #[pymodule_export]
+    use crate::space::Space;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -35,7 +35,7 @@ fn describe(arg: clap::Arg) -> clap::Arg {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let space = Space::open(&args.asking.model)?;
-    let kind = args.kind.unwrap_or(if space.holds(Kind::Term) { Kind::Term } else { Kind::Query });
+    let kind = args.kind.unwrap_or(space.analogy_kind());
     let mut lines = 0;
     args.asking.for_each_batch(|texts, out| {
         let mut questions = Vec::new();

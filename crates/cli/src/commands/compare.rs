@@ -7,14 +7,16 @@ use session2vec_core::{Inputs, Settings, WordBreaks, write_whole};
 use session2vec_eval::{
     Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
 };
+use session2vec_export::check_output;
 use session2vec_logs::{Judged, ReadOptions};
 
+use crate::audit;
 use crate::flags::write_json;
+use crate::host::Host;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::Resources;
 use crate::table::{Table, figure};
-use crate::{audit, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,30 +65,30 @@ pub struct Args {
     read: ReadFlags,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
-    output::check(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
+    check_output(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
     let word_breaks = if args.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
     let settings = Settings { min_users: args.min_users, seed: args.seed, word_breaks, ..args.resources.settings() };
     let reading = args.read.options();
-    let extras = read_extras(args, &reading)?;
+    let extras = read_extras(args, &reading, host)?;
     let (logs, catalog, texts, labels) =
         (args.logs.clone(), args.catalog.clone(), args.texts.clone(), args.labels.clone());
     let inputs = Inputs { logs, catalog, texts, labels, phrases: None, reading };
     let comparison = {
-        let progress = Progress::new();
+        let progress = Progress::new(host);
         compare(&inputs, &settings, &extras, &|event| progress.show(event))?
     };
     write_whole(&args.output, html(&comparison).as_bytes())?;
 
     for (name, cause) in &comparison.skipped {
-        writeln!(io::stderr(), "Left out {name}: {cause}.")?;
+        writeln!(host.log(), "Left out {name}: {cause}.")?;
     }
-    let out = &mut io::stdout().lock();
+    let out = &mut *host.out();
     if args.json { write_json(out, &comparison) } else { write_tables(out, &comparison) }?;
-    Ok(writeln!(io::stderr(), "\nWrote {}.", args.output.display())?)
+    Ok(writeln!(host.log(), "\nWrote {}.", args.output.display())?)
 }
 
-fn read_extras(args: &Args, reading: &ReadOptions) -> anyhow::Result<Extras> {
+fn read_extras(args: &Args, reading: &ReadOptions, host: &dyn Host) -> anyhow::Result<Extras> {
     let judged = [
         (&args.judged_queries, Judged::Queries),
         (&args.judged_docs, Judged::Docs),
@@ -99,7 +101,7 @@ fn read_extras(args: &Args, reading: &ReadOptions) -> anyhow::Result<Extras> {
         questions: args.questions.as_deref().map(|path| Questions::read(path, reading)).transpose()?,
     };
     for read in extras.judged.iter().map(|set| &set.audit).chain(extras.questions.iter().map(|it| &it.audit)) {
-        audit::write_short(&mut io::stderr(), read)?;
+        audit::write_short(&mut *host.log(), read)?;
     }
     Ok(extras)
 }

@@ -1,13 +1,13 @@
 //! `export`: a model's vectors, for other programs.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec_core::{Kind, Space, Variant};
+use session2vec_core::{Kind, Variant};
 use session2vec_export::{Format, LeftOut, Options, export};
 use session2vec_logs::printable;
 
 use crate::flags::{one_of, write_json};
+use crate::host::Host;
 use crate::table::Table;
 
 /// A key in a message is cut to this many characters.
@@ -37,11 +37,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let options =
         Options { format: args.format, kinds: args.kinds.clone(), variant: args.variant, name: args.name.clone() };
-    let summary = export(&Space::open(&args.model)?, &options, &args.output)?;
-    let (out, errors) = (&mut io::stdout().lock(), &mut io::stderr());
+    let summary = export(&*host.open(&args.model)?, &options, &args.output)?;
+    let (out, errors) = (&mut *host.out(), &mut *host.log());
     if args.json {
         write_json(out, &summary)?;
     } else {

@@ -1,15 +1,15 @@
 //! `info`: what a model is.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
-use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Kind, Space};
+use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Kind};
 
 use crate::flags::write_json;
 use crate::held_back;
+use crate::host::Host;
 use crate::table::Table;
 
 /// The items of each kind that are shown for a dimension.
@@ -41,13 +41,13 @@ struct Described<'a> {
     dimensions: Option<Vec<BTreeMap<Kind, Vec<String>>>>,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
-    let space = Space::open(&args.model)?;
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
+    let space = host.open(&args.model)?;
     if args.verify {
         space.verify()?;
-        writeln!(io::stderr(), "Every checksum holds.")?;
+        writeln!(host.log(), "Every checksum holds.")?;
     }
-    let (info, out) = (space.info(), &mut io::stdout().lock());
+    let (info, out) = (space.info(), &mut *host.out());
     let collections = space.collections()?;
     let dimensions = args.dimensions.then(|| space.salient(SALIENT)).transpose()?;
     if args.json {

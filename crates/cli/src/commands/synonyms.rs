@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec_core::Space;
 use session2vec_export::{Decision, Entry, SynonymsOptions, write_synonyms};
 use session2vec_logs::printable;
 
 use crate::flags::write_json;
+use crate::host::Host;
 use crate::table::{Table, figure};
 
 #[derive(clap::Args)]
@@ -28,10 +28,10 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let options = SynonymsOptions { review: args.review.clone(), stop_words: args.stop_words.clone() };
-    let synonyms = write_synonyms(&Space::open(&args.model)?, &options, &args.output)?;
-    let (out, errors, entries) = (&mut io::stdout().lock(), &mut io::stderr(), &synonyms.results);
+    let synonyms = write_synonyms(&*host.open(&args.model)?, &options, &args.output)?;
+    let (out, errors, entries) = (&mut *host.out(), &mut *host.log(), &synonyms.results);
     if args.json {
         write_json(out, &synonyms)?;
     } else if entries.is_empty() {

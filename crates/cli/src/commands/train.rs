@@ -1,17 +1,16 @@
 //! `train`: a log in, a model out.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use indicatif::HumanCount;
 use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, WordBreaks, train};
 
 use crate::flags::one_of;
+use crate::host::Host;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::LongRun;
-use crate::{held_back, saved};
+use crate::saved;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -120,27 +119,26 @@ impl ModelFlags {
     }
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
-    let started = Instant::now();
-    let settings = args.model.settings(args.run.settings());
-    let inputs = Inputs {
-        logs: args.logs.clone(),
-        catalog: args.catalog.clone(),
-        texts: args.texts.clone(),
-        phrases: args.phrases.clone(),
-        labels: args.labels.clone(),
-        reading: args.read.options(),
-    };
+impl Args {
+    pub fn job(&self) -> (Inputs, Settings) {
+        let inputs = Inputs {
+            logs: self.logs.clone(),
+            catalog: self.catalog.clone(),
+            texts: self.texts.clone(),
+            phrases: self.phrases.clone(),
+            labels: self.labels.clone(),
+            reading: self.read.options(),
+        };
+        (inputs, self.model.settings(self.run.settings()))
+    }
+}
+
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
+    let (started, (inputs, settings)) = (Instant::now(), args.job());
     let space = {
-        let progress = Progress::new();
+        let progress = Progress::new(host);
         train(&inputs, &settings, &args.output, &|event| progress.show(event))?
     };
-
-    let (info, out) = (space.info(), &mut io::stderr().lock());
-    held_back::write(out, info)?;
-    if let Some(cosine) = info.session_cosine {
-        writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
-    }
-    saved::write_left_out(out, &space)?;
-    Ok(saved::write_saved(out, &space, &args.output, started)?)
+    saved::write_trained(&mut host.log(), &space)?;
+    Ok(saved::write_saved(&mut host.log(), &space, &args.output, started)?)
 }

@@ -1,6 +1,5 @@
 //! `update`: folds new days of log and new documents into a model.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -8,6 +7,7 @@ use indicatif::HumanCount;
 use session2vec_core::{Inputs, Update, update};
 
 use crate::flags::write_json;
+use crate::host::Host;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::LongRun;
@@ -39,16 +39,16 @@ pub struct Args {
     read: ReadFlags,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let started = Instant::now();
     let (logs, catalog, labels) = (args.logs.clone(), args.catalog.clone(), args.labels.clone());
     let inputs = Inputs { logs, catalog, labels, reading: args.read.options(), ..Inputs::default() };
     let (space, done) = {
-        let progress = Progress::new();
+        let progress = Progress::new(host);
         update(&args.model, &inputs, &args.run.settings(), &args.output, &|event| progress.show(event))?
     };
     let Update { changed, searches, repeated_files, repeated_searches, added, drift } = &done;
-    let log = &mut io::stderr().lock();
+    let log = &mut *host.log();
     for (count, what) in [(*repeated_files as u64, "files"), (*repeated_searches, "searches")] {
         if count > 0 {
             writeln!(log, "Passed over {} of the {what}, which the model had learnt from.", HumanCount(count))?;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     saved::write_saved(log, &space, &args.output, started)?;
 
-    let out = &mut io::stdout().lock();
+    let out = &mut *host.out();
     if args.json {
         return Ok(write_json(out, &done)?);
     }

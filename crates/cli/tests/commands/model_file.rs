@@ -1,5 +1,7 @@
 //! A model is whole, or it is refused.
 
+use serde_json::Value;
+
 use crate::harness::Folder;
 
 #[test]
@@ -55,4 +57,58 @@ fn training_overwrites_nothing_but_a_model() {
     shop.fails("train log.csv -o log.csv", 2, "is not a model");
     shop.fails("train log.csv -o nowhere/m.s2v", 1, "cannot write nowhere/m.s2v");
     assert!(shop.read("log.csv") == log);
+}
+
+#[test]
+fn a_huge_rate_gives_a_finite_model_or_names_the_setting() {
+    let shop = Folder::trained("--epochs 1 --dim 8");
+    for flags in ["", "--model query2vec", "--model query2vec --hierarchical", "--model s2v+"] {
+        for rate in [50, 1000] {
+            let old = shop.read("m.s2v");
+            let line = format!(
+                "train log.csv --catalog catalog.csv -o m.s2v --dim 8 --epochs 2 --learning-rate {rate} {flags}"
+            );
+            let output = shop.run(&line, "");
+            if output.status.success() {
+                assert!(shop.vector("embed m.s2v sofa").iter().all(|value| value.is_finite()), "{line}");
+            } else {
+                assert!(String::from_utf8_lossy(&output.stderr).contains("lower --learning-rate"), "{line}");
+                assert!(output.status.code() == Some(1) && shop.read("m.s2v") == old, "{line}");
+            }
+        }
+    }
+}
+
+/// Each folder has models that a format's first release saved, and what they answered then. It is never rewritten.
+#[test]
+fn the_models_of_every_format_open_whole_and_answer_as_they_did() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
+    for version in 1..=session2vec_core::FORMAT_VERSION {
+        let folder = Folder::new();
+        for file in fixtures.join(version.to_string()).read_dir().unwrap().map(Result::unwrap) {
+            std::fs::copy(file.path(), folder.path(file.file_name().to_str().unwrap())).unwrap();
+        }
+        for line in String::from_utf8(folder.read("answers.jsonl")).unwrap().lines() {
+            let (command, then): (String, Value) = serde_json::from_str(line).unwrap();
+            assert_kept(&folder.json(&command), &then, &command);
+        }
+        assert_eq!(folder.json("update joint.s2v log.csv -o next.s2v")["repeated_files"], 1);
+        folder.write("day.csv", "query,doc,count\nsettee,S1,5\n");
+        assert!(folder.json("update joint.s2v day.csv -o next.s2v")["drift"]["doc"]["mean"].as_f64() > Some(0.9));
+        folder.first_is("search next.s2v settee", "S1");
+    }
+}
+
+/// Later versions may add fields, and other processors round differently.
+fn assert_kept(now: &Value, then: &Value, command: &str) {
+    match (now, then) {
+        (_, Value::Object(then)) => then.iter().for_each(|(name, then)| assert_kept(&now[name], then, command)),
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_kept(now, then, command));
+        }
+        (Value::Number(now), Value::Number(then)) => {
+            assert!((now.as_f64().unwrap() - then.as_f64().unwrap()).abs() < 1e-3, "{command}: {now} was {then}");
+        }
+        _ => assert_eq!(now, then, "{command}"),
+    }
 }

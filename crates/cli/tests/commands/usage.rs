@@ -1,5 +1,8 @@
 //! Output, exit codes and messages.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
 use crate::harness::Folder;
@@ -119,4 +122,36 @@ fn the_audit_of_training_counts_the_catalogues_titles() {
             .1
             .contains("56 documents (100% with a title)")
     );
+}
+
+#[test]
+fn a_program_that_waits_for_each_answer_gets_it() {
+    let shop = Folder::trained("--epochs 1 --dim 8");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_session2vec"));
+    command.arg("search").arg(shop.path("m.s2v")).args(["--input", "-", "--json"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let (send, answers) = std::sync::mpsc::channel();
+    std::thread::spawn(move || output.lines().try_for_each(|line| send.send(line.unwrap())));
+    for query in ["sofa", "tv", "tent"] {
+        writeln!(input, "{query}").unwrap();
+        assert!(answers.recv_timeout(std::time::Duration::from_secs(30)).unwrap().contains(query));
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn the_shell_completes_commands_and_flags() {
+    let folder = Folder::new();
+    folder.write("script", folder.ok("completions bash").0);
+    for (words, expected) in [("upd", "update"), ("train --mem", "--memory")] {
+        let last = words.split(' ').collect::<Vec<_>>();
+        let (place, current) = (last.len(), last[last.len() - 1]);
+        let ask =
+            format!("COMP_WORDS=(session2vec {words}); COMP_CWORD={place}; _session2vec session2vec {current} ''");
+        let mut bash = Command::new("bash");
+        bash.args(["-c", &format!(". ./script; {ask}; echo ${{COMPREPLY[@]}}")]).current_dir(folder.path(""));
+        assert_eq!(String::from_utf8(bash.output().unwrap().stdout).unwrap().trim(), expected);
+    }
 }

@@ -1,10 +1,12 @@
 //! Gives ids to documents, their titles and their sites.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Counted, DocFacts};
 use crate::store::{Dictionary, NONE, Names, some};
 
 /// The documents of a corpus in the making.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Docs {
     pub(super) docs: Counted,
     pub(super) sites: Counted,
@@ -37,6 +39,23 @@ impl Docs {
         }
         self.facts[doc as usize] = facts;
         doc
+    }
+
+    /// Brings what adding these documents will read into the cache.
+    pub(super) fn fetch<'k>(&self, keys: impl Iterator<Item = &'k str>) {
+        let docs = self.docs.keys.fetch(keys).into_iter().map(|doc| doc as usize);
+        let found: Vec<_> = docs.map(|doc| (self.facts[doc].site, self.docs.counts[doc])).collect();
+        std::hint::black_box(found.iter().filter_map(|&(site, _)| self.sites.counts.get(site as usize)).sum::<u64>());
+    }
+
+    /// Adds all of `other`, and returns the id that each of its documents has here.
+    pub(super) fn add_all(&mut self, other: &Docs) -> Vec<u32> {
+        let add = |((doc, facts), &clicks): ((u32, &DocFacts), &u64)| {
+            let (title, site) =
+                (some(facts.title).map(|id| &other.titles[id]), some(facts.site).map(|id| &other.sites.keys[id]));
+            self.add(&other.docs.keys[doc], title, site, clicks)
+        };
+        (0..).zip(&other.facts).zip(&other.docs.counts).map(add).collect()
     }
 
     /// Counts more clicks of a site, and returns its id.

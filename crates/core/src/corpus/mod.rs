@@ -2,6 +2,7 @@
 
 mod as_text;
 mod builder;
+mod census;
 mod docs;
 mod gauge;
 mod labels;
@@ -19,10 +20,12 @@ mod words;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
 use session2vec_text::{WordBreaks, url_words};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use builder::Builder;
+pub(crate) use census::{Census, Renumbering};
 pub use labels::LabelSource;
 pub(crate) use labels::{Labels, Vote};
 pub(crate) use prose::{Prose, sentences};
@@ -35,10 +38,11 @@ use crate::Kind;
 use crate::store::{Dictionary, some};
 
 /// Distinct strings, with how often each occurs.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Counted {
     pub keys: Dictionary,
     pub counts: Vec<u64>,
+    #[serde(skip)]
     order: OnceLock<Vec<u32>>,
 }
 
@@ -63,6 +67,11 @@ impl Counted {
             .map_or_else(|| self.keys.sorted(&keep), |all| all.iter().copied().filter(|&id| keep(id)).collect())
     }
 
+    /// Adds all of `other`, and returns the id that each of its strings has here.
+    pub fn add_all(&mut self, other: &Counted) -> Vec<u32> {
+        other.keys.ids().zip(&other.counts).map(|(id, &count)| self.add(&other.keys[id], count)).collect()
+    }
+
     /// Counts `count` more of `key`, and returns its id.
     #[inline]
     pub fn add(&mut self, key: &str, count: u64) -> u32 {
@@ -76,7 +85,7 @@ impl Counted {
 }
 
 /// What is known of a document. Either id may be `NONE`.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct DocFacts {
     pub title: u32,

@@ -97,6 +97,11 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// The query that search `at` was rewritten to, if the next one is another.
+    pub fn rewrite_of(self, at: usize) -> Option<u32> {
+        self.searches.get(at + 1).map(|next| next.query).filter(|&next| next != self.searches[at].query)
+    }
+
     /// Its first `searches` searches, and the rest.
     pub fn split_at(self, searches: usize) -> (Self, Self) {
         let (before, after) = self.searches.split_at(searches);

@@ -78,17 +78,21 @@ impl Terms {
         let mut terms = Terms {
             log_counts: vec![0; keys.len()],
             counts: vec![0; keys.len()],
-            is_public: corpus
-                .sessions
-                .typed_by_enough(corpus.min_users, keys.len(), |query| of_query[query].iter().copied())?,
+            is_public: vec![false; keys.len()],
             keys,
             of_query,
             of_doc,
             phrases,
             order: OnceLock::new(),
         };
-        terms.count(corpus)?;
-        Ok(terms)
+        let (of_query, count) = (std::mem::take(&mut terms.of_query), terms.keys.len());
+        let (typed, counted) = rayon::join(
+            || corpus.sessions.typed_by_enough(corpus.min_users, count, |query| of_query[query].iter().copied()),
+            || terms.count(corpus, &of_query),
+        );
+        counted?;
+        terms.is_public.iter_mut().zip(typed?).for_each(|(is_public, is_typed)| *is_public |= is_typed);
+        Ok(Terms { of_query, ..terms })
     }
 
     /// Every id in the order of its text.
@@ -111,8 +115,8 @@ impl Terms {
     }
 
     /// Fills in the counts, and makes public what public queries, titles or `--text` contain.
-    fn count(&mut self, corpus: &Corpus) -> Result<()> {
-        for ((terms, &searches), &is_public) in self.of_query.iter().zip(&corpus.queries.counts).zip(&corpus.is_public)
+    fn count(&mut self, corpus: &Corpus, of_query: &Ragged<u32>) -> Result<()> {
+        for ((terms, &searches), &is_public) in of_query.iter().zip(&corpus.queries.counts).zip(&corpus.is_public)
         {
             for &term in terms {
                 self.log_counts[term as usize] += searches;

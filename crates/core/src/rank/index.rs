@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use crate::space::Vectors;
 use crate::store::Lists;
@@ -44,7 +45,7 @@ pub(crate) mod section {
 }
 
 /// An amount of evidence.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Strength {
     pub total: f32,

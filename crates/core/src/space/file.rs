@@ -193,11 +193,6 @@ impl ModelFile {
         &self.bytes
     }
 
-    /// A hash of the whole file, by way of its sections' checksums.
-    pub fn digest(&self) -> u64 {
-        self.bytes.last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum))
-    }
-
     pub fn damaged(&self, part: &str) -> Error {
         self.bad(format!("the model is damaged or cut short (in its {part}); restore it or train it again"))
     }

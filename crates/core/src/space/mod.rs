@@ -1,5 +1,6 @@
 //! A trained model: one mapped file of items and their vectors.
 
+mod copies;
 mod file;
 mod info;
 mod items;
@@ -9,8 +10,9 @@ mod tables;
 use std::fs::File;
 use std::path::Path;
 
+pub(crate) use copies::claim_output;
 pub use file::FORMAT_VERSION;
-pub(crate) use file::{FileWriter, ModelFile, is_model};
+pub(crate) use file::{FileWriter, ModelFile};
 pub use info::{HeldBack, Info, Split};
 pub(crate) use items::{Table, Vectors, section};
 pub(crate) use tables::{Rows, Strings};

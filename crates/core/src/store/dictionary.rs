@@ -1,10 +1,12 @@
 //! Numbers for strings.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::ops::Index;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Distinct strings in one arena, numbered in order of first appearance, so that ids never depend on hash order.
@@ -39,6 +41,17 @@ impl Dictionary {
     #[inline]
     pub fn find(&self, key: &str) -> Option<u32> {
         self.find_hashed(key, self.hasher.hash_one(key) as u32)
+    }
+
+    /// Brings what looking up `keys` will read into the cache, and returns their likely ids. Each loop's reads wait
+    /// for memory together, where a lookup's would wait one after another.
+    pub fn fetch<'k>(&self, keys: impl Iterator<Item = &'k str>) -> Vec<u32> {
+        let hashes: Vec<u32> = keys.map(|key| self.hasher.hash_one(key) as u32).collect();
+        let likely = |&hash: &u32| Some(self.table.find(spread(hash), |&(_, other)| other == hash)?.0);
+        let ids: Vec<u32> = hashes.iter().filter_map(likely).collect();
+        let starts: Vec<usize> = ids.iter().map(|&id| self.bounds[id as usize]).collect();
+        black_box(starts.iter().filter_map(|&start| self.text.as_bytes().get(start)).fold(0, |bits, byte| bits ^ byte));
+        ids
     }
 
     /// The id of `key`, which is added if it is new.
@@ -87,6 +100,20 @@ impl Dictionary {
     #[inline]
     fn find_hashed(&self, key: &str, hash: u32) -> Option<u32> {
         self.table.find(spread(hash), |&(id, other)| other == hash && self[id] == *key).map(|&(id, _)| id)
+    }
+}
+
+impl Serialize for Dictionary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.ids().map(|id| &self[id]))
+    }
+}
+
+impl<'de> Deserialize<'de> for Dictionary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut dictionary = Dictionary::default();
+        Vec::<&str>::deserialize(deserializer)?.into_iter().for_each(|key| _ = dictionary.intern(key));
+        Ok(dictionary)
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::ops::Index;
 
+use serde::{Deserialize, Serialize};
 use session2vec_text::normalise_into;
 
 use super::Dictionary;
 
 /// Names that differ only in case, width or spacing share an id, and are shown as they were first spelt.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Names {
     spellings: Dictionary,
     normalised: Dictionary,
+    #[serde(skip)]
     scratch: String,
 }
 

@@ -15,13 +15,7 @@ impl Choices {
         for (at, (search, clicks)) in session.steps().enumerate() {
             let chosen: Vec<(u32, u32)> = match kind {
                 Kind::Doc => clicks.iter().map(|click| (click.doc, click.count)).collect(),
-                _ => session
-                    .searches
-                    .get(at + 1)
-                    .filter(|next| next.query != search.query)
-                    .map(|next| (next.query, 1))
-                    .into_iter()
-                    .collect(),
+                _ => session.rewrite_of(at).map(|next| (next, 1)).into_iter().collect(),
             };
             if !chosen.is_empty() {
                 let (searches, counts) = self.0.entry(search.query).or_default();

@@ -15,11 +15,11 @@ use choices::Choices;
 pub use survey::Survey;
 
 use crate::corpus::{Corpus, Seen};
+use crate::held_out::HELD_SHARE;
 use crate::job::Job;
 use crate::train::{Checkpoints, fit};
 use crate::{Error, Event, Inputs, Item, Kind, Observer, Result, Settings, Space, Split};
 
-const HELD_SHARE: f64 = 0.2;
 /// More distinct queries than this are sampled.
 const MOST_CASES: usize = 5000;
 

@@ -7,52 +7,48 @@ use session2vec_kernels::{SharedRow, add_to_rows, padded, sum_rows};
 
 use super::checkpoint::{Checkpoints, State};
 use super::driver::{self, Learner, Tally};
-use super::embedding::{Network, SharedNetwork};
+use super::embedding::{Embedding, Network, SharedNetwork};
 use super::hierarchical::TreeTop;
 use super::plan::{Defaults, Plan};
-use super::save::Learnt;
 use super::vocabulary::Vocabulary;
-use crate::Result;
 use crate::corpus::{Corpus, Terms, sentences};
 use crate::job::Job;
 use crate::store::Ragged;
+use crate::{Info, Result};
 
 const DEFAULTS: Defaults =
     Defaults { dim: 100, rate: 0.05, subsample: 1e-3, visits: 1000, budget: 10_000_000, most_min_count: 5 };
 const TEXTS_A_BLOCK: usize = 512;
 
-/// Trains on `--text`, or else on each distinct query and title.
-pub(crate) fn train<'a>(
+/// Trains on `--text`, or else on each distinct query and title, or a sample of those with about `most_words` words.
+pub(crate) fn train(
     corpus: &Corpus,
-    terms: &'a Terms,
+    terms: &Terms,
+    most_words: usize,
     checkpoints: &Checkpoints,
     job: Job<'_>,
-) -> Result<Learnt<'a>> {
+) -> Result<(Info, Embedding)> {
     let settings = job.settings;
-    let (texts, counts) = if corpus.prose.is_empty() {
-        let mut order = Vec::from_iter(0..(terms.of_query.len() + terms.of_doc.len()) as u32);
-        let mut counts = vec![0; terms.keys.len()];
-        let all = terms.of_query.lists().values.iter().chain(terms.of_doc.lists().values);
-        rayon::join(
-            || Rng::with_seed(settings.seed).shuffle(&mut order),
-            || all.for_each(|&term| counts[term as usize] += 1),
-        );
-        (Texts::Log(order, terms), counts)
+    let texts = if corpus.prose.is_empty() {
+        let words = terms.of_query.lists().values.len() + terms.of_doc.lists().values.len();
+        let all = 0..(terms.of_query.len() + terms.of_doc.len()) as u32;
+        let mut order = Vec::from_iter(all.step_by(words.div_ceil(most_words).max(1)));
+        Rng::with_seed(settings.seed).shuffle(&mut order);
+        Texts::Log(order, terms)
     } else {
-        let (texts, mut counts, mut scratch) =
-            (Texts::Prose(corpus, terms), vec![0; terms.keys.len()], Scratch::default());
-        for block in 0..texts.blocks() {
-            texts.for_each(block, &mut scratch, |text| text.iter().for_each(|&term| counts[term as usize] += 1))?;
-        }
-        (texts, counts)
+        Texts::Prose(corpus, terms)
     };
+    let (mut counts, mut scratch) = (vec![0; terms.keys.len()], Scratch::default());
+    for block in 0..texts.blocks() {
+        texts.for_each(block, &mut scratch, |text| text.iter().for_each(|&term| counts[term as usize] += 1))?;
+    }
     let plan =
         Plan::new(settings, DEFAULTS, &counts).fitted(&[(&counts, 2)], corpus.element_count() + counts.len(), job)?;
     let vocabulary = Vocabulary::new(&counts, terms.in_order().iter().copied(), plan.min_count, plan.subsample);
     let mut network = Network::new(vocabulary, plan.dim, settings.seed)?;
     let mut learner = Cbow { texts, network: network.share(), window: settings.window, width: padded(plan.dim) };
     let losses = driver::run(&mut learner, plan.schedule, "Training CBOW", checkpoints, job)?;
-    Ok(Learnt { info: plan.info(losses), elements: None, terms: Some((terms, network.inputs)) })
+    Ok((plan.info(losses), network.inputs))
 }
 
 enum Texts<'a> {

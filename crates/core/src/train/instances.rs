@@ -21,7 +21,7 @@ const MOST_REPEATS: u32 = 1000;
 /// An element of a session, to be predicted from its context and the session's vector.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Instance<'a> {
-    /// `None` if it is too rare to have a vector. Its terms still take part.
+    /// It may be shared with other rare elements, or be `None`. Its terms take part all the same.
     pub row: Option<u32>,
     /// Places among the session's instances.
     pub context: &'a [u32],
@@ -50,10 +50,10 @@ pub(crate) struct Instances {
 impl Instances {
     pub fn build(corpus: &Corpus, vocabulary: &Vocabulary, terms: Option<(&Terms, &Vocabulary)>) -> Result<Self> {
         let (file, elements, rows) = (BlockFile::new()?, Elements::of(corpus), vocabulary.len() as u32);
-        // In the graph an element is its row. One that has terms and no row comes after the rows.
+        // In the graph an element is its row. One that has terms and no row of its own comes after the rows.
         let node = |kind, id| {
             let element = elements.number(kind, id);
-            vocabulary.row(element).or((terms.is_some() && kind != Kind::Site).then_some(rows + element))
+            vocabulary.own_row(element).or((terms.is_some() && kind != Kind::Site).then_some(rows + element))
         };
         // One lookup a click, where three would each miss the cache.
         let clicked: Vec<_> = (corpus.docs.keys.ids().into_par_iter())
@@ -82,7 +82,8 @@ impl Instances {
                 block.extend([0, repeats]);
                 graph.for_each_context(|node, context| {
                     let head = block.len();
-                    block.extend([if node < rows { node } else { NONE }, context.len() as u32, 0]);
+                    let row = node.checked_sub(rows).map_or(Some(node), |element| vocabulary.row(element));
+ block.extend([row.unwrap_or(NONE), context.len() as u32, 0]);
                     block.extend_from_slice(context);
                     add_terms(node, &mut block);
                     block[head + 2] = (block.len() - head - 3 - context.len()) as u32;

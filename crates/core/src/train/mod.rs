@@ -16,6 +16,7 @@ mod plsa;
 mod query2vec;
 mod s2v;
 mod save;
+pub mod shards;
 mod topics;
 mod update;
 mod vocabulary;
@@ -30,9 +31,9 @@ pub use update::{Drift, Update, update};
 
 use crate::corpus::{Corpus, Phrases, Seen, Terms};
 use crate::job::Job;
-use crate::space::{FileWriter, is_model};
+use crate::space::{FileWriter, claim_output};
 use crate::store::WholeFile;
-use crate::{Error, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
+use crate::{Error, Event, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
 pub(crate) use checkpoint::Checkpoints;
 use classifier::Classifier;
 
@@ -51,8 +52,7 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
         let corpus = Corpus::read(inputs, job)?;
         let checkpoints = Checkpoints::beside(output, corpus.digest(), job)?;
         let space = fit(corpus, seen, whole.file(), output, &checkpoints, job)?;
-        whole.commit()?;
-        checkpoints.remove();
+        commit(whole, checkpoints, job)?;
         Ok(space)
     })
 }
@@ -87,7 +87,10 @@ pub(crate) fn fit(
     } else {
         let learnt = match (settings.model, &terms) {
             (Model::Query2Vec, Some(terms)) => query2vec::train(&corpus, terms, checkpoints, job)?,
-            (Model::Cbow, Some(terms)) => cbow::train(&corpus, terms, checkpoints, job)?,
+            (Model::Cbow, Some(terms)) => {
+                let (info, vectors) = cbow::train(&corpus, terms, usize::MAX, checkpoints, job)?;
+                save::Learnt { info, elements: None, terms: Some((terms, vectors)) }
+            }
             (Model::Plsa, Some(terms)) => plsa::train(&corpus, terms, checkpoints, job)?,
             (model, terms) => s2v::train(&corpus, terms.as_ref(), job, |learner, schedule| {
                 learner.check_linked(&corpus, model)?;
@@ -99,6 +102,12 @@ pub(crate) fn fit(
     }
     drop(terms);
     with_classifier(file, path, |space| Classifier::train(space, &corpus, job))
+}
+
+/// Puts a finished model in its place, unless the run has been stopped meanwhile.
+fn commit(whole: WholeFile, checkpoints: Checkpoints, job: Job<'_>) -> Result<()> {
+    job.tell(Event::Advanced(0))?;
+    whole.commit().map(|()| checkpoints.remove())
 }
 
 /// The model in `file`, with the classifier that `train` makes of it added.
@@ -128,16 +137,6 @@ pub fn read_sessions_by_topic<E: From<Error>>(
     let cut = topics::Cut { cosine, cuts_own_ids: true };
     cut.apply(&mut corpus, &terms, &Checkpoints::none(), job.holding(terms.bytes())?)?;
     corpus.for_each_session_as_text(each)
-}
-
-/// Fails now, not after training, if `output` cannot be written or holds something other than a model.
-fn claim_output(output: &Path) -> Result<WholeFile> {
-    let is_replaceable = |old: std::fs::Metadata| old.is_file() && (old.len() == 0 || is_model(output));
-    if !output.metadata().map_or(true, is_replaceable) {
-        let path = output.display();
-        return Err(Error::WrongCall(format!("{path} exists and is not a model, so it is kept; give -o another path")));
-    }
-    WholeFile::create(output)
 }
 
 fn zeros(rows: usize, dim: usize) -> Result<Matrix> {

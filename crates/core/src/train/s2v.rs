@@ -15,7 +15,7 @@ use super::hierarchical::TreeTop;
 use super::instances::{BLOCK_SESSIONS, Block, Instance, Instances};
 use super::plan::{Defaults, Plan};
 use super::save::Learnt;
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{GROUP_ITEMS, Vocabulary};
 use super::zeros;
 use crate::corpus::{Corpus, Terms};
 use crate::job::Job;
@@ -40,11 +40,15 @@ pub(crate) fn train<'a>(
     let counts = kinds.map(|(_, items)| items.counts.as_slice()).concat();
     let term_counts = terms.map_or(&[][..], |terms| &terms.log_counts);
     let plan = Plan::new(job.settings, DEFAULTS, &counts);
+    let shared_rows = 2 * corpus.queries.len() / GROUP_ITEMS;
+    let job = job.holding(shared_rows * padded(plan.dim) * size_of::<f32>())?;
     let plan = plan.fitted(&[(&counts, 2), (term_counts, 2)], counts.len() + term_counts.len(), job)?;
     // Most elements occur once. Taking them in the order of their text puts a site's pages under one branch.
     let order =
         kinds.iter().flat_map(|&(kind, items)| items.in_order().iter().map(move |&id| elements.number(kind, id)));
-    let vocabulary = Vocabulary::new(&counts, order, plan.min_count, plan.subsample);
+    // Rare queries with like text are predicted as one, or sites would learn nothing from the long tail.
+    let sharing = if terms.is_some() { corpus.queries.in_order() } else { &[] };
+    let vocabulary = Vocabulary::with_groups(&counts, order, sharing, plan.min_count, plan.subsample);
     drop(counts);
     let term_rows = terms
         .map(|terms| Vocabulary::new(term_counts, terms.in_order().iter().copied(), plan.min_count, plan.subsample));

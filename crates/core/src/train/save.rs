@@ -28,7 +28,10 @@ impl Learnt<'_> {
                 model.info.too_rare.insert(kind, items.counts.iter().filter(is_rare).count());
             }
             for (&kind, ids) in written.iter().filter(|&(&kind, _)| has_all_kinds || kind == Kind::Query) {
-                model.vectors(kind, Table::Own, ids, |id, out| own.add_to(out, &[elements.number(kind, id)]))?;
+                model.vectors(kind, Table::Own, ids, |id, out| {
+ let row = own.vocabulary.own_row(elements.number(kind, id));
+ row.inspect(|&row| out.copy_from_slice(own.table.row(row as usize)));
+ })?;
             }
         }
         if let Some((terms, vectors)) = &self.terms {

@@ -1,15 +1,20 @@
 //! The second half of the session2vec paper's session rule: a session ends where the topic changes.
 
+use serde::{Deserialize, Serialize};
 use session2vec_kernels::{dot, normalise};
 
 use super::cbow;
 use super::checkpoint::Checkpoints;
 use super::embedding::Embedding;
+use super::vocabulary::Vocabulary;
+use super::zeros;
 use crate::corpus::{Corpus, Session, Sessions, Terms};
 use crate::job::Job;
 use crate::{Model, Result, SessionCosine, Settings, without_losses};
 
 const PAPERS_COSINE: f32 = 0.5;
+/// The rule only has to tell one topic from another, so its vectors are learnt from no more of the log than this.
+const MOST_WORDS: usize = 20_000_000;
 
 /// Cuts between successive queries whose CBOW vectors have a cosine below `cosine`.
 #[derive(Clone, Copy, Debug)]
@@ -30,21 +35,25 @@ impl Cut {
 
     pub fn apply(self, corpus: &mut Corpus, terms: &Terms, checkpoints: &Checkpoints, job: Job<'_>) -> Result<()> {
         if checkpoints.cuts.get().is_none() {
-            let Some(vectors) = self.vectors(corpus, terms, job)? else { return Ok(()) };
-            checkpoints.cuts.set(self.decide(corpus, terms, &vectors)?).ok();
+            let mut has_work = false;
+            corpus.sessions.for_each(|session| has_work |= session.searches.len() > 1 && self.may_cut(session))?;
+            if !has_work {
+                return Ok(());
+            }
+            checkpoints.cuts.set(self.decide(corpus, terms, &cbow_vectors(corpus, terms, job)?)?).ok();
         }
         checkpoints.cuts.get().map_or(Ok(()), |cuts| self.make(corpus, cuts))
     }
 
-    /// The CBOW vectors that the rule goes by, unless it has no session to cut.
-    fn vectors(self, corpus: &Corpus, terms: &Terms, job: Job<'_>) -> Result<Option<Embedding>> {
-        let mut has_work = false;
-        corpus.sessions.for_each(|session| has_work |= session.searches.len() > 1 && self.may_cut(session))?;
-        // The user's dimension, epochs and rate are for the model that they asked for.
-        let settings = &Settings { seed: job.settings.seed, ..Settings::default() };
-        let job = Job { settings, observer: &without_losses(job.observer), ..job };
-        let learnt = has_work.then(|| cbow::train(corpus, terms, &Checkpoints::none(), job)).transpose()?;
-        Ok(learnt.and_then(|learnt| Some(learnt.terms?.1)))
+    /// Cuts by vectors that were learnt elsewhere, from the same terms.
+    pub fn apply_by(self, vectors: &TermVectors, corpus: &mut Corpus, terms: &Terms) -> Result<()> {
+        let mut counts = vec![0; terms.keys.len()];
+        vectors.terms.iter().for_each(|&term| counts[term as usize] = 1);
+        let vocabulary = Vocabulary::new(&counts, vectors.terms.iter().copied(), 1, 0.0);
+        let mut table = zeros(vocabulary.len(), vectors.dim)?;
+        table.values_mut().copy_from_slice(&vectors.values);
+        let cuts = self.decide(corpus, terms, &Embedding { vocabulary, table })?;
+        self.make(corpus, &cuts)
     }
 
     /// For each two successive searches, 1 if the session ends between them.
@@ -90,4 +99,26 @@ impl Cut {
     fn may_cut(self, session: Session<'_>) -> bool {
         self.cuts_own_ids || session.visit.own_id == 0
     }
+}
+
+/// The vectors that the rule goes by, in a form that can be sent to other machines.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TermVectors {
+    terms: Vec<u32>,
+    dim: usize,
+    values: Vec<f32>,
+}
+
+impl TermVectors {
+    pub fn learn(corpus: &Corpus, terms: &Terms, job: Job<'_>) -> Result<Self> {
+        let Embedding { vocabulary, table } = cbow_vectors(corpus, terms, job)?;
+        Ok(TermVectors { terms: vocabulary.items().into(), dim: table.dim(), values: table.values().into() })
+    }
+}
+
+fn cbow_vectors(corpus: &Corpus, terms: &Terms, job: Job<'_>) -> Result<Embedding> {
+    // The user's dimension, epochs and rate are for the model that they asked for.
+    let settings = &Settings { seed: job.settings.seed, ..Settings::default() };
+    let job = Job { settings, observer: &without_losses(job.observer), ..job };
+    Ok(cbow::train(corpus, terms, MOST_WORDS, &Checkpoints::none(), job)?.1)
 }

@@ -12,11 +12,11 @@ use super::checkpoint::Checkpoints;
 use super::classifier::Classifier;
 use super::joint::seen_by;
 use super::joint::update::Grown;
-use super::{claim_output, with_classifier};
+use super::{commit, with_classifier};
 use crate::corpus::Corpus;
 use crate::job::Job;
-use crate::space::FileWriter;
 use crate::space::scan::cosine;
+use crate::space::{FileWriter, claim_output};
 use crate::{Error, Inputs, Kind, Model, Observer, Result, Settings, Space, Variant};
 
 /// Drift is measured on about this many items of each kind.
@@ -80,7 +80,7 @@ pub fn update(
         Classifier::check_room(&new, &grown.corpus, job)?;
 
         let (file, changed) = (whole.file(), grown.has_news() || inputs.labels.is_some());
-        let checkpoints = Checkpoints::beside(output, grown.corpus.digest() ^ old.file.digest(), job)?;
+        let checkpoints = Checkpoints::beside(output, grown.corpus.digest() ^ old.checksum(), job)?;
         let space = if changed {
             grown.train(&old, seen, FileWriter::new(file, output)?, &checkpoints, job)?;
             with_classifier(file, output, |space| Classifier::update(space, &old, &new, job))?
@@ -100,8 +100,7 @@ pub fn update(
             update.added.insert(kind, items.saturating_sub(old.info().items.get(&kind).copied().unwrap_or(0)));
             update.drift.extend(drift(&old, &space, kind)?.map(|drift| (kind, drift)));
         }
-        whole.commit()?;
-        checkpoints.remove();
+        commit(whole, checkpoints, job)?;
         Ok((space, update))
     })
 }

@@ -3,7 +3,10 @@
 use fastrand::Rng;
 
 use super::huffman::Huffman;
-use crate::store::{NONE, some};
+use crate::store::{NONE, Ragged, some};
+
+/// How many rare items share a row.
+pub(crate) const GROUP_ITEMS: usize = 64;
 
 /// The items that occur often enough, most frequent first, so that the busy rows lie together.
 #[derive(Debug)]
@@ -20,12 +23,33 @@ pub(crate) struct Vocabulary {
 impl Vocabulary {
     /// Items with equal counts keep their place in `order`, which lists every item.
     pub fn new(counts: &[u64], order: impl IntoIterator<Item = u32>, min_count: u32, subsample: f64) -> Self {
+        Vocabulary::with_groups(counts, order, &[], min_count, subsample)
+    }
+
+    /// Those of `sharing` that are too rare for a row of their own share one with their neighbours in that list.
+    pub fn with_groups(
+        counts: &[u64],
+        order: impl IntoIterator<Item = u32>,
+        sharing: &[u32],
+        min_count: u32,
+        subsample: f64,
+    ) -> Self {
         let counted = order.into_iter().map(|item| (counts[item as usize], item));
         let mut kept: Vec<(u64, u32)> = counted.filter(|&(count, _)| count >= min_count.into()).collect();
-        kept.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-        let mut row_of_item = vec![NONE; counts.len()];
-        (0..).zip(&kept).for_each(|(row, &(_, item))| row_of_item[item as usize] = row);
         let too_rare = counts.iter().filter(|&&count| count > 0).count() - kept.len();
+        let mut rare = sharing.iter().copied().filter(|&item| counts[item as usize] < min_count.into()).peekable();
+        let mut groups = Ragged::default();
+        while rare.peek().is_some() {
+            rare.by_ref().take(GROUP_ITEMS).for_each(|item| groups.add(item));
+            groups.close();
+            kept.push((GROUP_ITEMS as u64, NONE));
+        }
+        kept.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+        let (mut row_of_item, mut groups) = (vec![NONE; counts.len()], groups.iter());
+        for (row, (_, item)) in (0..).zip(&kept) {
+            let owners = if *item == NONE { groups.next().unwrap_or_default() } else { std::slice::from_ref(item) };
+            owners.iter().for_each(|&item| row_of_item[item as usize] = row);
+        }
         let (counts, items): (Vec<u64>, Vec<u32>) = kept.into_iter().unzip();
 
         // The formula of word2vec's code, which its users know, not the harsher one of its paper.
@@ -39,7 +63,7 @@ impl Vocabulary {
         self.counts.len()
     }
 
-    /// The item in each row.
+    /// The item in each row, or `NONE` in one that is shared.
     pub fn items(&self) -> &[u32] {
         &self.items
     }
@@ -52,6 +76,11 @@ impl Vocabulary {
     #[inline]
     pub fn row(&self, item: u32) -> Option<u32> {
         some(self.row_of_item[item as usize])
+    }
+
+    /// The row that `item` has to itself.
+    pub fn own_row(&self, item: u32) -> Option<u32> {
+        self.row(item).filter(|&row| self.items[row as usize] == item)
     }
 
     /// Whether to train on this occurrence of `row`.

@@ -22,6 +22,11 @@ impl Space {
         questions.iter().zip(scan::nearest(vectors, &asked, k.saturating_add(3))).map(answer).collect()
     }
 
+    /// What an analogy is between, unless the caller says.
+    pub fn analogy_kind(&self) -> Kind {
+        if self.holds(Kind::Term) { Kind::Term } else { Kind::Query }
+    }
+
     fn offset(&self, question: &[&str; 3], kind: Kind) -> Result<Option<Vec<f32>>> {
         let mut sum = vec![0.0; self.info().dim];
         for (text, sign) in question.iter().zip([-1.0, 1.0, 1.0]) {

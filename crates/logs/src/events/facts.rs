@@ -38,6 +38,13 @@ impl Facts {
         self.ranks_from_zero |= other.ranks_from_zero;
     }
 
+    /// Takes the ids to tell people apart, whatever these events showed.
+    pub fn trust_ids(&mut self) {
+        for ids in [&mut self.users, &mut self.sessions] {
+            (ids.several, ids.rows) = (true, ids.rows.max(1));
+        }
+    }
+
     pub fn has_usable_ids(&self) -> bool {
         self.users.are_usable() || self.sessions.are_usable()
     }

@@ -22,13 +22,23 @@ pub(crate) fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
+const MISSING_MARKS: [&str; 3] = ["-", "\\N", "NA"];
+const MISSING_SHORT: [&str; 7] = ["nan", "nat", "n/a", "null", "none", "<na>", "#n/a"];
+const MISSING_LONG: [&str; 4] = ["(null)", "(none)", "undefined", "(not set)"];
+const NOBODY: [&str; 6] = ["anonymous", "anon", "guest", "unknown", "-1", "00000000-0000-0000-0000-000000000000"];
+
+/// What logs write in place of a user's or a session's id.
+pub fn unknown_ids() -> impl Iterator<Item = &'static str> {
+    MISSING_MARKS.into_iter().chain(MISSING_SHORT).chain(MISSING_LONG).chain(NOBODY)
+}
+
 /// `text`, or nothing if it is what databases and spreadsheets write for a missing value.
 #[inline]
 pub(crate) fn present(text: &str) -> &str {
     let missing = match text.len() {
-        1 | 2 => matches!(text, "-" | "\\N" | "NA"),
-        3 | 4 => is_one_of(text, &["nan", "nat", "n/a", "null", "none", "<na>", "#n/a"]),
-        6 | 9 => is_one_of(text, &["(null)", "(none)", "undefined", "(not set)"]),
+        1 | 2 => MISSING_MARKS.contains(&text),
+        3 | 4 => is_one_of(text, &MISSING_SHORT),
+        6 | 9 => is_one_of(text, &MISSING_LONG),
         _ => false,
     };
     if missing { "" } else { text }
@@ -40,7 +50,5 @@ pub(crate) fn non_empty(text: &str) -> Option<&str> {
 
 /// `id`, or nothing if it is what logs write for somebody unknown.
 pub(crate) fn person_id(id: &str) -> &str {
-    let unknown =
-        is_one_of(id, &["anonymous", "anon", "guest", "unknown", "-1", "00000000-0000-0000-0000-000000000000"]);
-    if unknown { "" } else { doc::clean_id(present(id)) }
+    if is_one_of(id, &NOBODY) { "" } else { doc::clean_id(present(id)) }
 }

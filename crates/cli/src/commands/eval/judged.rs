@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use session2vec_core::{Error, Space, Variant, write_whole};
+use session2vec_core::{Error, Variant, write_whole};
 use session2vec_eval::{Breakdown, JudgedSet, Ndcg, Run, Scorer, TTest};
+use session2vec_export::check_output;
 use session2vec_logs::Judged;
 
 use super::{Common, Options, show};
 use crate::flags::{one_of, write_json};
-use crate::output;
+use crate::host::Host;
 use crate::table::{Table, figure};
 
 #[derive(clap::Args)]
@@ -65,23 +66,23 @@ struct Rival {
     t_tests: [TTest; 3],
 }
 
-pub fn run(args: &Args, judged: Judged, out: &mut dyn Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, judged: Judged, host: &dyn Host) -> anyhow::Result<()> {
     if args.bm25 && judged == Judged::Sites {
         return Err(Error::WrongCall("--bm25 ranks text, and a site has none".into()).into());
     }
-    let (space, reading) = (Space::open(&args.common.model)?, args.common.read.options());
+    let (space, reading) = (host.open(&args.common.model)?, args.common.read.options());
     let set = match &args.topics {
         Some(topics) => JudgedSet::read_qrels(&args.judged, topics, judged, &reading)?,
         None => JudgedSet::read(&args.judged, judged, &reading)?,
     };
-    show(&set.audit)?;
+    show(&set.audit, host)?;
     let vectors_only = args.vectors_only;
     let run = Run::of(&set, Scorer::Model { space: &space, variant: args.options.variant, vectors_only })?;
     if let Some(path) = &args.run {
         let topics = args.topics.is_none().then(|| path.with_added_extension("topics"));
-        output::check(path, "a TREC run", |start| start.split(' ').nth(1) == Some("Q0"))?;
+        check_output(path, "a TREC run", |start| start.split(' ').nth(1) == Some("Q0"))?;
         if let Some(topics) = topics {
-            output::check(&topics, "a list of topics", |start| {
+            check_output(&topics, "a list of topics", |start| {
                 start.split('\t').next().is_some_and(|id| id.parse::<u64>().is_ok())
             })?;
             write_whole(&topics, set.topics().as_bytes())?;
@@ -90,22 +91,23 @@ pub fn run(args: &Args, judged: Judged, out: &mut dyn Write) -> anyhow::Result<(
     }
 
     let rival = |scorer| Run::of(&set, scorer).map(|other| Rival { all: other.ndcg(), t_tests: run.against(&other) });
-    let other = args.against.as_deref().map(Space::open).transpose()?;
+    let other = args.against.as_deref().map(|path| host.open(path)).transpose()?;
     let against =
         Scorer::Model { space: other.as_ref().unwrap_or(&space), variant: args.against_variant, vectors_only };
     let scores = Scores {
         all: run.ndcg(),
         without_gain: set.without_gain,
         without_vector: run.without_vector(),
-        by_frequency: args.options.frequencies(&reading)?.map(|log| log.breakdown(&set, &run)),
+        by_frequency: args.options.frequencies(&reading, host)?.map(|log| log.breakdown(&set, &run)),
         against: (other.is_some() || args.against_variant.is_some()).then(|| rival(against)).transpose()?,
         bm25: args.bm25.then(|| rival(Scorer::Bm25(&space))).transpose()?,
     };
     let Scores { without_gain, without_vector, .. } = scores;
     writeln!(
-        io::stderr(),
+        host.log(),
         "Lists left out for having no gain: {without_gain}. Candidates ranked last for want of a vector: {without_vector}."
     )?;
+    let out = &mut *host.out();
     Ok(if args.common.json { write_json(out, &scores) } else { write_tables(out, &scores) }?)
 }
 

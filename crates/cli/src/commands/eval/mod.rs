@@ -2,15 +2,16 @@
 
 mod judged;
 
-use std::io::{self, Write};
+use std::io::{self};
 use std::path::PathBuf;
 
-use session2vec_core::{Space, Variant};
+use session2vec_core::Variant;
 use session2vec_eval::{Frequencies, Labelled, Questions};
 use session2vec_logs::{Audit, Judged, ReadOptions};
 
 use crate::audit;
 use crate::flags::{one_of, write_json};
+use crate::host::Host;
 use crate::reading::ReadFlags;
 use crate::table::{Table, figure};
 
@@ -65,26 +66,26 @@ pub struct Options {
 }
 
 impl Options {
-    fn frequencies(&self, reading: &ReadOptions) -> anyhow::Result<Option<Frequencies>> {
+    fn frequencies(&self, reading: &ReadOptions, host: &dyn Host) -> anyhow::Result<Option<Frequencies>> {
         let log = (!self.logs.is_empty()).then(|| Frequencies::read(&self.logs, reading)).transpose()?;
-        log.iter().try_for_each(|log| show(&log.audit))?;
+        log.iter().try_for_each(|log| show(&log.audit, host))?;
         Ok(log)
     }
 }
 
-fn show(read: &Audit) -> io::Result<()> {
-    audit::write_short(&mut io::stderr(), read)
+fn show(read: &Audit, host: &dyn Host) -> io::Result<()> {
+    audit::write_short(&mut *host.log(), read)
 }
 
-pub fn run(task: &Task) -> anyhow::Result<()> {
-    let out = &mut io::stdout().lock();
+pub fn run(task: &Task, host: &dyn Host) -> anyhow::Result<()> {
+    let out = &mut *host.out();
     match task {
-        Task::Similarity(args) => judged::run(args, Judged::Queries, out),
-        Task::Ranking(args) => judged::run(args, Judged::Docs, out),
-        Task::Sites(args) => judged::run(args, Judged::Sites, out),
+        Task::Similarity(args) => judged::run(args, Judged::Queries, host),
+        Task::Ranking(args) => judged::run(args, Judged::Docs, host),
+        Task::Sites(args) => judged::run(args, Judged::Sites, host),
         Task::Analogy { common, questions } => {
-            let (space, questions) = (Space::open(&common.model)?, Questions::read(questions, &common.read.options())?);
-            show(&questions.audit)?;
+            let (space, questions) = (host.open(&common.model)?, Questions::read(questions, &common.read.options())?);
+            show(&questions.audit, host)?;
             let scores = questions.score(&space)?;
             if common.json {
                 return Ok(write_json(out, &scores)?);
@@ -99,11 +100,11 @@ pub fn run(task: &Task) -> anyhow::Result<()> {
         }
         Task::Collections { common, labels, options } => {
             let reading = common.read.options();
-            let (space, labels) = (Space::open(&common.model)?, Labelled::read(labels, &reading)?);
-            show(&labels.audit)?;
-            let scores = labels.score(&space, options.variant, options.frequencies(&reading)?.as_ref())?;
+            let (space, labels) = (host.open(&common.model)?, Labelled::read(labels, &reading)?);
+            show(&labels.audit, host)?;
+            let scores = labels.score(&space, options.variant, options.frequencies(&reading, host)?.as_ref())?;
             if scores.without_vector > 0 {
-                writeln!(io::stderr(), "{} queries have no vector.", scores.without_vector)?;
+                writeln!(host.log(), "{} queries have no vector.", scores.without_vector)?;
             }
             if common.json {
                 return Ok(write_json(out, &scores)?);

@@ -72,7 +72,7 @@ impl Slots {
 }
 
 /// How far a stream of batches has got.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Place {
     seed: u64,
     tasks: Vec<(f64, Drawn)>,

@@ -9,7 +9,7 @@ use super::fit_mix::Choice;
 use super::holdout::{Outcome, Situation};
 use crate::corpus::Corpus;
 use crate::rank::{Asked, Candidates};
-use crate::{Context, Kind, Result, Space};
+use crate::{Context, Kind, Result, Space, dcg};
 
 /// More cases would only cost time.
 pub(crate) const MOST_CASES: usize = 2000;
@@ -88,12 +88,9 @@ impl Case {
                 top.push(item);
             }
         }
-        dcg(top.into_iter().map(|item| self.gain(item))) / dcg(self.gains.iter().map(|&(_, gain)| gain))
+        dcg(top.into_iter().map(|item| self.gain(item).into()), DEPTH)
+            / dcg(self.gains.iter().map(|&(_, gain)| gain.into()), DEPTH)
     }
-}
-
-fn dcg(gains: impl Iterator<Item = f32>) -> f64 {
-    gains.take(DEPTH).zip(2..).map(|(gain, place)| f64::from(gain) / f64::from(place).log2()).sum()
 }
 
 /// The mean of each case's score, which counts once for each search that the case stands for.

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use session2vec_logs::Action;
 
-use super::pairs::{Pair, PairTally, Pairs};
+use super::earlier::Earlier;
+use super::pairs::{PairTally, Pairs};
 use crate::corpus::{Click, Corpus, Session};
 use crate::rank::Strength;
 use crate::{Kind, Result};
@@ -31,21 +32,6 @@ pub(crate) struct Evidence {
     pub recency: Option<Recency>,
     /// The searches and clicks behind it.
     pub occurrences: usize,
-}
-
-/// The evidence of logs that are not at hand, under the corpus's ids.
-#[derive(Debug, Default)]
-pub(crate) struct Earlier {
-    pub clicks: Vec<Pair>,
-    pub rewrites: Vec<Pair>,
-    pub queries: Vec<(u32, Strength)>,
-    pub docs: Vec<(u32, Strength)>,
-}
-
-impl Earlier {
-    pub fn bytes(&self) -> usize {
-        size_of::<Pair>() * (self.clicks.len() + self.rewrites.len() + self.queries.len() + self.docs.len())
-    }
 }
 
 /// How much a click says about what the person wanted. A plain one, or one of which nothing more is known, is 1.
@@ -85,8 +71,8 @@ impl Evidence {
         };
         earlier.clicks.iter().try_for_each(|&pair| tally.clicks.add_counted(pair))?;
         earlier.rewrites.iter().try_for_each(|&pair| tally.rewrites.add_counted(pair))?;
-        earlier.queries.iter().for_each(|&(query, strength)| tally.queries[query as usize] += strength);
-        earlier.docs.iter().for_each(|&(doc, strength)| tally.docs[doc as usize] += strength);
+        tally.queries[..earlier.queries.len()].copy_from_slice(&earlier.queries);
+        tally.docs[..earlier.docs.len()].copy_from_slice(&earlier.docs);
         corpus.sessions.try_for_each(|session| tally.add(session, recency))?;
         Ok(Evidence {
             clicks: tally.clicks.finish()?,
@@ -98,6 +84,12 @@ impl Evidence {
             recency,
             occurrences,
         })
+    }
+
+    /// What a model's index is made of, to be added to another log's.
+    pub fn into_earlier(self) -> Result<Earlier> {
+        let (clicks, rewrites) = (self.clicks.filter_map(Some)?, self.rewrites.filter_map(Some)?);
+        Ok(Earlier { clicks, rewrites, queries: self.queries, docs: self.docs })
     }
 
     /// The memory that [`Evidence::of`] takes: the strengths, a bucket for each thread, and a block for each bucket.

@@ -7,10 +7,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::evidence::weighted;
 use crate::corpus::{Corpus, Session};
+use crate::held_out::HELD_SHARE;
 use crate::store::some;
 use crate::{Kind, Result, Settings, Split};
 
-const HELD_SHARE: f64 = 0.2;
 /// A larger log or catalogue is sampled down to about this size for the trial run.
 const TRIAL_SEARCHES: f64 = 40_000.0;
 const TRIAL_CATALOG: f64 = 100_000.0;
@@ -118,7 +118,7 @@ fn add_cases(session: Session<'_>, cases: &mut BTreeMap<Kind, BTreeMap<Situation
             clicked: latest(&clicked),
             user: some(session.visit.user),
         };
-        let next = session.searches.get(at + 1).filter(|next| next.query != search.query).map(|next| (next.query, 1.0));
+        let next = session.rewrite_of(at).map(|next| (next, 1.0));
         for (kind, chosen) in [(Kind::Doc, weighted(clicks).collect()), (Kind::Query, Vec::from_iter(next))] {
             if !chosen.is_empty() {
                 let outcome = cases.entry(kind).or_default().entry(situation.clone()).or_default();

@@ -2,13 +2,14 @@
 
 use session2vec_kernels::padded;
 
+use super::earlier::Earlier;
 use super::encoder::Encoder;
-use super::evidence::{Earlier, Evidence, Recency};
+use super::evidence::{Evidence, Recency};
 use super::lexicon::{Lexicon, Recalled};
 use super::step::Optimiser;
 use crate::corpus::{Corpus, Terms};
 use crate::job::Job;
-use crate::{Info, Result};
+use crate::{Error, Info, Result};
 
 /// A space of more queries and documents than this gets shorter vectors, which halves the time and the file.
 const LARGE_SPACE: usize = 200_000;
@@ -91,6 +92,15 @@ impl<'a> Material<'a> {
         let min_count = room.min_count(design.min_count, counts.map(|count| (count, row)))?;
         let encoder = Encoder::new(lexicon, corpus, min_count);
         Ok((Material { corpus, terms, design, evidence, encoder, taught }, job))
+    }
+
+    pub fn check_tokens(&self) -> Result<()> {
+        if self.encoder.lexicon.tokens.is_empty() {
+            let people = self.corpus.min_users;
+            let cause = format!("no word is in a title or --text, or was typed by {people} people (--min-users)");
+            return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
+        }
+        Ok(())
     }
 
     /// The optimiser before training.

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
@@ -13,7 +14,7 @@ use crate::store::BlockFile;
 const BLOCK_NUMBERS: usize = 1536;
 
 /// One item leading to another.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Pair {
     pub from: u32,

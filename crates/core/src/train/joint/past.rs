@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use session2vec_kernels::{add_scaled, scale};
 
-use super::evidence::{Earlier, Evidence, Recency};
+use super::earlier::Earlier;
+use super::evidence::{Evidence, Recency};
 use super::lexicon::Recalled;
 use super::material::Material;
 use super::pairs::Pair;
 use super::step::{FIRST_HISTORY, Optimiser};
-use crate::corpus::Seen;
+use crate::corpus::{Renumbering, Seen};
 use crate::rank::{self, Link, Strength};
 use crate::space::FileWriter;
 use crate::store::NONE;
@@ -93,25 +94,20 @@ pub(super) fn tokens(old: &Space) -> Result<Recalled<'_>> {
 /// The model's links and strengths under the ids that `ids` gives its items, with what was recent faded to `fade`.
 pub(super) fn evidence(old: &Space, ids: &Written, fade: f32) -> Result<Earlier> {
     let faded = |strength: Strength| Strength { recent: strength.recent * fade, ..strength };
-    let mut earlier = Earlier::default();
-    for (kind, pairs, strengths) in [
-        (Kind::Doc, &mut earlier.clicks, &mut earlier.docs),
-        (Kind::Query, &mut earlier.rewrites, &mut earlier.queries),
-    ] {
-        let Some(items) = ids.get(&kind) else { continue };
-        let kept = old.file.array::<Strength>(&section(kind, "strengths"))?;
-        strengths.extend(items.iter().copied().zip(kept.iter().copied().map(faded)));
-        let links = old.file.lists::<Link>(&rank::section::links(kind))?;
-        for (&from, links) in ids.get(&Kind::Query).into_iter().flatten().zip(links.iter()) {
-            let pair = |link: &Link| Pair {
-                from,
-                to: items[link.item as usize],
-                people: link.people,
-                strength: faded(link.strength),
-            };
-            pairs.extend(links.iter().map(pair));
+    let of_kind = |kind: Kind| -> Result<(Vec<Pair>, Vec<Strength>)> {
+        if !old.holds(kind) {
+            return Ok(Default::default());
         }
-    }
+        let links = (0..).zip(old.file.lists::<Link>(&rank::section::links(kind))?.iter());
+        let pair =
+            |from, link: &Link| Pair { from, to: link.item, people: link.people, strength: faded(link.strength) };
+        let pairs = links.flat_map(|(from, links)| links.iter().map(move |link| pair(from, link))).collect();
+        Ok((pairs, old.file.array(&section(kind, "strengths"))?.iter().copied().map(faded).collect()))
+    };
+    let ((clicks, docs), (rewrites, queries)) = (of_kind(Kind::Doc)?, of_kind(Kind::Query)?);
+    let [query_ids, doc_ids] = [Kind::Query, Kind::Doc].map(|kind| ids.get(&kind).cloned().unwrap_or_default());
+    let mut earlier = Earlier::default();
+    earlier.add(Earlier { clicks, rewrites, queries, docs }, &Renumbering { queries: query_ids, docs: doc_ids });
     Ok(earlier)
 }
 

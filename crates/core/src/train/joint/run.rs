@@ -7,7 +7,7 @@ use super::material::Material;
 use super::step::Optimiser;
 use super::tasks::tasks;
 use crate::job::Job;
-use crate::train::checkpoint::{Checkpoints, State};
+use crate::train::checkpoint::Checkpoints;
 use crate::train::driver::Tally;
 use crate::{Event, Result};
 
@@ -28,14 +28,11 @@ pub(crate) struct Run<'a> {
     steps: u64,
 }
 
-/// All that a checkpoint holds besides the optimiser.
-#[derive(Default, Serialize, Deserialize)]
-struct Position {
+/// How far a run has got.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Position {
     steps: u64,
     place: Place,
-    /// Of the epoch under way.
-    tally: Tally,
-    losses: Vec<f64>,
 }
 
 impl<'a> Run<'a> {
@@ -49,10 +46,13 @@ impl<'a> Run<'a> {
         Ok(Run { material, epoch_size, shape, batches, steps: 0 })
     }
 
-    /// The most epochs that a run of this size is given: the examples grow as the three-quarter power of an epoch's.
-    /// With less than half an epoch, whole topics of a large log would go unlearnt.
-    pub fn affordable_epochs(&self) -> f64 {
-        ((20.0 * self.epoch_size.powf(0.75)).max(500_000.0) / self.epoch_size.max(1.0)).max(0.5)
+    pub fn position(&self) -> Position {
+        Position { steps: self.steps, place: self.batches.place() }
+    }
+
+    pub fn go_to(&mut self, position: &Position) -> Result<()> {
+        self.steps = position.steps;
+        self.batches.go_to(&position.place, self.material)
     }
 
     /// Trains for `epochs`, from a checkpoint if there is one, and returns the mean loss of each.
@@ -64,29 +64,28 @@ impl<'a> Run<'a> {
         job: Job<'_>,
     ) -> Result<Vec<f64>> {
         job.tell(Event::Stage { name: "Training", steps: Some(self.steps_in(epochs)) })?;
-        let mut at = Position::default();
-        if let Some(resumed) = checkpoints.resume::<Position>(state(optimiser), job)? {
-            at = resumed;
-            self.steps = at.steps;
-            self.batches.go_to(&at.place, self.material)?;
-            job.tell(Event::Advanced(at.steps))?;
+        // The tally is that of the epoch under way.
+        let (mut tally, mut losses) = (Tally::default(), Vec::new());
+        if let Some((position, so_far, ended)) = checkpoints.resume(optimiser.state(), job)? {
+            (tally, losses) = (so_far, ended);
+            self.go_to(&position)?;
+            job.tell(Event::Advanced(self.steps))?;
         }
         let of = if self.epoch_size > 0.0 { epochs.ceil() as u32 } else { 0 };
-        for number in at.losses.len() as u32 + 1..=of {
+        for number in losses.len() as u32 + 1..=of {
             let end = epochs.min(number.into());
             loop {
-                at.tally += self.advance(optimiser, end, || checkpoints.is_due(), job)?;
+                tally += self.advance(optimiser, end, || checkpoints.is_due(), job)?;
                 if self.steps >= self.steps_in(end) {
                     break;
                 }
-                (at.steps, at.place) = (self.steps, self.batches.place());
-                checkpoints.save(&at, state(optimiser), job)?;
+                checkpoints.save(&(self.position(), tally, &losses), optimiser.state(), job)?;
             }
-            let loss = std::mem::take(&mut at.tally).mean()?;
+            let loss = std::mem::take(&mut tally).mean()?;
             job.tell(Event::Epoch { number, of, loss })?;
-            at.losses.push(loss);
+            losses.push(loss);
         }
-        Ok(at.losses)
+        Ok(losses)
     }
 
     /// Goes on until `epochs` have been trained in all, or it `should_pause`.
@@ -118,6 +117,8 @@ impl<'a> Run<'a> {
     }
 }
 
-fn state(optimiser: &mut Optimiser) -> State<'_> {
-    State { tables: vec![optimiser.table.values_mut(), &mut optimiser.histories], on_disk: None }
+/// The most epochs that a run is given: the examples grow as the three-quarter power of an epoch's. With less than
+/// half an epoch, whole topics of a large log would go unlearnt.
+pub(crate) fn affordable_epochs(epoch_size: f64) -> f64 {
+    ((20.0 * epoch_size.powf(0.75)).max(500_000.0) / epoch_size.max(1.0)).max(0.5)
 }

@@ -11,6 +11,7 @@ use session2vec_kernels::{
 use super::batch::Batch;
 use crate::Result;
 use crate::store::{Ragged, some};
+use crate::train::checkpoint::State;
 use crate::train::driver::Tally;
 use crate::train::zeros;
 
@@ -42,6 +43,10 @@ impl Optimiser {
         let (units, texts, text_gradients) = (empty()?, empty()?, empty()?);
         let histories = vec![FIRST_HISTORY; table.rows()];
         Ok(Optimiser { histories, rate, units, texts, text_gradients, errors: Vec::new(), table })
+    }
+
+    pub fn state(&mut self) -> State<'_> {
+        State { tables: vec![self.table.values_mut(), &mut self.histories], on_disk: None }
     }
 
     pub fn step(&mut self, batch: &Batch) -> Result<Tally> {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use session2vec_kernels::Matrix;
 
 use super::cases::{Case, DEPTH, MOST_CASES, cases, mean};
 use super::fit_mix::fit_mix;
 use super::holdout::Holdout;
 use super::material::{Design, Material};
-use super::run::Run;
+use super::run::{Run, affordable_epochs};
 use crate::corpus::{Corpus, Phrases, Terms};
 use crate::job::Job;
 use crate::rank::{Mix, Mixes, Ranker};
@@ -16,6 +17,10 @@ use crate::space::FileWriter;
 use crate::space::scan::nearest;
 use crate::{Error, HeldBack, Kind, Result, Settings, Space, Split, Variant};
 
+/// The epochs after which the trial run is tested.
+const STOPS: [f64; 4] = [2.0, 5.0, 12.0, 30.0];
+/// The epochs where there are too few cases to choose by.
+const USUAL_EPOCHS: f64 = 12.0;
 /// With fewer cases, differences between rankers are mostly chance.
 const FEWEST_CASES: usize = 100;
 /// Training longer must gain this much to be worth its time.
@@ -25,18 +30,29 @@ const FOLDS: usize = 3;
 const CASE_BYTES: usize = 24 << 10;
 
 /// What the trial run found.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Verdict {
-    /// `None` where there were too few cases to tell.
-    pub epochs: Option<f64>,
+    pub epochs: f64,
     pub mixes: Mixes,
     pub held_back: BTreeMap<Kind, HeldBack>,
 }
 
-/// Tries each of `stops`, a rising number of epochs, until the vectors get no better.
-pub(crate) fn trial(corpus: &Corpus, design: Design, stops: &[f64], job: Job<'_>) -> Result<Verdict> {
+/// How to train on a log with this many examples in an epoch.
+pub(crate) fn verdict(corpus: &Corpus, design: Design, epoch_size: f64, job: Job<'_>) -> Result<Verdict> {
+    if let Some(epochs) = job.settings.epochs.map(f64::from) {
+        return trial(corpus, design, &[epochs], epochs, job);
+    }
+    let most = affordable_epochs(epoch_size);
+    let mut stops = STOPS.map(|stop| stop.min(most)).to_vec();
+    stops.dedup();
+    trial(corpus, design, &stops, USUAL_EPOCHS.min(most), job)
+}
+
+/// Tries each of `stops`, a rising number of epochs, until the vectors get no better. With too few cases to tell, the
+/// epochs are `usual`.
+pub(crate) fn trial(corpus: &Corpus, design: Design, stops: &[f64], usual: f64, job: Job<'_>) -> Result<Verdict> {
     job.stage("Trial run")?;
-    let (holdout, mut verdict) = (Holdout::of(corpus, job.settings)?, Verdict::default());
+    let (holdout, mut verdict) = (Holdout::of(corpus, job.settings)?, Verdict { epochs: usual, ..Verdict::default() });
     if holdout.cases.values().all(|cases| cases.len() < FEWEST_CASES) {
         return Ok(verdict);
     }
@@ -65,7 +81,7 @@ pub(crate) fn trial(corpus: &Corpus, design: Design, stops: &[f64], job: Job<'_>
     for &kind in stop.cases.keys() {
         let (mix, scores) = stop.tune(kind, holdout.split)?;
         if !scores.too_few {
-            verdict.epochs = Some(stop.epochs);
+            verdict.epochs = stop.epochs;
             verdict.mixes.insert(kind, mix);
         }
         verdict.held_back.insert(kind, scores);

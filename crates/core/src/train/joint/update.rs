@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::evidence::{Earlier, Evidence, Recency};
+use super::earlier::Earlier;
+use super::evidence::{Evidence, Recency};
 use super::material::{Background, Design, Material};
 use super::pairs::Pair;
 use super::past;
-use super::run::Run;
+use super::run::{Run, affordable_epochs};
 use super::save::Finished;
 use super::trial::trial;
 use crate::corpus::{Corpus, Phrases, Seen, Terms};
@@ -124,11 +125,11 @@ impl Grown {
         let design = Design { seed, ..Design::of(corpus, job) };
         let (material, job) = Material::with(corpus, &terms, design, self.background(old, &earlier, seed)?, job)?;
         let mut run = Run::new(&material)?;
-        let epochs = f64::from(before.epochs).min(run.affordable_epochs());
+        let epochs = f64::from(before.epochs).min(affordable_epochs(run.epoch_size));
 
         let (mut mixes, mut held_back) = (old.file.json::<Mixes>(section::MIXES)?, before.held_back.clone());
         if mixes.is_empty() || self.searches > before.searches {
-            let mut verdict = trial(corpus, design, &[epochs], job)?;
+            let mut verdict = trial(corpus, design, &[epochs], epochs, job)?;
             verdict.held_back.retain(|_, scores| !scores.too_few);
             mixes.extend(verdict.mixes);
             held_back.extend(verdict.held_back);

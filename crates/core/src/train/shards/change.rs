@@ -1,0 +1,80 @@
+//! The rows that shards changed in one round, and how their changes are merged.
+
+use serde::{Deserialize, Serialize};
+use session2vec_kernels::{add_scaled, dot};
+
+/// What some shards did to one table.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Change {
+    width: usize,
+    /// In rising order.
+    rows: Vec<u32>,
+    /// For each of those, the sum of the shards' steps, and the sum of their squared lengths.
+    sums: Vec<f32>,
+    energies: Vec<f32>,
+}
+
+impl Change {
+    pub fn between(before: &[f32], after: &[f32], width: usize) -> Self {
+        let mut change = Change { width, ..Change::default() };
+        for (row, (before, after)) in (0..).zip(before.chunks(width).zip(after.chunks(width))) {
+            if before != after {
+                let step: Vec<f32> = after.iter().zip(before).map(|(after, before)| after - before).collect();
+                change.push(row, &step, dot(&step, &step));
+            }
+        }
+        change
+    }
+
+    pub fn plus(&self, other: &Change) -> Self {
+        let mut entries: Vec<_> = self.entries().chain(other.entries()).collect();
+        entries.sort_by_key(|&(row, ..)| row);
+        let mut total = Change { width: self.width, ..Change::default() };
+        for (row, sum, energy) in entries {
+            match total.energies.last_mut().filter(|_| total.rows.last() == Some(&row)) {
+                Some(last) => {
+                    *last += energy;
+                    add_scaled(&mut total.sums[(total.rows.len() - 1) * self.width..], sum, 1.0);
+                }
+                None => total.push(row, sum, energy),
+            }
+        }
+        total
+    }
+
+    /// Steps in different directions teach different things, and are added. Steps in one direction teach the same
+    /// thing again, and a sum of them would overshoot, so they are averaged. Scaling the sum by Σ|step|² / |Σ step|²
+    /// does both, as Adasum does for two (Maleki et al., 2021). Rows of one number are counts, which always add up.
+    pub fn apply(&self, table: &mut [f32]) {
+        for (row, sum, energy) in self.entries() {
+            let share = if self.width == 1 { 1.0 } else { (energy / dot(sum, sum)).min(1.0) };
+            add_scaled(&mut table[row as usize * self.width..][..self.width], sum, share);
+        }
+    }
+
+    fn push(&mut self, row: u32, sum: &[f32], energy: f32) {
+        self.rows.push(row);
+        self.sums.extend_from_slice(sum);
+        self.energies.push(energy);
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (u32, &[f32], f32)> {
+        (self.rows.iter().zip(self.sums.chunks(self.width)).zip(&self.energies))
+            .map(|((&row, sum), &energy)| (row, sum, energy))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn like_steps_are_averaged_and_unlike_ones_added() {
+        let before = [1.0; 8];
+        let afters = [[3.0, 1.0, 3.0, 1.0, 1.0, 1.0, 1.0, 1.0], [3.0, 1.0, 1.0, 4.0, 1.0, 1.0, 5.0, 1.0]];
+        let [first, second] = afters.map(|after| Change::between(&before, &after, 2));
+        let (both, mut table) = (first.plus(&second), before);
+        both.apply(&mut table);
+        assert_eq!((both.rows, table), (vec![0, 1, 3], [3.0, 1.0, 3.0, 4.0, 1.0, 1.0, 5.0, 1.0]));
+    }
+}

@@ -1,0 +1,75 @@
+//! Counting a log shard by shard.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use session2vec_logs::Audit;
+
+use super::{decode, encode};
+use crate::corpus::{Census, Corpus, Phrases, Terms};
+use crate::job::Job;
+use crate::train::joint::{Earlier, Evidence, Recency};
+use crate::{Event, Inputs, Model, Result, Settings};
+
+/// All that is counted in some shards.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Tally {
+    pub census: Census,
+    /// Only the default model has any.
+    pub evidence: Earlier,
+    pub recency: Option<Recency>,
+    /// The rows that were used, and those dropped for each reason.
+    pub used: u64,
+    pub dropped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    pub fn of(corpus: Corpus, job: Job<'_>) -> Result<Self> {
+        let terms = Terms::of(&corpus, Phrases::Listed, job)?;
+        Ok(Tally { census: Census::of(corpus, &terms)?, ..Tally::default() })
+    }
+
+    pub fn add(&mut self, other: Tally) {
+        let ids = self.census.add(&other.census);
+        self.evidence.add(other.evidence, &ids);
+        self.recency = self.recency.or(other.recency);
+        self.used += other.used;
+        other.dropped.into_iter().for_each(|(reason, rows)| *self.dropped.entry(reason).or_default() += rows);
+    }
+}
+
+/// The times of a shard's first and latest sessions, in seconds, if it has times.
+pub fn times(shard: &Inputs, settings: &Settings) -> Result<Option<(u32, u32)>> {
+    let job = Job::new(settings, &|_| Ok(()))?;
+    let recency = job.on_threads(|| Recency::of(&Corpus::read(shard, job)?))?;
+    Ok(recency.map(|recency| (recency.first, recency.latest)))
+}
+
+/// The tally of a shard. `times` are those of the whole log.
+pub fn count(shard: &Inputs, settings: &Settings, times: Option<(u32, u32)>) -> Result<Vec<u8>> {
+    let read = OnceLock::<Audit>::new();
+    let keep_audit = |event: Event<'_>| {
+        if let Event::LogRead(audit) = event {
+            read.get_or_init(|| audit.clone());
+        }
+        Ok(())
+    };
+    let (job, recency) = (Job::new(settings, &keep_audit)?, times.map(|(first, latest)| Recency { first, latest }));
+    let tally = job.on_threads(|| {
+        let corpus = Corpus::read(shard, job)?;
+        let evidence = (settings.model == Model::Joint)
+            .then(|| Evidence::of(&corpus, recency, &Earlier::default())?.into_earlier());
+        Ok(Tally { evidence: evidence.transpose()?.unwrap_or_default(), recency, ..Tally::of(corpus, job)? })
+    })?;
+    let counts = read.into_inner().unwrap_or_default().counts;
+    let dropped = counts.dropped.into_iter().map(|(reason, rows)| (reason.describe().into(), rows)).collect();
+    encode(&Tally { used: counts.rows_used, dropped, ..tally })
+}
+
+/// The sum of two tallies.
+pub fn add_tallies(first: &[u8], second: &[u8]) -> Result<Vec<u8>> {
+    let mut sum: Tally = decode(first)?;
+    sum.add(decode(second)?);
+    encode(&sum)
+}

@@ -1,0 +1,30 @@
+//! Errors as the exceptions of `session2vec.errors`.
+
+use std::io;
+
+use pyo3::PyErr;
+use pyo3::exceptions::PyKeyboardInterrupt;
+use session2vec_core::Error;
+
+pyo3::import_exception!(session2vec.errors, UsageError);
+pyo3::import_exception!(session2vec.errors, DataError);
+pyo3::import_exception!(session2vec.errors, ModelError);
+pyo3::import_exception!(session2vec.errors, MemoryLimitError);
+
+pub fn raised(error: impl Into<anyhow::Error>) -> PyErr {
+    let error = error.into();
+    let message = format!("{error:#}");
+    // PyO3 picks the subclass of `OSError` by the kind.
+    let system = |cause: &io::Error| io::Error::new(cause.kind(), message.clone()).into();
+    match error.downcast_ref::<Error>() {
+        Some(Error::WrongCall(_) | Error::Diverged) => UsageError::new_err(message),
+        Some(Error::BadModel { .. }) => ModelError::new_err(message),
+        Some(Error::Memory { .. }) => MemoryLimitError::new_err(message),
+        Some(Error::Stopped) => PyKeyboardInterrupt::new_err(message),
+        Some(Error::System { cause, .. }) => system(cause),
+        Some(Error::Input(session2vec_logs::Error::Io { cause, .. } | session2vec_logs::Error::Spill(cause))) => {
+            system(cause)
+        }
+        Some(Error::Input(_) | Error::Insufficient(_)) | None => DataError::new_err(message),
+    }
+}

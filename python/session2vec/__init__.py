@@ -1,0 +1,25 @@
+"""Turns a search log into one vector space of queries, documents, sites and terms.
+
+space = session2vec.train("log.csv", catalog="catalog.csv")
+space.search("rain jaket", k=5)
+"""
+
+from ._native import VERSION as __version__
+from .errors import DataError, Error, MemoryLimitError, ModelError, UsageError
+from .space import Hit, Space, load
+from .training import compare, train, update
+
+__all__ = [
+    "DataError",
+    "Error",
+    "Hit",
+    "MemoryLimitError",
+    "ModelError",
+    "Space",
+    "UsageError",
+    "__version__",
+    "compare",
+    "load",
+    "train",
+    "update",
+]

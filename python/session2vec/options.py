@@ -1,0 +1,89 @@
+"""The keyword arguments that stand for the command line's flags, for type checkers and editors."""
+
+from collections.abc import Mapping
+from typing import Literal, TypedDict
+
+from ._commands import Path, Source
+
+Kind = Literal["query", "doc", "site", "term", "user"]
+Variant = Literal["a", "b", "c"]
+
+
+class Reading(TypedDict, total=False):
+    """What cannot be told from the input itself."""
+
+    columns: Mapping[str, str]
+    events: Mapping[str, str]
+    format: str
+    encoding: str
+    time_format: str
+    query_param: str
+    session_gap: str
+
+
+class Running(Reading, total=False):
+    """What every run on a log takes."""
+
+    labels: Source
+    memory: str
+    threads: int
+
+
+class Updating(Running, total=False):
+    checkpoint_every: str
+
+
+class Learning(Running, total=False):
+    text: Path | list[Path]
+    min_users: int
+    tokenised: bool
+    seed: int
+
+
+class Training(Learning, Updating, total=False):
+    model: Literal["joint", "s2v", "s2v+", "query2vec", "cbow", "plsa"]
+    phrases: Path
+    user_profiles: bool
+    session_cosine: float | Literal["off"]
+    grams: str | Mapping[str, float]
+    negative: int
+    share_negatives: int
+    hierarchical: bool
+    dim: int
+    epochs: int
+    window: int
+    min_count: int
+    subsample: float
+    learning_rate: float
+
+
+class Comparing(Learning, total=False):
+    judged_queries: Source
+    judged_docs: Source
+    judged_sites: Source
+    questions: Path
+
+
+class Evaluating(Reading, total=False):
+    variant: Variant
+    log: Source | list[Source]
+    topics: Path
+    vectors_only: bool
+    against: Path
+    against_variant: Variant
+    bm25: bool
+    run: Path
+
+
+class Context(TypedDict, total=False):
+    """What is known of the person asking."""
+
+    after: str | list[str]
+    clicked: str | list[str]
+    user: str
+
+
+class Ranking(Context, total=False):
+    variant: Variant
+    vectors_only: bool
+    explain: bool

@@ -1,0 +1,97 @@
+"""Runs the manual's examples on the example shop, and follows its links."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from conftest import BINARY, ROOT
+from serving import Server
+
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def python_examples(page):
+    return "\n".join(blocks(page, "python"))
+
+
+def commands(page):
+    """The tests of the server start it for themselves."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [line for line in lines if re.match(r"session2vec (?!serve)", line)]
+
+
+@pytest.fixture
+def folder(shop):
+    """The files that the examples name."""
+    for name in ("shop.s2v", "other.s2v", "words.s2v"):
+        shutil.copy(shop.folder / "joint.s2v", shop.folder / name)
+    for name in ("exports", "logs", "examples/shop"):
+        shutil.copytree(
+            ROOT / "examples/shop",
+            shop.folder / name,
+            ignore=None if "/" in name else lambda _, names: set(names) - {"log.csv"},
+        )
+    shop.write("today.csv", ["query,doc,count", "couch,E1,5"])
+    shop.write("news.txt", ["the rain fell on the tent", "a sofa is a couch"] * 20)
+    shop.write("pairs.csv", ["query,candidate,grade", "sofa,couch,2", "sofa,tent,0"])
+    shop.write("judged.csv", ["query,doc,grade", "couch,E1,2", "couch,C1,0"])
+    shop.write("qrels.txt", ["1 0 E1 2", "1 0 C1 0"])
+    shop.write("topics.txt", ["1\tcouch"])
+    return shop.folder
+
+
+def run(line, folder):
+    line = shlex.quote(str(BINARY)) + line.removeprefix("session2vec")
+    done = subprocess.run(line, shell=True, cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, f"{line}: {done.stderr}"
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_every_command_runs(page, folder):
+    for line in commands(page):
+        run(line, folder)
+
+
+def test_the_readme_shows_what_is_printed(folder):
+    def words(table):
+        """The header and the best result. Scores differ a little between processors."""
+        return [word for word in " ".join(table.splitlines()[:2]).split() if not re.fullmatch(r"[-+]?\d+\.\d+", word)]
+
+    shown = [
+        example.split("\n", 1) for block in blocks(ROOT / "README.md", "console") for example in block.split("$ ")[1:]
+    ]
+    assert shown
+    for line, table in shown:
+        assert words(run(line, folder)) == words(table)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    names = {}
+    exec(python_examples(ROOT / page), names)
+    assert names["space"].search("wellies")
+
+
+def test_the_servers_examples_run(folder):
+    with Server(folder / "shop.s2v") as server:
+        examples = python_examples(ROOT / "docs/server.md").replace("http://127.0.0.1:7878", server.url)
+        exec(f"import cohere, openai\n{examples}", {})
+        assert 'route="/v2/rerank"' in server.request("/metrics").text
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], anchor

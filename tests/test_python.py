@@ -1,0 +1,178 @@
+"""The Python package, beside the command line and the server."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pandas
+import polars
+import pyarrow.csv
+import pyarrow.parquet
+import pytest
+import session2vec
+from serving import Server
+
+TEXTS = ["wellies", "couch", "sofq", "zzqx", "🙂"]
+
+
+@pytest.fixture
+def space(shop, monkeypatch):
+    monkeypatch.chdir(shop.folder)
+    return session2vec.load("joint.s2v")
+
+
+def test_python_the_command_and_http_give_the_same_answers(shop, space):
+    session2vec.train("log.csv", catalog="catalog.csv", quiet=True).save("again.s2v")
+    assert (shop.folder / "again.s2v").read_bytes() == (shop.folder / "joint.s2v").read_bytes()
+    questions = [
+        ("search", {}),
+        ("search", {"k": 3, "after": "kettle", "clicked": "E1", "explain": True}),
+        ("search", {"vectors_only": True}),
+        ("similar", {}),
+        ("similar", {"kind": "term", "to": "site"}),
+        ("complete", {"after": "kettle"}),
+        ("classify", {"k": 2}),
+    ]
+    with Server(shop.folder / "joint.s2v") as server:
+        for command, options in questions:
+            flags = [
+                f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+                for name, value in options.items()
+            ]
+            texts = ["co", *TEXTS]
+            answers = getattr(space, command)(texts, **options)
+            assert any(answers)
+            for text, answer in zip(texts, answers, strict=True):
+                assert answer == getattr(space, command)(text, **options)
+                assert (
+                    answer
+                    == shop.json(f"{command} joint.s2v {text} {' '.join(flags).replace('--k=', '-k')}")["results"]
+                )
+                sent = {name: "true" if value is True else value for name, value in options.items()}
+                assert answer == server.ask(f"/v1/{command}", q=text, **sent)["results"]
+        served = server.ask("/v1/embeddings", {"model": "joint", "input": TEXTS[:3]})["data"]
+    vectors = space.embed(TEXTS)
+    assert (vectors.dtype, vectors.shape) == (np.float32, (5, 256)) and np.isnan(vectors[3:]).all()
+    for text, vector, from_http in zip(TEXTS, vectors, served, strict=False):
+        for other in (shop.json(f"embed joint.s2v {text}")["vector"], from_http["embedding"], space.embed(text)):
+            assert np.array_equal(vector, np.float32(other))
+    assert space.analogy("sofa", "couch", "torch") == shop.json("analogy joint.s2v sofa couch torch")["results"]
+    assert space.info() == shop.json("info joint.s2v")
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        pandas.read_csv,
+        lambda path: pandas.read_csv(path, index_col=0, parse_dates=path == "log.csv"),
+        lambda path: polars.read_csv(path, try_parse_dates=True),
+        pyarrow.csv.read_csv,
+    ],
+)
+def test_a_table_gives_the_model_that_its_file_does(space, read, capsys):
+    trained = session2vec.train(read("log.csv"), catalog=read("catalog.csv"))
+    assert "4,649 rows read" in capsys.readouterr().err
+    assert trained.search(TEXTS, explain=True) == space.search(TEXTS, explain=True)
+
+
+def test_columns_of_any_kind_are_texts_and_missing_ones_are_unknown(space):
+    expected = space.embed(["sofa", ""])
+    for column in (
+        pandas.Series(["sofa", None]),
+        polars.Series(["sofa", None]),
+        pyarrow.array(["sofa", None]),
+        np.array(["sofa", ""]),
+    ):
+        assert np.array_equal(space.embed(column), expected, equal_nan=True)
+    assert space.embed([]).shape == (0, 256) and space.search([]) == []
+    assert len(space.classify(["sofa"] * 2500)) == 2500
+
+
+def test_options_and_odd_names_reach_training_as_they_are(shop, space):
+    log = pandas.read_csv("log.csv").rename(columns={"query": "-what"})
+    log.to_csv("--log.csv", index=False)
+    trained = session2vec.train(
+        [log[:99], "--log.csv"], columns={"query": "-what"}, model="s2v+", dim=8, epochs=1, output="-m.s2v", quiet=True
+    )
+    assert (trained.info()["model"], trained.embed("sofa").shape) == ("s2v+", (8,))
+    assert session2vec.load(shop.folder / "-m.s2v").info() == trained.info()
+
+
+def test_evaluation_exports_synonyms_updates_and_comparison(shop, space):
+    judged = pandas.DataFrame({"query": "couch", "doc": ["E1", "C1"], "grade": [2, 0]})
+    judged.to_csv("judged.csv", index=False)
+    assert space.evaluate("ranking", judged, bm25=True) == shop.json(
+        "eval ranking joint.s2v --judged judged.csv --bm25"
+    )
+    assert space.synonyms("rules.txt") == shop.json("synonyms joint.s2v -o rules.txt")["results"] != []
+    assert space.export("vectors.parquet", "parquet", kind=["doc", "site"])["kinds"]["doc"]["count"] == 60
+    exported = pyarrow.parquet.read_table("vectors.parquet").to_pylist()[0]
+    assert np.array_equal(np.float32(exported["vector"]), space.embed(exported["key"], kind="doc"))
+
+    grown, report = session2vec.update(space, catalog=polars.DataFrame({"doc": ["Z1"], "title": ["Soprano ukulele"]}))
+    assert (grown.search("ukulele")[0]["key"], report["added"]["doc"], space.search("ukulele")) == ("Z1", 1, [])
+    figures = session2vec.compare(pandas.read_csv("log.csv")[:1500], catalog="catalog.csv", output="report.html")
+    assert len(figures["trained"]) == 6 and (shop.folder / "report.html").exists()
+
+
+def test_each_fault_has_its_exception(space):
+    for kind, cause, call in [
+        (FileNotFoundError, "missing.s2v", lambda: session2vec.load("missing.s2v")),
+        (FileNotFoundError, "missing.csv", lambda: session2vec.train("missing.csv", model="s2v")),
+        (FileNotFoundError, "nowhere", lambda: space.save("nowhere/m.s2v")),
+        (session2vec.ModelError, "not a session2vec model", lambda: session2vec.load("log.csv")),
+        (session2vec.UsageError, "is not a model", lambda: space.save("log.csv")),
+        (session2vec.UsageError, "--epochs", lambda: session2vec.train("log.csv", epochs=0)),
+        (session2vec.UsageError, "--epoch", lambda: session2vec.train("log.csv", epoch=2)),
+        (session2vec.UsageError, "one of query, doc", lambda: space.similar("sofa", kind="docs")),
+        (session2vec.UsageError, "k must be", lambda: space.search("sofa", k=0)),
+        (session2vec.DataError, "query", lambda: session2vec.train(pandas.DataFrame({"a": [1], "b": [2]}))),
+        (session2vec.DataError, "no user vectors", lambda: space.embed("u1", kind="user")),
+        (session2vec.MemoryLimitError, "needs about", lambda: session2vec.train("log.csv", memory="1MiB")),
+        (TypeError, "not int", lambda: session2vec.train(7)),
+        (TypeError, "afer", lambda: space.search("sofa", afer="tent")),
+        (TypeError, "int", lambda: space.embed([7])),
+    ]:
+        with pytest.raises(kind, match=cause):
+            call()
+
+
+def test_other_threads_run_during_training_and_ctrl_c_stops_it(shop, space):
+    def interrupt():
+        while not (shop.folder / ".endless.s2v.partial").exists():
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    before, handler = set(shop.folder.iterdir()), signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        session2vec.train("log.csv", model="s2v+", epochs=100_000, output="endless.s2v", quiet=True)
+    signal.signal(signal.SIGINT, handler)
+    assert set(shop.folder.iterdir()) == before
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_model_can_be_sent_to_worker_processes(shop, space, method):
+    expected = space.search(TEXTS)
+    (shop.folder / "joint.s2v").unlink()
+    assert pickle.loads(pickle.dumps(space)).search(TEXTS) == expected
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        assert pool.map_async(space.search, TEXTS).get(timeout=120) == expected
+
+
+def test_the_package_has_the_command_too(shop):
+    def run(*words):
+        return subprocess.run(
+            [sys.executable, "-m", "session2vec", *words], cwd=shop.folder, capture_output=True, text=True
+        )
+
+    assert run("search", "joint.s2v", "sofa").stdout == shop.run("search joint.s2v sofa")
+    assert run("--version").stdout.split() == ["session2vec", session2vec.__version__]
+    assert (run("info", "log.csv").returncode, run("info").returncode) == (1, 2)

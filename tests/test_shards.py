@@ -1,0 +1,45 @@
+"""Many shards and many rounds, by the tasks that Spark runs but without its overhead."""
+
+import functools
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow.csv
+import pytest
+import session2vec
+from held_out import CATALOG, EARLY, ndcg
+from session2vec import _native
+
+ROUNDS = 30
+
+
+def train_in_shards(folder, shards, model):
+    logs = [[str(folder / f"{shard}.csv")] for shard in range(shards)]
+    for shard, [path] in enumerate(logs):
+        rows = [row for row in EARLY if zlib.crc32(row["user"].encode()) % shards == shard]
+        pyarrow.csv.write_csv(pyarrow.Table.from_pylist(rows), path)
+    run = _native.Shards([f"--catalog={CATALOG}", f"--model={model}", "--dim=32"], True)
+    tally = functools.reduce(_native.add_tallies, (run.count(log, None) for log in logs))
+    plan, tables, _ = run.start(tally)
+    if model == "joint":
+        plan = _native.with_tuning(plan, run.tune(plan, sum(logs, [])))
+    with ThreadPoolExecutor(2) as pool:
+        for number in range(ROUNDS):
+            turns = [(shard, shards, number, ROUNDS) for shard in range(shards)]
+            changes = pool.map(functools.partial(run.learn, plan, tables), logs, turns)
+            tables, _ = _native.apply(tables, functools.reduce(_native.add_changes, changes))
+    run.finish(tally, plan, tables, folder / "m.s2v")
+    return session2vec.load(folder / "m.s2v")
+
+
+@pytest.mark.parametrize("model", ["joint", "s2v+"])
+def test_vectors_stay_bounded_and_good_however_many_shards_there_are(tmp_path, model):
+    alone = session2vec.train(
+        pyarrow.Table.from_pylist(EARLY), catalog=CATALOG, model=model, dim=32, threads=1, quiet=True
+    )
+    words = ["sofa", "tent", "rain", "iron"]
+    for shards in (1, 5, 50):
+        space = train_in_shards(tmp_path, shards, model)
+        assert np.linalg.norm(space.embed(words, kind="term")) < 2 * np.linalg.norm(alone.embed(words, kind="term"))
+        assert ndcg(space) > ndcg(alone) - 0.02, shards

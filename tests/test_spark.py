@@ -1,0 +1,101 @@
+"""Spark, with two real executor processes."""
+
+import os
+import sys
+
+import numpy as np
+import pyarrow
+import pytest
+import session2vec
+import session2vec.spark
+from conftest import ROOT
+from held_out import CATALOG, EARLY, ndcg
+from pyspark import TaskContext
+from pyspark.sql import SparkSession, functions
+from test_manual import python_examples
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.executorEnv.PYTHONPATH": os.path.dirname(session2vec.__path__[0]),
+    }
+    session = SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def log(spark):
+    return spark.createDataFrame(pyarrow.Table.from_pylist(EARLY)).withColumn("time", functions.to_timestamp("time"))
+
+
+@pytest.mark.parametrize(("model", "partitions"), [("joint", 2), ("joint", 9), ("s2v+", 2)])
+def test_the_model_holds_what_one_process_gives_and_ranks_as_well(log, model, partitions):
+    options = {"catalog": CATALOG, "model": model, "dim": 32, "quiet": True}
+    alone = session2vec.train(pyarrow.Table.from_pylist(EARLY), threads=1, **options)
+    space = session2vec.spark.train(log, partitions=partitions, rounds=6, **options)
+    same = ["model", "items", "withheld", "searches", "clicks", "session_cosine"]
+    assert [space.info(verify=True)[name] for name in same] == [alone.info()[name] for name in same]
+    assert ndcg(space) > ndcg(alone) - 0.02
+    if model == "joint":
+        assert space.synonyms() == alone.synonyms() != []
+        assert session2vec.update(space, ROOT / "examples/shop/log.csv", quiet=True)[1]["drift"]["doc"]["mean"] > 0.9
+
+
+@pytest.mark.parametrize("model", ["joint", "s2v+"])
+def test_a_task_that_fails_once_changes_nothing(log, model, tmp_path, monkeypatch):
+    learn, failed = session2vec.spark._learn, tmp_path / "failed"
+
+    def failing_once(plan, tables, turn, task, logs, shard):
+        changes = task.learn(plan.value, tables.value, logs, (shard, *turn))
+        if (turn[1], shard, TaskContext.get().attemptNumber()) == (1, 0, 0):
+            failed.touch()
+            raise RuntimeError("this task is meant to fail")
+        return changes
+
+    for name, task in [("calm.s2v", learn), ("retried.s2v", failing_once)]:
+        monkeypatch.setattr(session2vec.spark, "_learn", task)
+        session2vec.spark.train(log, model=model, dim=16, epochs=2, partitions=2, rounds=3, output=tmp_path / name)
+    assert failed.exists() and (tmp_path / "calm.s2v").read_bytes() == (tmp_path / "retried.s2v").read_bytes()
+
+
+def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
+    rows = [("lone" if n % 2 else " lone ", "qzjxwv", "E1") for n in range(40)]
+    rows += [(f"u{n}", "sofa", "E1") for n in range(3)]
+    table = spark.createDataFrame(rows, ["who.is", "query", "doc"])
+    space = session2vec.spark.train(table, columns={"user": "who.is"}, partitions=8, rounds=1, dim=8, quiet=True)
+    assert [hit["key"] for hit in space.complete("")] == ["sofa"]
+
+
+def test_a_column_is_embedded_and_unknown_text_is_null(spark, shop):
+    space, texts = session2vec.load(shop.folder / "joint.s2v"), ["rain jaket", None, "zzqx", "sofa"]
+    table = spark.createDataFrame(list(enumerate(texts)), ["number", "text"]).repartition(3)
+    rows = sorted(session2vec.spark.embed(space, table, "text").collect())
+    assert [row.vector is None for row in rows] == [False, True, True, False]
+    assert np.array_equal(np.float32([rows[0].vector, rows[3].vector]), space.embed(["rain jaket", "sofa"]))
+
+
+def test_wrong_calls_fail_on_the_driver(log, shop):
+    with pytest.raises(session2vec.UsageError, match="default model and s2v"):
+        session2vec.spark.train(log, model="cbow")
+    with pytest.raises(session2vec.DataError, match="no query column"):
+        session2vec.spark.train(log.drop("query"))
+    with pytest.raises(session2vec.DataError, match="no searches"):
+        session2vec.spark.train(log.limit(0), partitions=2)
+    with pytest.raises(session2vec.UsageError, match="none called 'doc'"):
+        session2vec.spark.embed(session2vec.load(shop.folder / "joint.s2v"), log, "query", output="doc")
+
+
+def test_the_manuals_example(spark, shop, monkeypatch):
+    monkeypatch.chdir(shop.folder)
+    names = {}
+    exec(python_examples(ROOT / "docs/spark.md"), names)
+    assert names["space"].search("wellies")[0]["key"] in ("B5", "B6")
