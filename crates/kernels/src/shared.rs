@@ -77,12 +77,6 @@ impl SharedRow<'_> {
         prefetch(self.start, self.width as usize);
     }
 
-    /// Starts to look up the row's page. Many of these go on at once, where whole rows would wait for each other.
-    #[inline(always)]
-    pub fn prefetch_start(self) {
-        prefetch(self.start, 1);
-    }
-
     /// Its length, padding included.
     #[inline(always)]
     pub(crate) fn width(self) -> usize {

@@ -41,13 +41,6 @@ impl Docs {
         doc
     }
 
-    /// Brings what adding these documents will read into the cache.
-    pub(super) fn fetch<'k>(&self, keys: impl Iterator<Item = &'k str>) {
-        let docs = self.docs.keys.fetch(keys).into_iter().map(|doc| doc as usize);
-        let found: Vec<_> = docs.map(|doc| (self.facts[doc].site, self.docs.counts[doc])).collect();
-        std::hint::black_box(found.iter().filter_map(|&(site, _)| self.sites.counts.get(site as usize)).sum::<u64>());
-    }
-
     /// Adds all of `other`, and returns the id that each of its documents has here.
     pub(super) fn add_all(&mut self, other: &Docs) -> Vec<u32> {
         let add = |((doc, facts), &clicks): ((u32, &DocFacts), &u64)| {

@@ -13,7 +13,7 @@ use crate::kind::user_key;
 use crate::store::NONE;
 use crate::{Event, Result};
 
-const BATCH_SESSIONS: usize = 256;
+const BATCH_SESSIONS: usize = 1024;
 
 /// Sessions whose documents have no ids yet.
 #[derive(Default)]
@@ -59,7 +59,6 @@ pub(super) fn read_log(
     };
     let sessions = Sessions::collect(|keep| {
         logs::pipeline(options.threads, number_queries, |batch| {
-            docs.fetch(batch.texts.iter().filter_map(|[doc, ..]| Some(&batch.text[doc.clone()?])));
             let numbered = |(click, texts): (&Click, &[Option<Range<usize>>; 3])| {
                 let [doc, title, site] = texts.clone().map(|at| Some(&batch.text[at?]));
                 click.on(docs.add(doc.unwrap_or_default(), title, site, click.count.into()))

@@ -116,8 +116,7 @@ impl Terms {
 
     /// Fills in the counts, and makes public what public queries, titles or `--text` contain.
     fn count(&mut self, corpus: &Corpus, of_query: &Ragged<u32>) -> Result<()> {
-        for ((terms, &searches), &is_public) in of_query.iter().zip(&corpus.queries.counts).zip(&corpus.is_public)
-        {
+        for ((terms, &searches), &is_public) in of_query.iter().zip(&corpus.queries.counts).zip(&corpus.is_public) {
             for &term in terms {
                 self.log_counts[term as usize] += searches;
                 self.is_public[term as usize] |= is_public;

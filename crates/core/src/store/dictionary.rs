@@ -1,7 +1,6 @@
 //! Numbers for strings.
 
 use std::hash::BuildHasher;
-use std::hint::black_box;
 use std::ops::Index;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -41,17 +40,6 @@ impl Dictionary {
     #[inline]
     pub fn find(&self, key: &str) -> Option<u32> {
         self.find_hashed(key, self.hasher.hash_one(key) as u32)
-    }
-
-    /// Brings what looking up `keys` will read into the cache, and returns their likely ids. Each loop's reads wait
-    /// for memory together, where a lookup's would wait one after another.
-    pub fn fetch<'k>(&self, keys: impl Iterator<Item = &'k str>) -> Vec<u32> {
-        let hashes: Vec<u32> = keys.map(|key| self.hasher.hash_one(key) as u32).collect();
-        let likely = |&hash: &u32| Some(self.table.find(spread(hash), |&(_, other)| other == hash)?.0);
-        let ids: Vec<u32> = hashes.iter().filter_map(likely).collect();
-        let starts: Vec<usize> = ids.iter().map(|&id| self.bounds[id as usize]).collect();
-        black_box(starts.iter().filter_map(|&start| self.text.as_bytes().get(start)).fold(0, |bits, byte| bits ^ byte));
-        ids
     }
 
     /// The id of `key`, which is added if it is new.

@@ -77,7 +77,6 @@ impl<'a> Hierarchical<'a> {
         if let Some(item) = top.upcoming.take() {
             let rare = self.tree.path(item).take_while(|&(node, _)| node as usize >= PRIVATE_NODES);
             upcoming.extend(rare.map(|(node, _)| self.nodes.row(node as usize)));
-            upcoming.iter().for_each(|row| row.prefetch_start());
         }
         Tally::of(logistic_step(x, &path, rate, step, &upcoming))
     }

@@ -83,7 +83,7 @@ impl Instances {
                 graph.for_each_context(|node, context| {
                     let head = block.len();
                     let row = node.checked_sub(rows).map_or(Some(node), |element| vocabulary.row(element));
- block.extend([row.unwrap_or(NONE), context.len() as u32, 0]);
+                    block.extend([row.unwrap_or(NONE), context.len() as u32, 0]);
                     block.extend_from_slice(context);
                     add_terms(node, &mut block);
                     block[head + 2] = (block.len() - head - 3 - context.len()) as u32;

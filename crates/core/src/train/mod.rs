@@ -33,7 +33,7 @@ use crate::corpus::{Corpus, Phrases, Seen, Terms};
 use crate::job::Job;
 use crate::space::{FileWriter, claim_output};
 use crate::store::WholeFile;
-use crate::{Error, Event, Inputs, Model, Observer, Result, SessionCosine, Settings, Space};
+use crate::{Error, Event, Inputs, Kind, Model, Observer, Result, SessionCosine, Settings, Space};
 pub(crate) use checkpoint::Checkpoints;
 use classifier::Classifier;
 
@@ -73,7 +73,15 @@ pub(crate) fn fit(
     let needs_terms = settings.model != Model::S2v || (cut.is_some() && corpus.has_rewrites);
     let phrases = if settings.model == Model::Query2Vec { Phrases::Listed } else { Phrases::Mined };
     job.stage("Finding terms")?;
-    let mut terms = needs_terms.then(|| Terms::of(&corpus, phrases, with_corpus)).transpose()?;
+    // Finding terms leaves a thread idle at times, so the keys are sorted meanwhile.
+    let is_graph = matches!(settings.model, Model::S2v | Model::S2vPlus);
+    let sorted = corpus.elements().into_iter().filter(|&(kind, _)| is_graph || kind != Kind::Query);
+    let while_sorting = with_corpus.holding(16 * corpus.queries.len().max(corpus.docs.len()))?;
+    let (terms, ()) = rayon::join(
+        || needs_terms.then(|| Terms::of(&corpus, phrases, while_sorting)).transpose(),
+        || sorted.for_each(|(_, items)| _ = items.in_order()),
+    );
+    let mut terms = terms?;
     if let Some((cut, terms)) = cut.zip(terms.as_ref()) {
         cut.apply(&mut corpus, terms, checkpoints, with_corpus.holding(terms.bytes())?)?;
     }

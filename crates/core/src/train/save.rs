@@ -29,9 +29,9 @@ impl Learnt<'_> {
             }
             for (&kind, ids) in written.iter().filter(|&(&kind, _)| has_all_kinds || kind == Kind::Query) {
                 model.vectors(kind, Table::Own, ids, |id, out| {
- let row = own.vocabulary.own_row(elements.number(kind, id));
- row.inspect(|&row| out.copy_from_slice(own.table.row(row as usize)));
- })?;
+                    let row = own.vocabulary.own_row(elements.number(kind, id));
+                    row.inspect(|&row| out.copy_from_slice(own.table.row(row as usize)));
+                })?;
             }
         }
         if let Some((terms, vectors)) = &self.terms {
