@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use session2vec_core::{Collection, Hit, Part, Parts};
+use session2vec_core::{Answer, Collection, Hit, Part, Parts};
 use session2vec_logs::printable;
 use strum::VariantArray;
 
@@ -34,12 +34,6 @@ impl Ranked for Collection {
     fn cells(&self) -> (f32, Option<&Parts>, &str, Option<&str>) {
         (self.score, None, &self.key, None)
     }
-}
-
-#[derive(Serialize)]
-struct Answer<'a, T> {
-    query: &'a str,
-    results: &'a [T],
 }
 
 /// Writes the ranking of each of `texts`, as JSON or as a table whose keys stand under `heading`.

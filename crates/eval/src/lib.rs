@@ -15,6 +15,7 @@ mod trec;
 
 pub use analogy::{AnalogyScores, Questions, Tally};
 pub use collections::{Accuracy, CollectionScores, Labelled};
+pub use compare::pictures::{Point, map};
 pub use compare::{Comparison, Extras, SEGMENTS, compare};
 pub use frequency::{Breakdown, Frequencies};
 pub use judged::JudgedSet;

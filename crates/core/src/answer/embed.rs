@@ -6,7 +6,7 @@ use session2vec_text::{for_each_phrase, normalise, url_words};
 
 use crate::kind::user_key;
 use crate::rank::Reader;
-use crate::space::Table;
+use crate::space::{NameLookup, Table};
 use crate::{Kind, Model, Result, Space, Variant};
 
 impl Space {
@@ -42,12 +42,18 @@ impl Space {
             Kind::Query => keys.find(&normalise(text)),
             Kind::Term => keys.find(&self.info().word_breaks.words(&normalise(text)).join(" ")),
             Kind::Doc => keys.find(text).or_else(|| keys.find(&clean_doc(text.trim()))),
-            Kind::Site => keys.find(text).or_else(|| keys.find(site_of(&clean_doc(text.trim()))?)).or_else(|| {
-                let name = normalise(text);
-                (0..keys.len() as u32).find(|&site| normalise(keys.get(site)) == name)
-            }),
+            Kind::Site => match keys.find(text).or_else(|| keys.find(site_of(&clean_doc(text.trim()))?)) {
+                None => self.called(text, kind)?.next(),
+                found => found,
+            },
             Kind::User => keys.find(&user_key(text.trim())).or_else(|| keys.find(text)),
         })
+    }
+
+    /// The documents with this title, or the sites with this name, whatever its case.
+    pub(crate) fn called(&self, name: &str, kind: Kind) -> Result<impl Iterator<Item = u32> + use<'_>> {
+        let names = if kind == Kind::Doc { self.titles()? } else { self.items(kind)?.keys };
+        Ok(self.memo.names[kind].get_or_init(|| NameLookup::new(names)).find(names, name))
     }
 
     /// The paper's choice: sums of terms, except between sites. Own vectors serve where there are no sums.

@@ -3,6 +3,7 @@
 mod context;
 mod embed;
 mod inspect;
+mod mixed;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,8 +12,8 @@ use session2vec_kernels::normalise;
 pub use context::Context;
 pub use inspect::Item;
 
-use crate::rank::{Asked, Mix, Mixes, Part, Parts, Ranker, Reader, section, steer};
-use crate::space::scan::{cosine, nearest};
+use crate::rank::{Part, Parts, Ranker, Reader, steer};
+use crate::space::scan::cosine;
 use crate::{Kind, Model, Result, Space, Variant};
 
 /// What to find for a text.
@@ -63,6 +64,15 @@ pub struct Hit {
     pub parts: Option<Parts>,
 }
 
+/// A text with its ranking, as the command line and the server write it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Answer<'a, T> {
+    /// The text, as it was given.
+    pub query: &'a str,
+    /// Best first.
+    pub results: &'a [T],
+}
+
 impl Space {
     /// The results for each of `texts`, best first. Text that the model knows nothing about gets none, and an item
     /// is never its own result. Many texts at once are faster than one at a time.
@@ -75,80 +85,41 @@ impl Space {
         if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
-    /// For each query, the scores that `search` gives the documents listed with it. `None` unless this is a default
-    /// model that holds them all and knows something about the query.
-    pub fn mixed_scores(&self, lists: &[(&str, Vec<&str>)], context: &Context) -> Result<Vec<Option<Vec<f32>>>> {
-        if self.info().model != Model::Joint || !self.holds(Kind::Doc) {
-            return Ok(vec![None; lists.len()]);
-        }
-        let ask = |(query, docs): &(&str, Vec<&str>)| {
-            let ids = docs.iter().map(|doc| self.find(doc, Kind::Doc)).collect::<Result<Option<Vec<_>>>>()?;
-            ids.map(|also| Ok(Asked { also, ..self.asked(query, context, Kind::Doc)? })).transpose()
-        };
-        let asked = lists.par_iter().map(ask).collect::<Result<Vec<_>>>()?;
-        let (mix, held) = (self.mix(Kind::Doc)?, Vec::from_iter(asked.iter().flatten().cloned()));
-        let mut found = Ranker::open(self, Kind::Doc)?.candidates(&held, 0).into_iter();
-        let scores = |asked: Option<Asked>| {
-            let (ids, found) = (asked?.also, found.next()?);
-            ids.iter().map(|id| Some(mix.score(&found.signals[found.items.binary_search(id).ok()?]))).collect()
-        };
-        Ok(asked.into_iter().map(scores).collect())
-    }
-
-    fn mix(&self, kind: Kind) -> Result<Mix> {
-        Ok(self.file.json::<Mixes>(section::MIXES)?.remove(&kind).unwrap_or_default())
-    }
-
     /// Whether the model has items of this kind.
     pub fn holds(&self, kind: Kind) -> bool {
         self.info().items.contains_key(&kind)
     }
 
-    /// A query as the default model's ranker takes it, to rank items of the kind `to`.
-    pub(crate) fn asked(&self, text: &str, context: &Context, to: Kind) -> Result<Asked> {
-        let seen = if to == Kind::Doc { &context.clicked } else { &context.after };
-        Ok(Asked {
-            reading: Reader::open(self)?.read(text),
-            query: if self.holds(Kind::Query) { self.find(text, Kind::Query)? } else { None },
-            need: self.need(context)?,
-            profile: self.profile(context)?,
-            seen: seen.iter().filter_map(|item| self.find(item, to).transpose()).collect::<Result<_>>()?,
-            also: Vec::new(),
-        })
-    }
-
-    fn by_mix(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
-        let ranker = Ranker::open(self, question.to)?;
-        let mix = self.mix(question.to)?;
-        let asked = texts
-            .par_iter()
-            .map(|text| self.asked(text, &question.context, question.to))
-            .collect::<Result<Vec<_>>>()?;
-        let results = ranker.candidates(&asked, question.k).into_par_iter().map(|candidates| {
-            let hit = |(score, place): (f32, u32)| {
-                let parts = question.explain.then(|| mix.parts(&candidates.signals[place as usize]));
-                Ok(Hit { parts, ..self.hit(question.to, (score, candidates.items[place as usize]))? })
-            };
-            mix.best(&candidates, question.k).into_iter().map(hit).collect()
-        });
-        results.collect()
+    /// Works out now what questions would otherwise work out when first asked, and indexes the spellings. This takes
+    /// time and memory, which many questions repay. No answer changes.
+    pub fn prepare(&self) -> Result<()> {
+        for kind in [Kind::Doc, Kind::Site].into_iter().filter(|&kind| self.holds(kind)) {
+            self.called("", kind).map(drop)?;
+        }
+        if self.info().model == Model::Joint {
+            Reader::open(self)?.index_spellings();
+            for kind in [Kind::Doc, Kind::Query].into_iter().filter(|&kind| self.holds(kind)) {
+                Ranker::open(self, kind)?.prepare();
+            }
+        }
+        Ok(())
     }
 
     fn by_cosine(&self, texts: &[&str], question: &Question, variant: Variant) -> Result<Vec<Vec<Hit>>> {
-        let vectors = self.vectors(question.to, variant)?;
+        let finder = self.finder(question.to, variant)?;
         let (need, profile) = (self.need(&question.context)?, self.profile(&question.context)?);
         let mut plain =
             texts.par_iter().map(|text| self.embed(text, question.kind, Some(variant))).collect::<Result<Vec<_>>>()?;
         plain.iter_mut().flatten().for_each(|vector| _ = normalise(vector));
         let steered: Vec<_> =
             plain.iter().map(|vector| steer(vector.as_ref()?, &need, &profile).or(vector.clone())).collect();
-        let found = nearest(vectors, &steered, question.k.saturating_add(1));
+        let found = finder.nearest(&steered, question.k.saturating_add(1));
         let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
             let (text, plain) = (texts[at], &plain[at]);
             let itself = if question.kind == question.to { self.find(text, question.kind)? } else { None };
             let hit = |(score, id): (f32, u32)| {
                 let parts = plain.as_ref().filter(|_| question.explain).map(|plain| {
-                    let own = cosine(vectors, plain, id).unwrap_or_default();
+                    let own = cosine(finder.vectors, plain, id).unwrap_or_default();
                     let steering = if need.is_some() { Part::Session } else { Part::User };
                     [(Part::Vector, own), (steering, score - own)]
                         .into_iter()

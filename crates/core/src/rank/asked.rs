@@ -2,7 +2,7 @@
 
 use session2vec_kernels::{add_scaled, normalise};
 
-use super::reader::Reading;
+use super::reader::{Reading, Title};
 
 /// How far the session, and the user, each turn a query's vector.
 const STEERING: f32 = 0.5;
@@ -21,6 +21,8 @@ pub(crate) struct Asked {
     pub seen: Vec<u32>,
     /// Items to score whether or not anything suggests them.
     pub also: Vec<u32>,
+    /// Documents to score that the model does not hold.
+    pub new_titles: Vec<Title>,
 }
 
 impl Asked {

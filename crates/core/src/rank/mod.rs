@@ -1,7 +1,9 @@
 //! The default model's ranking: candidates from vectors, words and clicks, scored by a mix that training chose.
 
 mod asked;
+mod behaviour;
 mod bm25;
+mod deletions;
 mod index;
 mod mix;
 mod ranker;

@@ -41,6 +41,21 @@ pub(crate) struct Reading {
     pub vector: Vec<f32>,
 }
 
+/// The text of a document that the model does not hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Title {
+    /// Those that the model knows, in order.
+    pub tokens: Vec<u32>,
+    /// Of unit length, or zero.
+    pub vector: Vec<f32>,
+}
+
+impl Title {
+    pub fn is_understood(&self) -> bool {
+        self.vector.iter().any(|&value| value != 0.0)
+    }
+}
+
 /// The default model's tokens and n-grams.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reader<'a> {
@@ -63,7 +78,12 @@ impl<'a> Reader<'a> {
         Ok(Reader {
             word_breaks: space.info().word_breaks,
             dim,
-            speller: Speller { tokens, signatures: file.array(section::SIGNATURES)?, rarities },
+            speller: Speller {
+                tokens,
+                signatures: file.array(section::SIGNATURES)?,
+                rarities,
+                deletions: &space.memo.deletions,
+            },
             token_vectors: file.rows(section::TOKEN_VECTORS, tokens.len(), dim)?,
             token_rarities: rarities,
             token_grams: file.lists(section::TOKEN_GRAMS)?,
@@ -71,6 +91,19 @@ impl<'a> Reader<'a> {
             gram_vectors: file.rows(section::GRAM_VECTORS, grams.len(), dim)?,
             gram_rarities: file.array(section::GRAM_RARITIES)?,
         })
+    }
+
+    /// Makes every later reading faster, at a cost that only many readings repay.
+    pub fn index_spellings(&self) {
+        self.speller.index();
+    }
+
+    pub fn title(&self, text: &str) -> Title {
+        let spellings = self.spellings(&session2vec_text::normalise(text));
+        Title {
+            tokens: spellings.iter().filter_map(|spelling| self.speller.tokens.find(&stem(spelling))).collect(),
+            vector: self.compose(&spellings, false).map_or_else(|| vec![0.0; self.dim], |(_, vector)| vector),
+        }
     }
 
     /// The unit vector of `text`, as [`Reader::read`] gives it, with less work.

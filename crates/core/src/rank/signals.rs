@@ -177,5 +177,6 @@ impl IndexMut<Signal> for Signals {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Candidates {
     pub items: Vec<u32>,
+    /// For each item, and then for each of the query's new titles.
     pub signals: Vec<Signals>,
 }

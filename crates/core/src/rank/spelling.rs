@@ -1,9 +1,13 @@
 //! The known tokens that a typed one may have meant.
 
+use std::sync::OnceLock;
+
 use rapidfuzz::distance::osa;
 use session2vec_text::{is_paired, stem};
 
+use super::deletions;
 use crate::space::Strings;
+use crate::store::Ragged;
 
 const LETTER_BITS: u32 = 56;
 /// Shorter tokens are near too many others, and longer ones are no words.
@@ -23,9 +27,15 @@ pub(crate) struct Speller<'a> {
     pub tokens: Strings<'a>,
     pub signatures: &'a [u64],
     pub rarities: &'a [f32],
+    /// Until this is filled, each search passes over all the signatures.
+    pub deletions: &'a OnceLock<Ragged<u32>>,
 }
 
 impl Speller<'_> {
+    pub fn index(self) {
+        self.deletions.get_or_init(|| deletions::file((0..self.tokens.len() as u32).map(|id| self.tokens.get(id))));
+    }
+
     /// Other tokens that are spelt like `token` or complete it, each with a likeness below 1, likeliest first.
     pub fn alternatives(self, token: &str) -> Vec<(u32, f32)> {
         if !is_correctable(token) {
@@ -67,12 +77,20 @@ impl Speller<'_> {
                 && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
         };
         let (comparer, cutoff) = (osa::BatchComparator::new(token.chars()), osa::Args::default().score_cutoff(EDITS));
-        let likeness = |(id, &other): (u32, &u64)| {
-            let longer = (own.max(other) >> LETTER_BITS) as f32;
+        let likeness = |id: u32| {
+            let longer = (own.max(self.signatures[id as usize]) >> LETTER_BITS) as f32;
             let distance = comparer.distance_with_args(self.tokens.get(id).chars(), &cutoff)?;
             (distance > 0 && longer > 3.0).then(|| (id, 1.0 - distance as f32 / longer))
         };
-        (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).filter_map(likeness).collect()
+        let mut ids: Vec<u32> = match self.deletions.get() {
+            Some(filed) => {
+                deletions::near(filed, token, EDITS).filter(|&id| may_be_near(self.signatures[id as usize])).collect()
+            }
+            None => (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).map(|(id, _)| id).collect(),
+        };
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().filter_map(likeness).collect()
     }
 }
 

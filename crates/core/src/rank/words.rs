@@ -3,24 +3,23 @@
 use hashbrown::HashMap;
 use session2vec_kernels::{View, multiply, normalise};
 
-use super::index::Index;
 use super::reader::{Reader, Reading, Token};
 use super::signals::{Signal, Signals};
 
 /// Only this many tokens of a candidate are compared with the query's.
 const COMPARED_TOKENS: usize = 96;
 
-/// Fills in the signals that compare tokens.
-pub(crate) fn measure(reader: Reader<'_>, index: Index<'_>, reading: &Reading, items: &[u32], signals: &mut [Signals]) {
-    let (mut slot_of, mut distinct) = (HashMap::new(), Vec::new());
+/// Fills in the signals that compare tokens, for candidates with these `texts`.
+pub(crate) fn measure(reader: Reader<'_>, reading: &Reading, texts: &[&[u32]], signals: &mut [Signals]) {
+    let (mut slot_of, mut distinct) = (HashMap::with_capacity(2 * texts.len()), Vec::new());
     let mut slot = |&token: &u32| {
         *slot_of.entry(token).or_insert_with(|| {
             distinct.push(token);
             distinct.len() - 1
         })
     };
-    let text = |&item: &u32| index.tokens.get(item).iter().take(COMPARED_TOKENS).map(&mut slot).collect();
-    let texts: Vec<Vec<usize>> = items.iter().map(text).collect();
+    let text = |tokens: &&[u32]| tokens.iter().take(COMPARED_TOKENS).map(&mut slot).collect();
+    let texts: Vec<Vec<usize>> = texts.iter().map(text).collect();
     let comparison = Comparison::new(reader, reading, &distinct, &slot_of);
     texts.iter().zip(signals).for_each(|(text, signals)| comparison.measure(text, signals));
 }
@@ -55,6 +54,7 @@ impl<'a> Comparison<'a> {
         }
 
         let (mut meant, mut vectors) = (vec![0.0; spelt.len()], vec![0.0; distinct.len() * dim]);
+        reader.token_vectors.fetch(distinct);
         for (vector, &token) in vectors.chunks_mut(dim).zip(distinct) {
             reader.token_vectors.read(token, vector);
             normalise(vector);

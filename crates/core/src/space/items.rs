@@ -69,6 +69,11 @@ impl Vectors<'_> {
         }
     }
 
+    /// Brings scattered vectors into the cache.
+    pub fn fetch(self, ids: &[u32]) {
+        self.rows.fetch(ids);
+    }
+
     pub fn get(self, id: u32) -> Vec<f32> {
         let mut vector = vec![0.0; self.dim];
         self.read(id, &mut vector);

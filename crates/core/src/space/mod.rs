@@ -3,16 +3,22 @@
 mod file;
 mod info;
 mod items;
+mod memo;
+mod neighbours;
 pub(crate) mod scan;
 mod tables;
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 pub use file::FORMAT_VERSION;
 pub(crate) use file::{FileWriter, ModelFile, is_model};
 pub use info::{HeldBack, Info, Split};
 pub(crate) use items::{Table, Vectors, section};
+pub(crate) use memo::{ByKind, Memo, NameLookup, remembered};
+pub(crate) use neighbours::Finder;
+pub use neighbours::{Directions, NeighbourIndex};
 pub(crate) use tables::{Rows, Strings};
 
 use crate::{Error, Result};
@@ -21,7 +27,9 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct Space {
     pub(crate) file: ModelFile,
+    pub(crate) memo: Memo,
     info: Info,
+    indexes: ByKind<Arc<dyn NeighbourIndex>>,
 }
 
 impl Space {
@@ -33,9 +41,10 @@ impl Space {
         Space::map(&File::open(path).map_err(|cause| Error::file("read", path, cause))?, path)
     }
 
-    pub(crate) fn map(file: &File, path: &Path) -> Result<Self> {
+    /// Maps a model that is open already, and that nothing will change. `path` is what errors call it.
+    pub fn map(file: &File, path: &Path) -> Result<Self> {
         let file = ModelFile::map(file, path)?;
-        Ok(Space { info: file.json(section::INFO)?, file })
+        Ok(Space { info: file.json(section::INFO)?, file, memo: Memo::default(), indexes: ByKind::default() })
     }
 
     /// Its settings and counts.
@@ -46,6 +55,11 @@ impl Space {
     /// The size of its file.
     pub fn bytes(&self) -> u64 {
         self.file.bytes().len() as u64
+    }
+
+    /// A number that changes with any change to the model: the checksum of its sections' checksums.
+    pub fn checksum(&self) -> u64 {
+        self.file.bytes().last_chunk().copied().map_or(0, u64::from_le_bytes)
     }
 
     /// Checks the whole file. Questions check only the parts that they use.

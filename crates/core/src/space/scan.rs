@@ -9,6 +9,8 @@ use super::Vectors;
 const TILE_ROWS: usize = 256;
 /// Texts that share one pass over the rows.
 const GROUP_TEXTS: usize = 128;
+/// Scattered rows that are brought into the cache together.
+const FETCHED_ROWS: usize = 64;
 
 /// For each unit vector of `asked`, its `k` nearest rows as `(cosine, row)`, best first. Zero rows are left out.
 pub(crate) fn nearest(vectors: Vectors<'_>, asked: &[Option<Vec<f32>>], k: usize) -> Vec<Vec<(f32, u32)>> {
@@ -20,8 +22,26 @@ pub(crate) fn nearest(vectors: Vectors<'_>, asked: &[Option<Vec<f32>>], k: usize
 
 /// The cosine of a unit vector with a row, or `None` for a zero row.
 pub(crate) fn cosine(vectors: Vectors<'_>, unit: &[f32], row: u32) -> Option<f32> {
-    let mut vector = vectors.get(row);
-    (normalise(&mut vector) > 0.0).then(|| dot(unit, &vector).clamp(-1.0, 1.0))
+    cosines(vectors, unit, &[row]).next().flatten()
+}
+
+/// The same for each of `rows`.
+pub(crate) fn cosines<'a>(
+    vectors: Vectors<'a>,
+    unit: &'a [f32],
+    rows: &'a [u32],
+) -> impl Iterator<Item = Option<f32>> + 'a {
+    let mut vector = vec![0.0; vectors.dim];
+    let fetched = rows.chunks(FETCHED_ROWS).inspect(move |rows| vectors.fetch(rows));
+    fetched.flatten().map(move |&row| {
+        vectors.read(row, &mut vector);
+        (normalise(&mut vector) > 0.0).then(|| dot(unit, &vector).clamp(-1.0, 1.0))
+    })
+}
+
+/// The `k` of `rows` that are nearest to a unit vector, as [`nearest`] gives them.
+pub(crate) fn rescored(vectors: Vectors<'_>, unit: &[f32], rows: &[u32], k: usize) -> Vec<(f32, u32)> {
+    Best::of(k, cosines(vectors, unit, rows).zip(rows).filter_map(|(cosine, &row)| Some((cosine?, row))))
 }
 
 fn scan(vectors: Vectors<'_>, asked: &[&[f32]], k: usize) -> Vec<Vec<(f32, u32)>> {
@@ -43,7 +63,7 @@ fn scan(vectors: Vectors<'_>, asked: &[&[f32]], k: usize) -> Vec<Vec<(f32, u32)>
         }
     }
     let rescore = |(best, unit): (Best, &&[f32])| {
-        Best::of(k, best.into_sorted().into_iter().filter_map(|(_, row)| Some((cosine(vectors, unit, row)?, row))))
+        rescored(vectors, unit, &Vec::from_iter(best.into_sorted().into_iter().map(|(_, row)| row)), k)
     };
     best.into_iter().zip(asked).map(rescore).collect()
 }
@@ -52,13 +72,14 @@ fn scan(vectors: Vectors<'_>, asked: &[&[f32]], k: usize) -> Vec<Vec<(f32, u32)>
 #[derive(Clone, Debug)]
 pub(crate) struct Best {
     k: usize,
-    floor: f32,
+    /// What the `k` best are known to beat.
+    floor: (f32, u32),
     kept: Vec<(f32, u32)>,
 }
 
 impl Best {
     pub fn new(k: usize) -> Self {
-        Best { k, floor: f32::MIN, kept: Vec::new() }
+        Best { k, floor: (f32::MIN, u32::MAX), kept: Vec::new() }
     }
 
     /// The `k` best of `(score, id)`, best first.
@@ -70,10 +91,10 @@ impl Best {
 
     #[inline]
     pub fn offer(&mut self, score: f32, id: u32) {
-        if score >= self.floor {
+        if score >= self.floor.0 && Best::order(&(score, id), &self.floor).is_le() {
             self.kept.push((score, id));
             if self.kept.len() / 2 > self.k {
-                self.floor = self.kept.select_nth_unstable_by(self.k, Best::order).1.0;
+                self.floor = *self.kept.select_nth_unstable_by(self.k, Best::order).1;
                 self.kept.truncate(self.k);
             }
         }

@@ -56,6 +56,13 @@ impl Rows<'_> {
         self.values[first as usize * self.dim..][..out.len()].convert_to_f32_slice(out);
     }
 
+    /// Brings scattered rows into the cache. Loads that do not depend on each other wait for memory together.
+    pub fn fetch(self, rows: &[u32]) {
+        const CACHE_LINE: usize = 32;
+        let lines = |&row: &u32| self.values[row as usize * self.dim..][..self.dim].iter().step_by(CACHE_LINE);
+        std::hint::black_box(rows.iter().flat_map(lines).fold(0, |bits, value| bits ^ value.to_bits()));
+    }
+
     pub fn get(self, row: u32) -> Vec<f32> {
         let mut vector = vec![0.0; self.dim];
         self.read(row, &mut vector);

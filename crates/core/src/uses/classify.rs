@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::space::section;
+use crate::space::{remembered, section};
 use crate::{Error, Kind, Result, Space, svm};
 
 /// What a model's classifier knows.
@@ -36,14 +36,15 @@ impl Space {
 
     /// The `k` best collections for each of `queries`. A query that the model knows nothing about gets none.
     pub fn classify(&self, queries: &[&str], k: usize) -> Result<Vec<Vec<Collection>>> {
-        let Some(Collections { names, .. }) = self.collections()? else {
+        let names = remembered(&self.memo.collections, || {
             let remedy = "train it with --labels, or with two or more in a collection column of the log or catalogue";
-            return Err(Error::Insufficient(format!("this model knows no collections; {remedy}")));
-        };
+            let names = self.collections()?.map(|known| known.names);
+            names.ok_or_else(|| Error::Insufficient(format!("this model knows no collections; {remedy}")))
+        })?;
         let planes = self.file.array(section::PLANES)?;
         let rank = |query: &&str| {
             let Some(vector) = self.direction(query, Kind::Query)? else { return Ok(Vec::new()) };
-            let mut ranked: Vec<_> = svm::margins(planes, &vector).zip(&names).collect();
+            let mut ranked: Vec<_> = svm::margins(planes, &vector).zip(names).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
             Ok(ranked.into_iter().take(k).map(|(score, name)| Collection { key: name.clone(), score }).collect())
         };

@@ -1,10 +1,13 @@
 //! Finishes a query, from frequency, the vectors and the session so far.
 
+use std::ops::Range;
+
 use session2vec_kernels::{add_scaled, softmax};
 use session2vec_text::normalise;
 
 use super::unit;
-use crate::space::scan::{Best, cosine};
+use crate::space::Strings;
+use crate::space::scan::{Best, cosines};
 use crate::{Context, Hit, Kind, Result, Space};
 
 /// A completion's chance follows its count times e to the power of this times its cosine with what came before.
@@ -26,9 +29,12 @@ impl Space {
                 prefix.push(' ');
             }
             // An earlier query is as near to the session as can be, though it is what the person has moved on from.
-            let queries = self.starting_with(Kind::Query, &prefix, need.as_deref(), k, |query| {
-                if earlier.iter().any(|earlier| earlier == query) { Fit::ByCount } else { Fit::ByVector }
-            })?;
+            let queries = match &need {
+                None => self.most_frequent_from(&prefix, k)?,
+                Some(need) => self.starting_with(Kind::Query, &prefix, Some(need), k, |query| {
+                    if earlier.iter().any(|earlier| earlier == query) { Fit::ByCount } else { Fit::ByVector }
+                })?,
+            };
             if queries.is_empty() { self.finish_word(&prefix, need.as_deref(), k) } else { Ok(queries) }
         };
         prefixes.iter().map(complete).collect()
@@ -54,6 +60,19 @@ impl Space {
             .collect())
     }
 
+    /// The `k` likeliest queries that start with `prefix`, where nothing came before. Only their counts are read.
+    fn most_frequent_from(&self, prefix: &str, k: usize) -> Result<Vec<Hit>> {
+        if !self.holds(Kind::Query) {
+            return Ok(Vec::new());
+        }
+        let items = self.items(Kind::Query)?;
+        let ids = with_prefix(items.keys, prefix);
+        let counts = items.counts[ids.start as usize..ids.end as usize].iter().map(|&count| count.max(1));
+        let all = counts.clone().map(u64::from).sum::<u64>() as f32;
+        let best = Best::of(k, counts.map(|count| count as f32).zip(ids));
+        best.into_iter().map(|(count, id)| self.hit(Kind::Query, (count / all, id))).collect()
+    }
+
     /// The `k` likeliest items that start with `prefix`, given the unit vector of what came before.
     fn starting_with(
         &self,
@@ -69,12 +88,14 @@ impl Space {
         let items = self.items(kind)?;
         let vectors = topic.map(|_| self.vectors(kind, self.usual_variant(kind, kind))).transpose()?;
         let (mut ids, mut chances) = (Vec::new(), Vec::new());
-        let from_prefix = items.keys.first_from(prefix)..items.keys.len() as u32;
-        for (id, key) in from_prefix.map(|id| (id, items.keys.get(id))).take_while(|(_, key)| key.starts_with(prefix)) {
-            let nearness = match (fit(key), vectors.zip(topic)) {
-                (Fit::Never, _) => continue,
-                (Fit::ByVector, Some((vectors, topic))) => cosine(vectors, topic, id).unwrap_or_default(),
-                _ => 0.0,
+        let matching = Vec::from_iter(with_prefix(items.keys, prefix));
+        let mut cosines = vectors.zip(topic).map(|(vectors, topic)| cosines(vectors, topic, &matching));
+        for &id in &matching {
+            let cosine = cosines.as_mut().and_then(Iterator::next).flatten();
+            let nearness = match fit(items.keys.get(id)) {
+                Fit::Never => continue,
+                Fit::ByVector => cosine.unwrap_or_default(),
+                Fit::ByCount => 0.0,
             };
             ids.push(id);
             chances.push((items.counts[id as usize].max(1) as f32).ln() + COSINE_WEIGHT * nearness);
@@ -82,6 +103,17 @@ impl Space {
         softmax(&mut chances);
         Best::of(k, chances.into_iter().zip(ids)).into_iter().map(|found| self.hit(kind, found)).collect()
     }
+}
+
+/// The numbers of the keys that start with `prefix`.
+fn with_prefix(keys: Strings<'_>, prefix: &str) -> Range<u32> {
+    let first = keys.first_from(prefix);
+    let (mut low, mut high) = (first, keys.len() as u32);
+    while low < high {
+        let middle = low.midpoint(high);
+        if keys.get(middle).starts_with(prefix) { low = middle + 1 } else { high = middle }
+    }
+    first..low
 }
 
 /// The direction of `main` plus `weight` times `other`, or whichever of them there is.

@@ -1,10 +1,13 @@
-//! What the Query2Vec paper does with query vectors: analogies, completion and the ranking of collections.
+//! What the Query2Vec paper does with query vectors: analogies, completion and the ranking of collections. Also
+//! the reranking of a caller's documents.
 
 mod analogy;
 mod classify;
 mod complete;
+mod rerank;
 
 pub use classify::{Collection, Collections};
+pub use rerank::Document;
 use session2vec_kernels::normalise;
 
 use crate::{Kind, Result, Space};

@@ -10,17 +10,23 @@ const FEWEST_POINTS: usize = 12;
 
 /// A query on the map.
 #[derive(Clone, Debug)]
-pub(crate) struct Point {
+pub struct Point {
+    /// Its text.
     pub query: String,
+    /// How often it occurred.
     pub searches: u32,
+    /// Where it lies, on no particular scale.
     pub place: [f32; 2],
 }
 
 /// The model's most frequent queries, most frequent first, laid out by t-SNE. The layout depends on the seed alone.
-pub(crate) fn map(space: &Space, seed: u64) -> Result<Vec<Point>> {
+/// Terms stand in where a model has no queries.
+pub fn map(space: &Space, seed: u64) -> Result<Vec<Point>> {
+    let kind = if space.holds(Kind::Query) { Kind::Query } else { Kind::Term };
     let (mut items, mut vectors) = (Vec::new(), Vec::new());
-    for item in space.most_frequent(Kind::Query, MAP_POINTS)? {
-        if let Some(vector) = space.embed(&item.key, Kind::Query, None)? {
+    for item in space.most_frequent(kind, MAP_POINTS)? {
+        if let Some(mut vector) = space.embed(&item.key, kind, None)? {
+            normalise(&mut vector);
             vectors.push(vector);
             items.push(item);
         }
