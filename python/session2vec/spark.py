@@ -130,7 +130,7 @@ class _Tasks:
 
         def task(number: int, parts: Iterable[bytes]) -> Iterator[tuple[int, Any]]:
             with scratch() as files:
-                logs = []
+                logs: list[str] = []
                 for part in parts:
                     logs.append(files.path(f"part-{len(logs):08}.parquet"))
                     with open(logs[-1], "wb") as file:

@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use session2vec_core::{Error, Inputs, Settings};
 
 use commands::{
-    analogy, classify, compare, complete, embed, eval, export, info, search, sessions, synonyms, train, update,
+    analogy, classify, compare, complete, embed, eval, export, info, search, serve, sessions, synonyms, train, update,
 };
 pub use host::Host;
 use host::Standard;
@@ -66,6 +66,8 @@ enum Command {
     Eval(eval::Task),
     /// Train every model on a log, score them beside the baselines on held-out searches, and write a report
     Compare(compare::Args),
+    /// Answer over HTTP, with an explorer for the browser
+    Serve(serve::Args),
     /// Print a script that completes commands and flags in your shell
     Completions {
         /// Which shell
@@ -76,7 +78,10 @@ enum Command {
 /// Runs a command line, whose first word is the program's name, and returns its exit code.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let command = Cli::parse_from(words).command;
-    let done = signals::end_tidily().map_err(anyhow::Error::from).and_then(|()| dispatch(command, &Standard));
+    // The server has its own way to stop.
+    let done = signals::handle(!matches!(command, Command::Serve(_)))
+        .map_err(anyhow::Error::from)
+        .and_then(|()| dispatch(command, &Standard));
     match done {
         Err(error) if !is_closed_pipe(&error) => {
             writeln!(io::stderr(), "error: {error:#}").ok();
@@ -124,6 +129,7 @@ fn dispatch(command: Command, host: &dyn Host) -> anyhow::Result<()> {
         Command::Export(args) => export::run(&args, host),
         Command::Eval(task) => eval::run(&task, host),
         Command::Compare(args) => compare::run(&args, host),
+        Command::Serve(args) => serve::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "session2vec", &mut script);

@@ -1,11 +1,12 @@
 //! What the process does when it is told to end.
 
-/// From now on Ctrl-C and `kill` remove unfinished files first, and a limit on file size is an error like a full disk.
+/// Makes a limit on file size an error like a full disk. With `ends`, Ctrl-C and `kill` remove unfinished files first.
 #[cfg(unix)]
-pub fn end_tidily() -> std::io::Result<()> {
+pub fn handle(ends: bool) -> std::io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    let mut signals =
+        signal_hook::iterator::Signals::new(if ends { &[SIGXFSZ, SIGINT, SIGTERM][..] } else { &[SIGXFSZ] })?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
             let _no_more_files = session2vec_core::remove_unfinished_files();
@@ -17,6 +18,6 @@ pub fn end_tidily() -> std::io::Result<()> {
 
 /// Elsewhere, the next run removes what an ended one left.
 #[cfg(not(unix))]
-pub fn end_tidily() -> std::io::Result<()> {
+pub fn handle(_ends: bool) -> std::io::Result<()> {
     Ok(())
 }

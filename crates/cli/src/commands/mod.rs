@@ -9,6 +9,7 @@ pub mod eval;
 pub mod export;
 pub mod info;
 pub mod search;
+pub mod serve;
 pub mod sessions;
 pub mod synonyms;
 pub mod train;

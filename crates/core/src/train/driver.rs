@@ -47,6 +47,11 @@ impl Tally {
         Tally { loss, examples: 1 }
     }
 
+    /// Rounded to a multiple of 2⁻¹⁰. Sums of those are exact, so they do not depend on where a run paused.
+    pub fn rounded(self) -> Self {
+        Tally { loss: (self.loss * 1024.0).round() / 1024.0, ..self }
+    }
+
     /// The mean loss of an example, unless training has diverged.
     pub fn mean(self) -> Result<f64> {
         Some(self.loss / self.examples.max(1) as f64).filter(|mean| mean.is_finite()).ok_or(Error::Diverged)
@@ -139,7 +144,7 @@ pub(crate) fn take_turns(
     let work = || -> Result<Tally> {
         let (mut worker, mut tally) = (learner.worker(threads)?, Tally::default());
         while let Some(&Turn { block, seed, rate }) = turns.get(next.fetch_add(1, Ordering::Relaxed)) {
-            tally += learner.learn(&mut worker, block, rate, &mut Rng::with_seed(seed))?;
+            tally += learner.learn(&mut worker, block, rate, &mut Rng::with_seed(seed))?.rounded();
             tally.mean()?;
             job.tell(Event::Advanced(1))?;
             if should_pause() {

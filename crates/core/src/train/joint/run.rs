@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
             let goes_on = self.steps < end && !should_pause();
             let (stepped, drawn) =
                 rayon::join(|| optimiser.step(&batch), || goes_on.then(|| self.batches.next(self.material)));
-            tally += stepped?;
+            tally += stepped?.rounded();
             tally.mean()?;
             next = drawn.transpose()?;
             job.tell(Event::Advanced(1))?;
