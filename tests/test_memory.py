@@ -9,7 +9,7 @@ import pytest
 from conftest import BINARY, Shop
 
 MIB = 1 << 20
-LETTERS = str.maketrans("0123456789abcdef", "bcdfghjklmnpqrtv")
+LETTERS = str.maketrans("0123456789", "bcdfghklmn")
 # A process starts with the peak of the one that it was forked from, so a small one stands between.
 MEASURE = """import resource, subprocess, sys
 code = subprocess.call(sys.argv[1:])
@@ -23,10 +23,10 @@ def shop(tmp_path_factory):
     shop, rng = Shop(tmp_path_factory.mktemp("memory")), random.Random(1)
 
     def word():
-        return "".join("bcdfghklmn"[int(digit)] for digit in f"{int(200_000 ** rng.random()):04}")
+        return f"{int(200_000 ** rng.random()):04}".translate(LETTERS)
 
     def row(number):
-        query = f"{word()} {word()}"
+        query = f"{word()} {word()}" if number % 3 == 0 else word()
         return f"u{number // 3},{query},{query.replace(' ', '-')},{query} {word()} {word()}"
 
     shop.write("tail.csv", ["user,query,doc,title", *map(row, range(24_000))])
@@ -56,11 +56,11 @@ def test_the_rarest_items_lose_their_vectors_and_are_counted(shop, model, dim, l
 
 def test_the_default_model_fits_and_a_rare_word_is_still_found(shop):
     shop.write(
-        "words.csv", ["doc,title", *(f"D{n},common {format(n, 'x').translate(LETTERS)}" for n in range(4096, 64_000))]
+        "words.csv", ["doc,title", *(f"D{n},common {str(n).translate(LETTERS)}" for n in range(10_000, 80_000))]
     )
     code, peak, said = train(shop, "--catalog words.csv --dim 512 --epochs 1 --memory 256MiB")
     assert code == 0 and peak <= 256 * MIB and "(to fit --memory)" in said, (peak / MIB, said)
-    assert shop.json(f"search m.s2v {format(5000, 'x').translate(LETTERS)}")["results"][0]["key"] == "D5000"
+    assert shop.json(f"search m.s2v {'15000'.translate(LETTERS)}")["results"][0]["key"] == "D15000"
 
 
 def test_a_log_of_ten_times_the_memory_spills(shop):

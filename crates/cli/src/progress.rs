@@ -43,9 +43,7 @@ impl<'a> Progress<'a> {
         self.0.suspend(|| write(&mut self.1.log())).ok();
     }
 
-    #[rustfmt::skip] // TEMP
     fn begin(&self, name: &str, steps: Option<u64>) {
-        if std::env::var("TIMES").is_ok() { static T: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now); eprintln!("@ {:.2} {name} {}", T.elapsed().as_secs_f32(), std::fs::read_to_string("/proc/self/status").unwrap().lines().filter(|l| l.starts_with("VmHWM") || l.starts_with("VmRSS")).map(|l| (l.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() >> 10).to_string()).collect::<Vec<_>>().join(" ")); } // TEMP
         let template = if steps.is_some() { "{msg} {bar:30} {percent:>3}%  {eta} left" } else { "{msg} {spinner}" };
         if let Ok(style) = ProgressStyle::with_template(template) {
             self.0.set_style(style);

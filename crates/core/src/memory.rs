@@ -60,7 +60,7 @@ impl Budget {
     }
 
     /// The lowest count, from `least` on, at which the items that reach it fit. Each is a count and the bytes of its
-    /// rows. A model in which most occurrences had no row would be of no use, so that is refused.
+    /// rows. A model in which under a quarter of the occurrences had rows would be of no use, so that is refused.
     pub fn min_count(self, least: u32, items: impl Iterator<Item = (u64, usize)> + Clone) -> Result<u32> {
         let items = items.filter(|&(count, _)| count >= least.into());
         if items.clone().map(|(_, bytes)| bytes as u64).sum::<u64>() <= self.left() {
@@ -71,10 +71,10 @@ impl Budget {
             let (occurrences, total) = by_count.entry(count).or_default();
             (*occurrences, *total) = (*occurrences + count, *total + bytes);
         }
-        let half = by_count.values().map(|&(occurrences, _)| occurrences).sum::<u64>() / 2;
+        let enough = by_count.values().map(|&(occurrences, _)| occurrences).sum::<u64>().div_ceil(4);
         let (mut served, mut taken) = (0, 0);
         for (&count, &(occurrences, bytes)) in by_count.iter().rev() {
-            if served >= half && (taken + bytes) as u64 > self.left() {
+            if served >= enough && (taken + bytes) as u64 > self.left() {
                 return self.holding(taken).map(|_| u32::try_from(count + 1).unwrap_or(u32::MAX));
             }
             (served, taken) = (served + occurrences, taken + bytes);
@@ -115,14 +115,11 @@ mod tests {
     }
 
     #[test]
-    fn the_rarest_items_give_way_until_most_occurrences_would() {
+    fn the_rarest_items_give_way_until_too_few_would_be_left() {
         let items = [[1; 60].as_slice(), &[2; 20], &[3; 10], &[100]].concat();
         let min_count = |least, room| with_room(room).min_count(least, items.iter().map(|&count| (count, 10))).ok();
-        assert_eq!([910, 909, 310, 309, 110, 109].map(|room| min_count(1, room)), [1, 2, 2, 3, 3, 0].map(nonzero));
+        assert_eq!([910, 909, 310, 309, 110, 109].map(|room| min_count(1, room)), [1, 2, 2, 3, 3, 4].map(Some));
+        assert_eq!(min_count(1, 9), None);
         assert_eq!(min_count(3, 900), Some(3));
-    }
-
-    fn nonzero(count: u32) -> Option<u32> {
-        (count > 0).then_some(count)
     }
 }

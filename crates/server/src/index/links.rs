@@ -19,7 +19,6 @@ const STRIDE: usize = 512;
 
 /// The graph as numbers: [`LINKS`] for each item, and then for each place in an upper layer its item, its layer and
 /// [`UPPER_LINKS`]. Items with no vector have no links, and none lead to them.
-#[rustfmt::skip] // TEMP
 pub fn build(
     vectors: Directions<'_>,
     dimensions: usize,
@@ -51,7 +50,6 @@ pub fn build(
         let running: Vec<_> = (0..threads).map(|_| scope.spawn(add)).collect();
         running.into_iter().try_for_each(|thread| thread.join().map_err(|_| "a thread failed")?)
     })?;
-    if std::env::var("K_LIB").is_ok() && vectors.count() > 150_000 {         let asked: Vec<_> = order[..500].iter().map(|&id| vectors.unit(id)).collect();         let exact = vectors.nearest(None, &asked, 11);         for ef in [32, 64, 128, 256] {             index.change_expansion_search(ef);             let t = std::time::Instant::now();             let found: Vec<_> = asked.iter().map(|v| index.search(&bytes(v.as_ref().unwrap()), 19).unwrap().keys).collect();             let t = t.elapsed() / 500;             let right: usize = found.iter().zip(&exact).map(|(f, e)| e[1..].iter().filter(|x| f.contains(&x.1.into())).count()).sum();             eprintln!("library ef {ef} {} {t:?}", right as f32 / 5000.0);         }     }  // TEMP
     Ok(numbers(&index, vectors.count()))
 }
 

@@ -48,7 +48,6 @@ impl Course {
     }
 
     /// Trains shard `shard.0` of `shard.1` until `done` of the run is. `load` fills the table before, and `keep` sees it after.
-    #[rustfmt::skip] // TEMP
     pub fn learn(
         &self,
         corpus: &Corpus,
@@ -66,9 +65,7 @@ impl Course {
         load(optimiser.state())?;
         progress.iter().try_for_each(|position| run.go_to(position))?;
         // Each shard has the frequent pairs, so their epochs add up to more than one of the whole log.
-        let more: f64 = std::env::var("MORE").map_or(1.0, |it| it.parse().unwrap()); let done = done * more; // TEMP
         let epochs = self.verdict.epochs * (self.epoch_size / shards as f64 / run.epoch_size.max(1.0));
-        let epochs = if std::env::var("LOCAL").is_ok() { self.verdict.epochs } else { epochs }; // TEMP
         let tally = run.advance(&mut optimiser, epochs * done, || false, job)?;
         *progress = Some(run.position());
         keep(optimiser.state());

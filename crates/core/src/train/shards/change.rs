@@ -12,7 +12,6 @@ pub(super) struct Change {
     /// For each of those, the sum of the shards' steps, and the sum of their squared lengths.
     sums: Vec<f32>,
     energies: Vec<f32>,
-    counts: Vec<f32>, // TEMP
 }
 
 impl Change {
@@ -22,19 +21,15 @@ impl Change {
             if before != after {
                 let step: Vec<f32> = after.iter().zip(before).map(|(after, before)| after - before).collect();
                 change.push(row, &step, dot(&step, &step));
-                change.counts.push(1.0); // TEMP
             }
         }
         change
     }
 
-    #[rustfmt::skip] // TEMP
     pub fn plus(&self, other: &Change) -> Self {
         let mut entries: Vec<_> = self.entries().chain(other.entries()).collect();
-        let mut counts = std::collections::BTreeMap::<u32, f32>::new(); for it in [self, other] { for (r, c) in it.rows.iter().zip(&it.counts) { *counts.entry(*r).or_default() += c; } } // TEMP
         entries.sort_by_key(|&(row, ..)| row);
         let mut total = Change { width: self.width, ..Change::default() };
-        total.counts = counts.into_values().collect(); // TEMP
         for (row, sum, energy) in entries {
             match total.energies.last_mut().filter(|_| total.rows.last() == Some(&row)) {
                 Some(last) => {
@@ -50,12 +45,9 @@ impl Change {
     /// Steps in different directions teach different things, and are added. Steps in one direction teach the same
     /// thing again, and a sum of them would overshoot, so they are averaged. Scaling the sum by Σ|step|² / |Σ step|²
     /// does both, as Adasum does for two (Maleki et al., 2021). Rows of one number are counts, which always add up.
-    #[rustfmt::skip] // TEMP
     pub fn apply(&self, table: &mut [f32]) {
-        let (rule, mut counts) = (std::env::var("RULE").unwrap_or_default(), self.counts.iter()); // TEMP
         for (row, sum, energy) in self.entries() {
             let share = if self.width == 1 { 1.0 } else { (energy / dot(sum, sum)).min(1.0) };
-            let n: f32 = *counts.next().unwrap(); let share = match rule.as_str() { _ if self.width == 1 => 1.0, "sum" => 1.0, "mean" => 1.0 / n, "sqrt" => n.sqrt().recip(), "root" => share.sqrt(), _ => share }; // TEMP
             add_scaled(&mut table[row as usize * self.width..][..self.width], sum, share);
         }
     }
