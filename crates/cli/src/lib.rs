@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use clap::{Parser, Subcommand};
 use session2vec_core::Error;
 
-use commands::{analogy, classify, compare, complete, embed, eval, info, search, sessions, train};
+use commands::{analogy, classify, compare, complete, embed, eval, info, search, serve, sessions, train};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -51,6 +51,8 @@ enum Command {
     Eval(eval::Task),
     /// Train every model on a log, score them beside the baselines on held-out searches, and write a report
     Compare(compare::Args),
+    /// Answer over HTTP, with an explorer for the browser
+    Serve(serve::Args),
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code.
@@ -67,6 +69,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Analogy(args) => analogy::run(&args),
         Command::Eval(task) => eval::run(&task),
         Command::Compare(args) => compare::run(&args),
+        Command::Serve(args) => serve::run(&args),
     };
     match done {
         Err(error) if !is_closed_pipe(&error) => {

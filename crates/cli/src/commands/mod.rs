@@ -8,5 +8,6 @@ pub mod embed;
 pub mod eval;
 pub mod info;
 pub mod search;
+pub mod serve;
 pub mod sessions;
 pub mod train;

@@ -1,0 +1,110 @@
+//! Notices a new file at the model's path, and gives each model its index.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use session2vec_core::{Error, Result};
+
+use super::{Current, Served};
+use crate::index::{self, Job};
+use crate::{Log, limits};
+
+/// Looking again works where notifications do not: on network disks, and through links that are swapped.
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+/// A failure that is not the file's fault, such as a full disk, may pass.
+const LOOKS_BEFORE_RETRY: u32 = 150;
+
+/// What changes when a file does. `None` if there is no file.
+type Stamp = Option<(u64, Option<SystemTime>, [i128; 3])>;
+
+pub struct Watcher {
+    path: PathBuf,
+    exact: bool,
+    log: Log,
+    current: Arc<Current>,
+    /// The file that was last loaded, or refused.
+    seen: Stamp,
+    retry_in: Option<u32>,
+    /// A verified model that waits for its index.
+    next: Option<Arc<Served>>,
+}
+
+impl Watcher {
+    pub fn open(path: PathBuf, exact: bool, log: Log) -> Result<Self> {
+        let seen = stamp(&path);
+        let current = Arc::new(Current::new(Served::load(&path, exact)?));
+        Ok(Watcher { path, exact, log, current, seen, retry_in: None, next: None })
+    }
+
+    pub fn current(&self) -> Arc<Current> {
+        self.current.clone()
+    }
+
+    pub fn run(mut self) {
+        while !self.current.is_retired() {
+            self.advance();
+            let before = stamp(&self.path);
+            std::thread::sleep(LOOK_EVERY);
+            self.retry_in = self.retry_in.map(|looks| looks.saturating_sub(1));
+            // A file that is still being copied is left until it rests.
+            if (before != self.seen || self.retry_in == Some(0)) && before == stamp(&self.path) {
+                self.seen = before;
+                self.load();
+            }
+        }
+    }
+
+    fn load(&mut self) {
+        let loaded = Served::load(&self.path, self.exact);
+        self.retry_in = matches!(loaded, Err(Error::System { .. })).then_some(LOOKS_BEFORE_RETRY);
+        match &loaded {
+            Err(_) if stamp(&self.path) != self.seen => return,
+            Err(error) => (self.log)(&format!("Keeping the last good model: {error}")),
+            Ok(_) => {}
+        }
+        self.current.note_load(loaded.is_err());
+        if let Ok(new) = loaded {
+            self.next = (new.checksum() != self.current.get().checksum()).then(|| new.into());
+        }
+    }
+
+    /// Swaps in the next model and indexes it. Scanning a large model is far too slow for the traffic that an indexed
+    /// one carries, so one that has its index goes on serving until its successor has too.
+    fn advance(&mut self) {
+        if let Some(next) = self.next.clone() {
+            if !self.current.get().awaits_index() && !self.index(&next, limits::workers() / 2) {
+                return;
+            }
+            (self.log)(&format!("Now serving the new {} ({}).", self.path.display(), next.checksum()));
+            self.next = None;
+            self.current.replace(next);
+        }
+        self.index(&self.current.get(), limits::workers());
+    }
+
+    /// Whether it came to an end, and was not cut short by a newer file.
+    fn index(&self, served: &Served, threads: usize) -> bool {
+        let is_wanted = || !self.current.is_retired() && stamp(&self.path) == self.seen;
+        if served.awaits_index() && is_wanted() {
+            let job = Job { space: &served.space, kinds: &served.large, threads, is_wanted: &is_wanted, log: self.log };
+            if let Some(tunings) = index::provide(&job, &self.path) {
+                served.indexed.get_or_init(|| tunings);
+            }
+        }
+        !served.awaits_index()
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok()?;
+    // A copy can keep the length and the time of writing, but not these.
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        [file.ino().into(), file.ctime().into(), file.ctime_nsec().into()]
+    };
+    #[cfg(not(unix))]
+    let identity = [0; 3];
+    Some((file.len(), file.modified().ok(), identity))
+}

@@ -1,0 +1,76 @@
+//! Errors as JSON, in the shape that OpenAI's clients read.
+
+use axum::Json;
+use axum::extract::rejection::JsonRejection;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+use session2vec_core::Error;
+
+use crate::limits::BODY_BYTES;
+
+/// Why a request gets no answer.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub status: StatusCode,
+    /// For programs.
+    code: &'static str,
+    pub message: String,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
+        Refusal { status, code, message: message.into() }
+    }
+
+    pub fn bad(message: impl Into<String>) -> Self {
+        Refusal::new(StatusCode::BAD_REQUEST, "invalid_request", message)
+    }
+
+    pub fn too_large() -> Self {
+        let message = format!("the body is over the limit of {} MiB; send smaller batches", BODY_BYTES >> 20);
+        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+    }
+
+    pub fn fault(message: impl Into<String>) -> Self {
+        Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", message)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::WrongCall(message) => Refusal::bad(message),
+            Error::Insufficient(message) => Refusal::new(StatusCode::BAD_REQUEST, "not_in_model", message),
+            other => Refusal::fault(other.to_string()),
+        }
+    }
+}
+
+impl From<JsonRejection> for Refusal {
+    fn from(rejection: JsonRejection) -> Self {
+        match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => Refusal::too_large(),
+            status @ StatusCode::UNSUPPORTED_MEDIA_TYPE => {
+                Refusal::new(status, "unsupported_media_type", "send the body with Content-Type: application/json")
+            }
+            _ => Refusal::bad(rejection.body_text()),
+        }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let Refusal { status, code, message } = self;
+        let sort = if status.is_server_error() { "server_error" } else { "invalid_request_error" };
+        let body = json!({"error": {"message": message, "type": sort, "param": null, "code": code}});
+        let mut response = (status, Json(body)).into_response();
+        let advice = match status {
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
+            _ => None,
+        };
+        response.headers_mut().extend(advice);
+        response
+    }
+}

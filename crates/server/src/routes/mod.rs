@@ -1,0 +1,71 @@
+//! The routes, and what is done for every request. openapi.json describes them.
+
+mod body;
+mod embeddings;
+mod explore;
+mod files;
+mod parameters;
+mod rankings;
+mod rerank;
+mod status;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+
+use crate::limits::BODY_BYTES;
+use crate::refusal::Refusal;
+use crate::state::Shared;
+
+type App = State<Arc<Shared>>;
+type Reply = Result<Response, Refusal>;
+
+const HEADERS: [(HeaderName, &str); 3] = [
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::CACHE_CONTROL, "no-store"),
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+];
+
+pub fn router(shared: Arc<Shared>) -> Router {
+    let refuse = |status, code, message| move || async move { Refusal::new(status, code, message) };
+    files::router()
+        .route("/healthz", get(status::health))
+        .route("/metrics", get(status::metrics))
+        .route("/v1/search", get(rankings::search))
+        .route("/v1/similar", get(rankings::similar))
+        .route("/v1/complete", get(rankings::complete))
+        .route("/v1/classify", get(rankings::classify))
+        .route("/v1/embeddings", post(embeddings::create))
+        .route("/v1/models", get(embeddings::models))
+        .route("/v1/rerank", post(rerank::rerank))
+        .route("/v2/rerank", post(rerank::rerank))
+        .route("/v1/info", get(explore::info))
+        .route("/v1/map", get(explore::map))
+        .route("/v1/dimensions", get(explore::dimensions))
+        .fallback(refuse(StatusCode::NOT_FOUND, "not_found", "there is no such route; /openapi.json lists them"))
+        .method_not_allowed_fallback(refuse(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "wrong_method",
+            "this route takes another method; see the Allow header",
+        ))
+        .layer((from_fn_with_state(shared.clone(), around), DefaultBodyLimit::max(BODY_BYTES)))
+        .with_state(shared)
+}
+
+async fn around(State(shared): App, request: Request, next: Next) -> Response {
+    let (started, matched) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
+    let route = matched.as_ref().map_or("other", MatchedPath::as_str);
+    let mut response = match shared.access.check(request.headers(), route == "/healthz" || files::has(route)) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    shared.metrics.record(route, response.status().as_u16(), started.elapsed());
+    response
+}

@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target", ".venv", "fuzz"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] } },
+  { files: ["crates/server/explorer/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/*.js"], languageOptions: { globals: globals.node } },
+];
