@@ -1,8 +1,6 @@
 //! Searches a graph that USearch built.
 //!
-//! The library's own search waits for memory once for each vector, and follows a single path through the upper layers,
-//! which strands it in the wrong cluster of queries. This one loads an item's neighbours together, and keeps a beam in
-//! every layer.
+//! Only the graph's links are saved. The vectors come from the model, and an item's neighbours are loaded together.
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,7 +17,7 @@ use super::links::{LINKS, NO_LINK, UPPER_LINKS};
 /// Rounding to bytes reorders close neighbours, so this many more are given, for the exact cosine to choose from.
 const SPARE: usize = 8;
 /// The beam in the lowest layer is this many times as broad as in the others.
-const NARROWING: usize = 2;
+const NARROWING: usize = 4;
 
 pub struct Graph {
     codes: Codes,

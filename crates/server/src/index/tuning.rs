@@ -5,7 +5,7 @@ use session2vec_core::{Kind, Result, Space};
 
 use super::graph::Graph;
 
-const WANTED_RECALL: f32 = 0.975;
+const WANTED_RECALL: f32 = 0.96;
 const BREADTHS: [usize; 10] = [24, 32, 48, 64, 96, 128, 192, 256, 512, 1024];
 const SAMPLES: usize = 1000;
 const DEPTH: usize = 10;
