@@ -5,6 +5,7 @@ mod commands;
 mod flags;
 mod held_back;
 mod host;
+mod learning;
 mod progress;
 mod ranking;
 mod reading;

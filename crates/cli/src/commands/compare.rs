@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec_core::{Inputs, Settings, WordBreaks, write_whole};
+use session2vec_core::{Inputs, write_whole};
 use session2vec_eval::{
     Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
 };
@@ -13,6 +13,7 @@ use session2vec_logs::{Judged, ReadOptions};
 use crate::audit;
 use crate::flags::write_json;
 use crate::host::Host;
+use crate::learning::LearningFlags;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::Resources;
@@ -26,12 +27,8 @@ pub struct Args {
     /// Where to write the report
     #[arg(short, long, value_name = "REPORT.html")]
     output: PathBuf,
-    /// A table of doc and title, and perhaps site and collection
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    /// Plain text to learn words from; repeatable
-    #[arg(long = "text", value_name = "FILE")]
-    texts: Vec<PathBuf>,
+    #[command(flatten)]
+    learning: LearningFlags,
     /// Also run `eval similarity` on this file
     #[arg(long, value_name = "FILE")]
     judged_queries: Option<PathBuf>,
@@ -47,15 +44,6 @@ pub struct Args {
     /// Also run `eval analogy` on this file
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
-    /// Keep a query in the models and the report only if this many people typed it, or it is a title
-    #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
-    min_users: u32,
-    /// Cut text at spaces alone, because it is already tokenised
-    #[arg(long, alias = "tokenized")]
-    tokenised: bool,
-    /// Seeds every random choice
-    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
-    seed: u64,
     /// Print the figures as one line of JSON
     #[arg(long)]
     json: bool,
@@ -67,13 +55,9 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     check_output(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
-    let word_breaks = if args.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
-    let settings = Settings { min_users: args.min_users, seed: args.seed, word_breaks, ..args.resources.settings() };
-    let reading = args.read.options();
+    let (settings, reading) = (args.learning.settings(args.resources.settings()), args.read.options());
     let extras = read_extras(args, &reading, host)?;
-    let (logs, catalog, texts, labels) =
-        (args.logs.clone(), args.catalog.clone(), args.texts.clone(), args.labels.clone());
-    let inputs = Inputs { logs, catalog, texts, labels, phrases: None, reading };
+    let inputs = Inputs { logs: args.logs.clone(), labels: args.labels.clone(), reading, ..args.learning.inputs() };
     let comparison = {
         let progress = Progress::new(host);
         compare(&inputs, &settings, &extras, &|event| progress.show(event))?

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, WordBreaks, train};
+use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, train};
 
 use crate::flags::one_of;
 use crate::host::Host;
+use crate::learning::LearningFlags;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::LongRun;
@@ -20,12 +21,8 @@ pub struct Args {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// A table of doc and title, and perhaps site and collection; its documents can be found though nobody clicked them
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    /// Plain text to learn words from; repeatable
-    #[arg(long = "text", value_name = "FILE")]
-    texts: Vec<PathBuf>,
+    #[command(flatten)]
+    learning: LearningFlags,
     /// Phrases to treat as terms, one a line
     #[arg(long, value_name = "FILE")]
     phrases: Option<PathBuf>,
@@ -47,18 +44,12 @@ pub struct ModelFlags {
     /// Which model to train
     #[arg(long, default_value_t, value_parser = one_of::<Model>(), ignore_case = true)]
     model: Model,
-    /// Keep the text of a query or term only if this many people typed it, or a title or --text has it
-    #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
-    min_users: u32,
     /// Give each user a vector, stored under a hash of their id
     #[arg(long)]
     user_profiles: bool,
     /// Also end a session between queries with a lower cosine [default: 0.5 for s2v and s2v+, else off]
     #[arg(long, value_name = "COSINE|off")]
     session_cosine: Option<SessionCosine>,
-    /// Cut text at spaces alone, because it is already tokenised
-    #[arg(long, alias = "tokenized")]
-    tokenised: bool,
     /// For query2vec: its sources, each with a weight if not 1, as in skip,query,click=2,session=0.5 [default: all
     /// that the input has]
     #[arg(long, value_name = "GRAM[=WEIGHT],...")]
@@ -90,9 +81,6 @@ pub struct ModelFlags {
     /// The size of the first steps [default: follows the model]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
-    /// Seeds every random choice
-    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
-    seed: u64,
 }
 
 impl ModelFlags {
@@ -105,15 +93,12 @@ impl ModelFlags {
             min_count: self.min_count,
             subsample: self.subsample,
             learning_rate: self.learning_rate,
-            seed: self.seed,
             session_cosine: self.session_cosine,
-            min_users: self.min_users,
             user_profiles: self.user_profiles,
             grams: self.grams.clone(),
             negative: self.negative,
             share_negatives: self.share_negatives,
             hierarchical: self.hierarchical,
-            word_breaks: if self.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic },
             ..rest
         }
     }
@@ -123,13 +108,12 @@ impl Args {
     pub fn job(&self) -> (Inputs, Settings) {
         let inputs = Inputs {
             logs: self.logs.clone(),
-            catalog: self.catalog.clone(),
-            texts: self.texts.clone(),
             phrases: self.phrases.clone(),
             labels: self.labels.clone(),
             reading: self.read.options(),
+            ..self.learning.inputs()
         };
-        (inputs, self.model.settings(self.run.settings()))
+        (inputs, self.model.settings(self.learning.settings(self.run.settings())))
     }
 }
 

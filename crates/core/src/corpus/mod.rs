@@ -9,6 +9,7 @@ mod labels;
 mod log;
 mod part;
 mod people;
+mod phrases;
 mod prose;
 mod read;
 mod seen;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use session2vec_logs::Audit;
 
-use super::{decode, encode};
+use super::plan::{decode, encode};
 use crate::corpus::{Census, Corpus, Phrases, Terms};
 use crate::job::Job;
 use crate::train::joint::{Earlier, Evidence, Recency};
