@@ -55,9 +55,7 @@ def test_the_rarest_items_lose_their_vectors_and_are_counted(shop, model, dim, l
 
 
 def test_the_default_model_fits_and_a_rare_word_is_still_found(shop):
-    shop.write(
-        "words.csv", ["doc,title", *(f"D{n},common {str(n).translate(LETTERS)}" for n in range(10_000, 80_000))]
-    )
+    shop.write("words.csv", ["doc,title", *(f"D{n},common {str(n).translate(LETTERS)}" for n in range(10_000, 80_000))])
     code, peak, said = train(shop, "--catalog words.csv --dim 512 --epochs 1 --memory 256MiB")
     assert code == 0 and peak <= 256 * MIB and "(to fit --memory)" in said, (peak / MIB, said)
     assert shop.json(f"search m.s2v {'15000'.translate(LETTERS)}")["results"][0]["key"] == "D15000"

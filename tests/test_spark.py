@@ -77,8 +77,8 @@ def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
 
 def test_a_column_is_embedded_and_unknown_text_is_null(spark, shop):
     space, texts = session2vec.load(shop.folder / "joint.s2v"), ["rain jaket", None, "zzqx", "sofa"]
-    table = spark.createDataFrame(list(enumerate(texts)), ["number", "text"]).repartition(3)
-    rows = sorted(session2vec.spark.embed(space, table, "text").collect())
+    table = spark.createDataFrame(list(enumerate(texts)), ["number", "the.text"]).repartition(3)
+    rows = sorted(session2vec.spark.embed(space, table, "the.text").collect())
     assert [row.vector is None for row in rows] == [False, True, True, False]
     assert np.array_equal(np.float32([rows[0].vector, rows[3].vector]), space.embed(["rain jaket", "sofa"]))
 

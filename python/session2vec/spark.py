@@ -105,17 +105,24 @@ def embed(
     if output in table.columns or column not in table.columns:
         raise UsageError(f"the table must have a column {column!r} and none called {output!r}; it has {table.columns}")
     space.embed("", kind=kind, variant=variant)  # A wrong call fails here, not in every task.
-    shared = table.sparkSession.sparkContext.broadcast(space)
+    shared, place = table.sparkSession.sparkContext.broadcast(space), table.columns.index(column)
 
     def add_vectors(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in batches:
-            rows = shared.value.embed(batch.column(column).cast(pyarrow.string()), kind=kind, variant=variant)
+            rows = shared.value.embed(batch.column(place).cast(pyarrow.string()), kind=kind, variant=variant)
             starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
             yield batch.append_column(
-                output, pyarrow.ListArray.from_arrays(starts, rows.ravel(), mask=pyarrow.array(np.isnan(rows[:, 0])))
+                "vector", pyarrow.ListArray.from_arrays(starts, rows.ravel(), mask=pyarrow.array(np.isnan(rows[:, 0])))
             )
 
-    return table.mapInArrow(add_vectors, StructType([*table.schema, StructField(output, ArrayType(FloatType()))]))
+    numbered = _numbered(table)
+    schema = StructType([*numbered.schema, StructField("vector", ArrayType(FloatType()))])
+    return numbered.mapInArrow(add_vectors, schema).toDF(*table.columns, output)
+
+
+def _numbered(table: DataFrame) -> DataFrame:
+    """`mapInArrow` takes a dot in a column's name for a path into a struct."""
+    return table.toDF(*(f"column{place}" for place in range(len(table.columns))))
 
 
 @dataclass(frozen=True)
@@ -193,11 +200,13 @@ def _with_keys(log: DataFrame, reader: _native.Shards, files: Scratch) -> tuple[
 def _as_files(rows: DataFrame, partitions: int) -> RDD[bytes]:
     """Each partition as Parquet files. A person's rows keep their order, which is all that a log without times has."""
 
+    names = rows.drop(_KEY, _ORDER).columns
+
     def pack(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in batches:
             file = pyarrow.BufferOutputStream()
-            pyarrow.parquet.write_table(pyarrow.Table.from_batches([batch]), file)
+            pyarrow.parquet.write_table(pyarrow.Table.from_batches([batch]).rename_columns(names), file)
             yield pyarrow.record_batch({"file": [file.getvalue().to_pybytes()]})
 
     shuffled = rows.repartition(partitions, _KEY).sortWithinPartitions(_ORDER).drop(_KEY, _ORDER)
-    return shuffled.mapInArrow(pack, "file binary").rdd.map(lambda row: bytes(row.file))
+    return _numbered(shuffled).mapInArrow(pack, "file binary").rdd.map(lambda row: bytes(row.file))
