@@ -97,5 +97,6 @@ def test_wrong_calls_fail_on_the_driver(log, shop):
 def test_the_manuals_example(spark, shop, monkeypatch):
     monkeypatch.chdir(shop.folder)
     names = {}
-    exec(python_examples(ROOT / "docs/spark.md"), names)
+    # The JVM keeps the folder that it was started in.
+    exec(python_examples(ROOT / "docs/spark.md").replace('"log.csv"', repr(str(shop.folder / "log.csv"))), names)
     assert names["space"].search("wellies")[0]["key"] in ("B5", "B6")

@@ -18,7 +18,7 @@ from pyspark.sql.types import ArrayType, FloatType, StructField, StructType
 
 from . import _native
 from ._commands import Path, Scratch, Source, at_least_one, scratch, tell
-from .errors import UsageError
+from .errors import DataError, UsageError
 from .space import Space, load
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ def train(
         driver, tasks = _native.Shards(flags, has_ids), _Tasks(flags, has_ids)
         shards = _as_files(rows, count).persist(StorageLevel.DISK_ONLY)
         cleanup.callback(shards.unpersist)
+        if shards.isEmpty():
+            raise DataError("the log has no searches")
 
         spans = [span for _, span in tasks.map(shards, lambda task, logs, _: task.times(logs)).collect() if span]
         times = (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None

@@ -4,6 +4,7 @@
 //! processor has (AVX-512, AVX2, NEON or none) is chosen at run time.
 #![allow(unsafe_code)]
 
+mod bytes;
 mod exp;
 mod isa;
 mod logistic;
@@ -14,6 +15,7 @@ mod product;
 mod shared;
 mod vector;
 
+pub use bytes::byte_products;
 pub use isa::Isa;
 pub use logistic::{Target, logistic_step};
 pub use mapped::MappedFile;

@@ -1,12 +1,11 @@
 //! Unit vectors at one byte a value, which is enough to find the way through a graph.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use session2vec_core::Directions;
-use session2vec_kernels::Matrix;
+use session2vec_kernels::{Matrix, byte_products};
 
 /// The largest value of an encoded question. With 4,096 dimensions a product still fits in 32 bits.
 const LARGEST_ASKED: f32 = 4000.0;
-const CACHE_LINE: usize = 64;
 
 pub struct Codes {
     /// Four bytes in each cell. A matrix starts its rows on cache lines, and asks for huge pages.
@@ -41,20 +40,12 @@ impl Codes {
         question
     }
 
-    /// The product of a question with each of `ids`.
-    pub fn products(&self, question: &[i16], ids: &[u32]) -> impl Iterator<Item = (i32, u32)> {
-        let lines = |id: u32| cast_slice::<f32, i8>(self.rows.row(id as usize)).as_chunks::<CACHE_LINE>().0;
-        // Loads that do not depend on each other wait for memory together.
-        let mut touched = 0;
-        ids.iter().for_each(|&id| lines(id).iter().for_each(|line| touched ^= line[0]));
-        std::hint::black_box(touched);
-        ids.iter().map(move |&id| (product(question.as_chunks().0, lines(id)), id))
+    pub fn prefetch(&self, ids: &[u32]) {
+        self.rows.prefetch(ids);
     }
-}
 
-fn product(question: &[[i16; CACHE_LINE]], codes: &[[i8; CACHE_LINE]]) -> i32 {
-    let line = |(question, codes): (&[i16; CACHE_LINE], &[i8; CACHE_LINE])| {
-        question.iter().zip(codes).map(|(&asked, &code)| i32::from(asked) * i32::from(code)).sum::<i32>()
-    };
-    question.iter().zip(codes).map(line).sum()
+    /// The product of a question with each of `ids`.
+    pub fn products(&self, question: &[i16], ids: &[u32], out: &mut Vec<i32>) {
+        byte_products(question, &self.rows, ids, out);
+    }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use session2vec_core::{Directions, NeighbourIndex};
 use session2vec_kernels::Matrix;
 
@@ -20,6 +20,7 @@ const SPARE: usize = 8;
 const NARROWING: usize = 4;
 
 pub struct Graph {
+    count: usize,
     codes: Codes,
     /// Each cell holds the bits of a link.
     lowest: Matrix,
@@ -42,7 +43,7 @@ impl Graph {
         let places = places.as_chunks::<{ 2 + UPPER_LINKS }>().0;
         let upper: HashMap<_, _> = places.iter().map(|&[id, layer, links @ ..]| ((layer, id), links)).collect();
         let entry = *upper.keys().max().ok_or("too few items have vectors")?;
-        Ok(Graph { codes: Codes::new(vectors, dim)?, lowest, upper, entry, breadth: AtomicUsize::new(0) })
+        Ok(Graph { count, codes: Codes::new(vectors, dim)?, lowest, upper, entry, breadth: AtomicUsize::new(0) })
     }
 
     /// HNSW's efSearch: more finds more of the true neighbours, and takes longer.
@@ -58,23 +59,65 @@ impl Graph {
     }
 
     /// Follows the links of the best `breadth` items in one layer, until they lead to nothing better.
-    fn walk(&self, question: &[i16], layer: u32, breadth: usize, beam: &mut Vec<Step>, seen: &mut HashSet<u32>) {
+    fn walk(&self, question: &[i16], layer: u32, breadth: usize, beam: &mut Vec<Step>, seen: &mut Seen) {
         seen.clear();
-        seen.extend(beam.iter().map(|step| step.id));
-        beam.iter_mut().for_each(|step| step.is_followed = false);
-        let mut fresh = Vec::with_capacity(LINKS);
-        while let Some(step) = beam.iter_mut().find(|step| !step.is_followed) {
-            step.is_followed = true;
-            fresh.clear();
-            fresh.extend(self.links(layer, step.id).iter().filter(|&&id| id != NO_LINK && seen.insert(id)));
-            for (product, id) in self.codes.products(question, &fresh) {
+        for step in beam.iter_mut() {
+            step.is_followed = false;
+            seen.add(&[step.id]);
+        }
+        // `next` is at or before the first step to follow, and `scored` counts the items of `seen` with a product.
+        let (mut next, mut scored, mut products) = (0, seen.ids.len(), Vec::with_capacity(LINKS));
+        loop {
+            // One item's neighbours are scored while the next one's come from memory.
+            let fetched = seen.ids.len();
+            next += beam[next..].iter().take_while(|step| step.is_followed).count();
+            match beam.get_mut(next) {
+                Some(step) => {
+                    step.is_followed = true;
+                    seen.add(self.links(layer, step.id));
+                    self.codes.prefetch(&seen.ids[fetched..]);
+                }
+                None if scored == fetched => return,
+                None => {}
+            }
+            let ids = &seen.ids[scored..fetched];
+            self.codes.products(question, ids, &mut products);
+            for (&product, &id) in products.iter().zip(ids) {
                 if beam.get(breadth - 1).is_none_or(|last| product > last.product) {
                     beam.truncate(breadth - 1);
                     let place = beam.partition_point(|other| other.product >= product);
                     beam.insert(place, Step { product, id, is_followed: false });
+                    self.lowest.prefetch(&[id]);
+                    next = next.min(place);
                 }
             }
+            scored = fetched;
         }
+    }
+}
+
+/// The items that a walk has met, in order, and a bit for each item of the graph.
+struct Seen {
+    ids: Vec<u32>,
+    bits: Vec<u64>,
+}
+
+impl Seen {
+    fn add(&mut self, links: &[u32]) {
+        let mut end = self.ids.len();
+        self.ids.resize(end + links.len(), 0);
+        // No branch on whether an item is new, which cannot be predicted.
+        for &id in links.iter().take_while(|&&id| id != NO_LINK) {
+            let (word, bit) = (&mut self.bits[id as usize / 64], 1 << (id % 64));
+            self.ids[end] = id;
+            end += usize::from(*word & bit == 0);
+            *word |= bit;
+        }
+        self.ids.truncate(end);
+    }
+
+    fn clear(&mut self) {
+        self.ids.drain(..).for_each(|id| self.bits[id as usize / 64] = 0);
     }
 }
 
@@ -89,8 +132,10 @@ impl NeighbourIndex for Graph {
     fn candidates(&self, unit: &[f32], k: usize) -> Option<Vec<u32>> {
         let (question, (top, entry)) = (self.codes.question(unit), self.entry);
         let (usual, wanted) = (self.breadth.load(Ordering::Relaxed), k.saturating_add(SPARE));
-        let (product, id) = self.codes.products(&question, &[entry]).next()?;
-        let (mut beam, mut seen) = (vec![Step { product, id, is_followed: false }], HashSet::with_capacity(3000));
+        let mut products = Vec::new();
+        self.codes.products(&question, &[entry], &mut products);
+        let mut beam = vec![Step { product: products[0], id: entry, is_followed: false }];
+        let mut seen = Seen { ids: Vec::with_capacity(4096), bits: vec![0; self.count.div_ceil(64)] };
         for layer in (1..=top).rev() {
             self.walk(&question, layer, (usual / NARROWING).max(1), &mut beam, &mut seen);
         }
