@@ -86,7 +86,7 @@ def train(
             finally:
                 shared_tables.destroy()
             tables, loss = _native.apply(tables, changes)
-            moved = f"{len(tables):,} bytes to each executor, {len(changes):,} to the driver"
+            moved = f"{len(tables):,} bytes to each executor, {len(changes):,} of merged changes"
             tell(f"Round {number + 1}/{rounds}  loss {loss:.4f}  {moved}\n", quiet)
 
         path = output or files.path("model.s2v")
