@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::values::kind::Kind;
+use crate::values::time::TimeFormat;
 
 /// How to read. The defaults suit any file that says what it is.
 #[derive(Clone, Debug)]
@@ -162,39 +163,5 @@ impl FromStr for Encoding {
     fn from_str(label: &str) -> Result<Self, String> {
         let known = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
         known.map(Encoding).ok_or_else(|| "try windows-1252, latin1, gb18030, shift_jis, euc-kr or utf-16le".into())
-    }
-}
-
-/// How times are written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum TimeFormat {
-    /// `04/03/2026` is 4 March.
-    DayFirst,
-    /// `04/03/2026` is 3 April.
-    MonthFirst,
-    /// A number of seconds from any starting point.
-    Seconds,
-    /// A number of milliseconds from any starting point.
-    Milliseconds,
-    /// A `strptime` pattern, such as `%d/%m/%Y %H:%M`.
-    Pattern(String),
-}
-
-impl FromStr for TimeFormat {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Ok(match text {
-            "day-first" | "dmy" => TimeFormat::DayFirst,
-            "month-first" | "mdy" => TimeFormat::MonthFirst,
-            "seconds" | "%s" => TimeFormat::Seconds,
-            "milliseconds" => TimeFormat::Milliseconds,
-            _ if text.contains('%') => TimeFormat::Pattern(text.to_owned()),
-            _ => {
-                return Err(
-                    "give day-first, month-first, seconds, milliseconds or a pattern like '%d/%m/%Y %H:%M'".into()
-                );
-            }
-        })
     }
 }

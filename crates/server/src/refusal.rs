@@ -1,13 +1,10 @@
 //! Errors as JSON, in the shape that OpenAI's clients read.
 
 use axum::Json;
-use axum::extract::rejection::JsonRejection;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use session2vec_core::Error;
-
-use crate::limits::BODY_BYTES;
 
 /// Why a request gets no answer.
 #[derive(Clone, Debug)]
@@ -27,11 +24,6 @@ impl Refusal {
         Refusal::new(StatusCode::BAD_REQUEST, "invalid_request", message)
     }
 
-    pub fn too_large() -> Self {
-        let message = format!("the body is over the limit of {} MiB; send smaller batches", BODY_BYTES >> 20);
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
-    }
-
     pub fn fault(message: impl Into<String>) -> Self {
         Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", message)
     }
@@ -43,18 +35,6 @@ impl From<Error> for Refusal {
             Error::WrongCall(message) => Refusal::bad(message),
             Error::Insufficient(message) => Refusal::new(StatusCode::BAD_REQUEST, "not_in_model", message),
             other => Refusal::fault(other.to_string()),
-        }
-    }
-}
-
-impl From<JsonRejection> for Refusal {
-    fn from(rejection: JsonRejection) -> Self {
-        match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Refusal::too_large(),
-            status @ StatusCode::UNSUPPORTED_MEDIA_TYPE => {
-                Refusal::new(status, "unsupported_media_type", "send the body with Content-Type: application/json")
-            }
-            _ => Refusal::bad(rejection.body_text()),
         }
     }
 }

@@ -53,11 +53,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Everything but users, in `format`.
-    pub fn new(format: Format) -> Self {
-        Options { format, kinds: Vec::new(), variant: None, name: None }
-    }
-
     /// The name, which holds nothing that SQL, JSON or a URL would take for more than a name.
     fn checked_name(&self) -> Result<&str> {
         const LONGEST: usize = 63;

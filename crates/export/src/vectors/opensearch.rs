@@ -9,10 +9,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Summary;
 use super::folder::Folder;
-use super::selection::Selection;
+use super::selection::{ID_BYTES, Selection};
 
-/// The longest `_id`.
-pub(super) const ID_BYTES: usize = 512;
 /// A part ends with the item that takes it past this size, well below the 10 MiB that small hosted clusters accept.
 const PART_BYTES: usize = 5 << 20;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use session2vec_core::{Error, Result};
+use session2vec_core::Result;
 
 use super::Summary;
 use super::selection::Selection;
@@ -11,15 +11,11 @@ use crate::output::{check_output, write_file};
 
 /// Starts the script, and the comment by which a later script knows that the table is an export.
 const MARK: &str = "Vectors exported by session2vec";
-/// pgvector's limits for a column and for an index.
-const MOST_DIMENSIONS: usize = 16_000;
+/// pgvector's limit for an index.
 const MOST_INDEXED_DIMENSIONS: usize = 2_000;
 
 pub(super) fn write(selection: &Selection<'_>, table: &str, path: &Path) -> Result<()> {
     let Summary { model, dim, normalised, .. } = &selection.summary;
-    if *dim > MOST_DIMENSIONS {
-        return Err(Error::Insufficient(format!("pgvector holds {MOST_DIMENSIONS} dimensions at most; lower --dim")));
-    }
     check_output(path, "an earlier export", |start| start.starts_with(&format!("-- {MARK}")))?;
     let about = format!("{MARK} from model {model}, {}normalised.", if *normalised { "" } else { "not " });
     write_file(path, |out| {

@@ -9,9 +9,6 @@ use super::folder::Folder;
 use super::selection::Selection;
 use super::{Summary, write_numbers};
 
-/// The projector shows no more than this.
-pub(super) const MOST_POINTS: usize = 100_000;
-
 const CONFIG: &str = r#"embeddings {
   tensor_name: "session2vec"
   tensor_path: "vectors.tsv"

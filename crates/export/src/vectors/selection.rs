@@ -6,9 +6,13 @@ use std::io;
 use session2vec_core::{Error, Kind, Listing, Model, Result, Space};
 use strum::VariantArray;
 
-use super::{Cause, Exported, Format, LeftOut, Options, Summary, opensearch, projector};
+use super::{Cause, Exported, Format, LeftOut, Options, Summary};
 
 const EXAMPLES: usize = 5;
+/// OpenSearch's longest `_id`.
+pub(super) const ID_BYTES: usize = 512;
+/// The projector shows no more than this.
+const MOST_POINTS: usize = 100_000;
 
 pub(super) struct Selection<'a> {
     /// Each kind's items, commonest first.
@@ -42,7 +46,7 @@ impl<'a> Selection<'a> {
             parts.push((listing, ids));
         }
         if options.format == Format::Projector {
-            keep_commonest(&mut parts, projector::MOST_POINTS, &mut left_out);
+            keep_commonest(&mut parts, MOST_POINTS, &mut left_out);
         }
         if parts.iter().all(|(_, ids)| ids.is_empty()) {
             let cause =
@@ -91,7 +95,7 @@ fn listings<'a>(space: &'a Space, options: &Options) -> Result<Vec<Listing<'a>>>
 /// Why `format` cannot hold this key.
 fn refusal(format: Format, kind: Kind, key: &str) -> Option<Cause> {
     match format {
-        Format::Opensearch if kind == Kind::Doc && key.len() > opensearch::ID_BYTES => Some(Cause::LongId),
+        Format::Opensearch if kind == Kind::Doc && key.len() > ID_BYTES => Some(Cause::LongId),
         Format::Pgvector if key.contains('\0') => Some(Cause::Nul),
         _ => None,
     }

@@ -2,75 +2,9 @@
 
 use std::borrow::Cow;
 
-use session2vec_text::normalise;
-
-use super::url::{Url, decode, is_query_param};
-use super::{is_one_of, results_page, trim};
-
-const TRACKING_STARTS: &[&str] =
-    &["utm_", "mc_", "pk_", "mtm_", "_hs", "_ga", "hsa_", "pd_rd_", "pf_rd_", "x-amz-", "x-goog-"];
-const TRACKING: &[&str] = &[
-    "gclid",
-    "gclsrc",
-    "dclid",
-    "gbraid",
-    "wbraid",
-    "gad_source",
-    "gad_campaignid",
-    "srsltid",
-    "fbclid",
-    "msclkid",
-    "yclid",
-    "ttclid",
-    "twclid",
-    "igshid",
-    "mkt_tok",
-    "_gl",
-    "ref_",
-    "referrer",
-    "referer",
-    "spm",
-    "_pos",
-    "_psq",
-    "_sid",
-    "_ss",
-    "queryid",
-    "query_id",
-    "searchid",
-    "search_id",
-    "trk",
-    "cmpid",
-    "affid",
-];
-const SECRET_PARTS: &[&str] =
-    &["token", "session", "sessid", "passw", "secret", "signature", "apikey", "api_key", "email"];
-const SECRETS: &[&str] =
-    &["auth", "authorization", "jwt", "sig", "otp", "pwd", "nonce", "csrf", "phone", "user_id", "userid"];
-/// Names that hold a token when the value is long, and otherwise may well name the page.
-const SECRETS_IF_LONG: &[&str] = &["sid", "key", "code", "state", "hash", "ticket", "uid", "qid"];
-/// Parameters that name the page even when someone searched for that very name.
-const IDENTIFYING: &[&str] = &[
-    "id",
-    "p",
-    "pid",
-    "sku",
-    "skuid",
-    "item",
-    "itemid",
-    "item_id",
-    "product",
-    "productid",
-    "product_id",
-    "page_id",
-    "article",
-    "doc",
-    "docid",
-    "title",
-    "v",
-    "isbn",
-    "asin",
-    "variant",
-];
+use super::params::{is_private, repeats};
+use super::url::{Url, is_query_param};
+use super::{results_page, trim};
 
 /// The key under which a document is learnt and looked up.
 ///
@@ -139,32 +73,4 @@ fn push_params(key: &mut String, params: &str, query: &str) {
             mark = "&";
         }
     }
-}
-
-fn is_private(name: &str, value: &str) -> bool {
-    TRACKING_STARTS.iter().any(|start| name.starts_with(start))
-        || TRACKING.contains(&name)
-// As in `ref=search` or `ref=sr_1`, while `ref=AB12` is a product's reference.
-|| name == "ref" && (value.contains('_') || !value.contains(|c: char| c.is_ascii_digit()))
-        || SECRET_PARTS.iter().any(|part| name.contains(part))
-        || SECRETS.contains(&name)
-        || SECRETS_IF_LONG.contains(&name) && value.len() >= 16
-        // A JSON Web Token, or an e-mail address.
-        || value.starts_with("eyJ") && value.len() >= 16
-        || value.contains('@')
-        || value.contains("%40")
-}
-
-pub(super) fn is_identifying(name: &str) -> bool {
-    is_one_of(name, IDENTIFYING)
-}
-
-/// Whether a parameter repeats the query, by itself or inside a link back to the results.
-pub(super) fn repeats(name: &str, value: &str, query: &str) -> bool {
-    if is_identifying(name) {
-        return false;
-    }
-    let value = decode(value, encoding_rs::UTF_8);
-    Url::parse(&value).is_some_and(|link| link.query_param().is_some())
-        || !query.is_empty() && normalise(&value) == query
 }

@@ -4,6 +4,7 @@ pub(crate) mod agent;
 pub(crate) mod doc;
 pub(crate) mod kind;
 pub(crate) mod number;
+mod params;
 pub(crate) mod results_page;
 pub(crate) mod time;
 pub(crate) mod url;

@@ -2,8 +2,8 @@
 
 use session2vec_text::normalise;
 
-use super::doc::{is_identifying, repeats};
 use super::is_one_of;
+use super::params::{is_identifying, repeats};
 use super::url::{Url, decode};
 
 const SEARCH_SEGMENTS: &[&str] = &[

@@ -1,24 +1,50 @@
 //! Reads a time as microseconds since 1970 UTC. A time with no zone is taken as UTC.
 
-use jiff::civil::{Date, DateTime};
-use jiff::tz::Offset;
+use std::str::FromStr;
 
-use super::{number, written_time};
-use crate::options::TimeFormat;
+use jiff::civil::Date;
+
+use super::number;
+pub(crate) use super::written_time::Time;
+use super::written_time::{self, micros};
 
 pub(crate) const SECOND: i64 = 1_000_000;
 const DAY: f64 = 86_400.0 * SECOND as f64;
 /// Days from a spreadsheet's day zero to 1970.
 const SERIAL_OF_1970: f64 = 25_569.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Time {
-    Known(i64),
-    /// A date such as `04/03/2026`, read both ways; at least one of them is a date.
-    Either {
-        day_first: Option<i64>,
-        month_first: Option<i64>,
-    },
+/// How times are written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TimeFormat {
+    /// `04/03/2026` is 4 March.
+    DayFirst,
+    /// `04/03/2026` is 3 April.
+    MonthFirst,
+    /// A number of seconds from any starting point.
+    Seconds,
+    /// A number of milliseconds from any starting point.
+    Milliseconds,
+    /// A `strptime` pattern, such as `%d/%m/%Y %H:%M`.
+    Pattern(String),
+}
+
+impl FromStr for TimeFormat {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text {
+            "day-first" | "dmy" => TimeFormat::DayFirst,
+            "month-first" | "mdy" => TimeFormat::MonthFirst,
+            "seconds" | "%s" => TimeFormat::Seconds,
+            "milliseconds" => TimeFormat::Milliseconds,
+            _ if text.contains('%') => TimeFormat::Pattern(text.to_owned()),
+            _ => {
+                return Err(
+                    "give day-first, month-first, seconds, milliseconds or a pattern like '%d/%m/%Y %H:%M'".into()
+                );
+            }
+        })
+    }
 }
 
 pub(crate) fn parse(text: &str, format: Option<&TimeFormat>) -> Option<Time> {
@@ -39,10 +65,6 @@ pub(crate) fn parse(text: &str, format: Option<&TimeFormat>) -> Option<Time> {
         (Time::Either { .. }, Some(_)) => None,
         _ => Some(time),
     }
-}
-
-pub(super) fn micros(time: DateTime, offset_seconds: i32) -> Option<i64> {
-    Some(Offset::from_seconds(offset_seconds).ok()?.to_timestamp(time).ok()?.as_microsecond())
 }
 
 fn by_pattern(text: &str, pattern: &str) -> Option<i64> {

@@ -1,9 +1,9 @@
 //! Dates and clocks in any usual spelling: ISO 8601, `4.3.2026 10:00`, `Mar 4, 2026 10:00 AM` and the like.
 
 use jiff::civil::DateTime;
+use jiff::tz::Offset;
 
 use super::is_one_of;
-use super::time::{Time, micros};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -35,6 +35,16 @@ const ZONES: [(&str, i32); 12] = [
     ("pst", -8),
     ("pdt", -7),
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Time {
+    Known(i64),
+    /// A date such as `04/03/2026`, read both ways; at least one of them is a date.
+    Either {
+        day_first: Option<i64>,
+        month_first: Option<i64>,
+    },
+}
 
 #[derive(Clone, Copy, Default)]
 struct Number {
@@ -71,6 +81,10 @@ pub(super) fn parse(text: &str) -> Option<Time> {
         }
     }
     parts.time()
+}
+
+pub(super) fn micros(time: DateTime, offset_seconds: i32) -> Option<i64> {
+    Some(Offset::from_seconds(offset_seconds).ok()?.to_timestamp(time).ok()?.as_microsecond())
 }
 
 fn take_number(rest: &mut &str) -> Option<Number> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -45,18 +45,11 @@ impl Served {
     }
 }
 
-/// A nameless file, in the first of a few folders that has room.
+/// A nameless file with the same bytes.
 fn private_copy(path: &Path) -> Result<File> {
     let open = || if path.metadata()?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) };
     let original = open().map_err(|cause| Error::System { action: format!("read {}", path.display()), cause })?;
-    let copy_into = |folder: &Path| {
-        let mut copy = tempfile::tempfile_in(folder)?;
-        (&original).rewind()?;
-        io::copy(&mut &original, &mut copy).map(|_| copy)
-    };
-    let (usual, beside) = (std::env::temp_dir(), path.with_file_name("."));
-    copy_into(&usual).or_else(|cause| {
-        let action = format!("copy {} to {} (TMPDIR moves it)", path.display(), usual.display());
-        copy_into(&beside).or_else(|_| copy_into(Path::new("/dev/shm"))).map_err(|_| Error::System { action, cause })
-    })
+    let copied = tempfile::tempfile().and_then(|mut copy| io::copy(&mut &original, &mut copy).map(|_| copy));
+    let action = || format!("copy {} to {} (TMPDIR moves it)", path.display(), std::env::temp_dir().display());
+    copied.map_err(|cause| Error::System { action: action(), cause })
 }

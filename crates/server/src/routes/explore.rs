@@ -4,9 +4,9 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use serde_json::json;
-use session2vec_core::{Kind, Result, Space};
+use session2vec_core::{Kind, Result};
 use session2vec_eval::Point;
-use session2vec_kernels::{dot, normalise};
+use session2vec_kernels::dot;
 
 use super::parameters::Parameters;
 use super::{App, Reply};
@@ -43,10 +43,11 @@ pub async fn map(State(shared): App, mut parameters: Parameters) -> Reply {
         let space = &served.space;
         // A model with nothing to lay out has an empty map.
         let points = served.map.get_or_init(|| session2vec_eval::map(space, space.info().seed).unwrap_or_default());
-        let (asked, has_collections) = (direction(space, &text).unwrap_or_default(), space.collections()?.is_some());
+        let (asked, has_collections) =
+            (space.direction(&text, Kind::Query).unwrap_or_default(), space.collections()?.is_some());
         let describe = |Point { query, searches, place: [x, y] }: &Point| {
             let collection = if has_collections { space.classify(&[query], 1)?.concat().pop() } else { None };
-            let cosine = asked.as_ref().zip(direction(space, query)?).map(|(asked, own)| dot(asked, &own));
+            let cosine = asked.as_ref().zip(space.direction(query, Kind::Query)?).map(|(asked, own)| dot(asked, &own));
             let collection = collection.map(|best| best.key);
             Ok(json!({"key": query, "count": searches, "x": x, "y": y, "collection": collection, "cosine": cosine}))
         };
@@ -63,10 +64,4 @@ pub async fn dimensions(State(shared): App) -> Reply {
         Ok(Json(json!({"dimensions": served.dimensions.get()})).into_response())
     });
     answer.await
-}
-
-fn direction(space: &Space, query: &str) -> Result<Option<Vec<f32>>> {
-    let mut vector = space.embed(query, Kind::Query, None)?;
-    vector.iter_mut().for_each(|vector| _ = normalise(vector));
-    Ok(vector)
 }
