@@ -1,10 +1,12 @@
 //! The `session2vec` command: flags in, library calls, tables out.
 
+mod asking;
 mod audit;
+mod choice;
 mod commands;
-mod flags;
 mod held_back;
 mod host;
+mod json;
 mod learning;
 mod progress;
 mod ranking;

@@ -7,7 +7,8 @@ use session2vec_core::{Answer, Collection, Hit, Part, Parts};
 use session2vec_logs::printable;
 use strum::VariantArray;
 
-use crate::flags::{Asking, write_json};
+use crate::asking::Asking;
+use crate::json::write_json;
 use crate::table::Table;
 
 /// How long a ranking is.

@@ -31,7 +31,7 @@ pub use grams::{Gram, Grams};
 pub use held_out::dcg;
 pub use kind::{Kind, Variant};
 pub use listing::Listing;
-pub use progress::{Event, Observer, without_losses};
+pub use progress::{Event, KeptAudit, Observer, without_losses};
 pub use rank::{Part, Parts};
 pub use session2vec_kernels::Isa;
 pub use session2vec_text::WordBreaks;

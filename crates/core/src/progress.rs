@@ -1,5 +1,7 @@
 //! How a long job reports on itself.
 
+use std::sync::OnceLock;
+
 use session2vec_logs::Audit;
 
 use crate::Result;
@@ -39,4 +41,25 @@ pub type Observer<'a> = &'a (dyn Fn(Event<'_>) -> Result<()> + Sync);
 /// An observer for a run whose losses are not the user's concern.
 pub fn without_losses(observer: Observer<'_>) -> impl Fn(Event<'_>) -> Result<()> + Sync {
     move |event| if matches!(event, Event::Epoch { .. }) { Ok(()) } else { observer(event) }
+}
+
+/// Keeps the log's audit from among a job's events.
+#[derive(Debug, Default)]
+pub struct KeptAudit(OnceLock<Audit>);
+
+impl KeptAudit {
+    /// An observer that keeps the audit, and passes every event on.
+    pub fn watching(&self, observer: Observer<'_>) -> impl Fn(Event<'_>) -> Result<()> + Sync {
+        move |event| {
+            if let Event::LogRead(audit) = event {
+                self.0.get_or_init(|| audit.clone());
+            }
+            observer(event)
+        }
+    }
+
+    /// It is empty if no log was read.
+    pub fn get(&self) -> Audit {
+        self.0.get().cloned().unwrap_or_default()
+    }
 }

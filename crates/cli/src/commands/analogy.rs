@@ -3,7 +3,8 @@
 use anyhow::anyhow;
 use session2vec_core::{Kind, Space};
 
-use crate::flags::{Asking, one_of};
+use crate::asking::Asking;
+use crate::choice::one_of;
 use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use session2vec_core::Space;
 
-use crate::flags::Asking;
+use crate::asking::Asking;
 use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]

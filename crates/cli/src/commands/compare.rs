@@ -11,8 +11,8 @@ use session2vec_export::check_output;
 use session2vec_logs::{Judged, ReadOptions};
 
 use crate::audit;
-use crate::flags::write_json;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::learning::LearningFlags;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;

@@ -2,7 +2,7 @@
 
 use session2vec_core::Space;
 
-use crate::flags::{Asking, ContextFlags};
+use crate::asking::{Asking, ContextFlags};
 use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 use session2vec_core::{Kind, Space, Variant};
 
-use crate::flags::{Asking, one_of, write_json};
+use crate::asking::Asking;
+use crate::choice::one_of;
+use crate::json::write_json;
 
 #[derive(clap::Args)]
 pub struct Args {

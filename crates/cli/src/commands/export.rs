@@ -6,8 +6,9 @@ use session2vec_core::{Kind, Variant};
 use session2vec_export::{Format, LeftOut, Options, export};
 use session2vec_logs::printable;
 
-use crate::flags::{one_of, write_json};
+use crate::choice::one_of;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::table::Table;
 
 /// A key in a message is cut to this many characters.

@@ -7,9 +7,9 @@ use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Kind};
 
-use crate::flags::write_json;
 use crate::held_back;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::table::Table;
 
 /// The items of each kind that are shown for a dimension.

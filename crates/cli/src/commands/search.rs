@@ -2,7 +2,8 @@
 
 use session2vec_core::{Kind, Question, Space, Variant};
 
-use crate::flags::{Asking, ContextFlags, one_of};
+use crate::asking::{Asking, ContextFlags};
+use crate::choice::one_of;
 use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]

@@ -2,13 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
-use session2vec_core::{Event, Inputs, SessionCosine, read_sessions_by_topic};
+use session2vec_core::{Inputs, KeptAudit, SessionCosine, read_sessions_by_topic};
 use session2vec_logs::{Session, read_sessions};
 
 use crate::audit;
-use crate::flags::write_json;
+use crate::json::write_json;
 use crate::reading::ReadFlags;
 
 /// Sessions shown without `--json`.
@@ -51,15 +50,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(SessionCosine::AtLeast(cosine)) => {
             let (logs, catalog, texts) = (args.logs.clone(), args.catalog.clone(), args.texts.clone());
             let inputs = Inputs { logs, catalog, texts, reading: args.read.options(), ..Inputs::default() };
-            let read = OnceLock::new();
-            let keep_audit = |event: Event<'_>| {
-                if let Event::LogRead(audit) = event {
-                    read.get_or_init(|| audit.clone());
-                }
-                Ok(())
-            };
-            read_sessions_by_topic(&inputs, cosine, &keep_audit, print)?;
-            read.into_inner().unwrap_or_default()
+            let read = KeptAudit::default();
+            read_sessions_by_topic(&inputs, cosine, &read.watching(&|_| Ok(())), print)?;
+            read.get()
         }
         _ => read_sessions(&args.logs, &args.read.options(), print)?,
     };

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use session2vec_export::{Decision, Entry, SynonymsOptions, write_synonyms};
 use session2vec_logs::printable;
 
-use crate::flags::write_json;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::table::{Table, figure};
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, train};
 
-use crate::flags::one_of;
+use crate::choice::one_of;
 use crate::host::Host;
 use crate::learning::LearningFlags;
 use crate::progress::Progress;

@@ -6,8 +6,8 @@ use std::time::Instant;
 use indicatif::HumanCount;
 use session2vec_core::{Inputs, Update, update};
 
-use crate::flags::write_json;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::progress::Progress;
 use crate::reading::ReadFlags;
 use crate::resources::LongRun;

@@ -18,7 +18,7 @@ use crate::corpus::{Corpus, Seen};
 use crate::held_out::HELD_SHARE;
 use crate::job::Job;
 use crate::train::{Checkpoints, fit};
-use crate::{Error, Event, Inputs, Item, Kind, Observer, Result, Settings, Space, Split};
+use crate::{Error, Inputs, Item, KeptAudit, Kind, Observer, Result, Settings, Space, Split};
 
 /// More distinct queries than this are sampled.
 const MOST_CASES: usize = 5000;
@@ -52,14 +52,9 @@ pub struct Study {
 impl Study {
     /// Reads and splits the input.
     pub fn read(inputs: &Inputs, settings: &Settings, observer: Observer<'_>) -> Result<Self> {
-        let counts = std::sync::OnceLock::new();
-        let keep_counts = |event: Event<'_>| {
-            if let Event::LogRead(audit) = event {
-                counts.get_or_init(|| audit.counts.clone());
-            }
-            observer(event)
-        };
-        let job = Job::new(settings, &keep_counts)?;
+        let audit = KeptAudit::default();
+        let observer = audit.watching(observer);
+        let job = Job::new(settings, &observer)?;
         let whole = job.on_threads(|| Corpus::read(inputs, job))?;
         let cut = whole.sessions.time_of_latest(HELD_SHARE)?;
         let is_held_query = |query: u32| {
@@ -77,7 +72,7 @@ impl Study {
             if is_held { Ok(()) } else { keep(session) }
         })?;
         let split = if cut.is_some() { Split::Latest } else { Split::Queries };
-        Ok(Study { whole, training, held, split, counts: counts.into_inner().unwrap_or_default() })
+        Ok(Study { whole, training, held, split, counts: audit.get().counts })
     }
 
     /// Trains a model on the training part, in a nameless file. Its vocabulary and tuning come from that part alone.

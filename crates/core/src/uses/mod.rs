@@ -14,7 +14,7 @@ use crate::{Kind, Result, Space};
 
 impl Space {
     /// The usual vector of `text`, at unit length.
-    pub(crate) fn direction(&self, text: &str, kind: Kind) -> Result<Option<Vec<f32>>> {
+    pub fn direction(&self, text: &str, kind: Kind) -> Result<Option<Vec<f32>>> {
         Ok(self.embed(text, kind, None)?.and_then(unit))
     }
 }

@@ -10,8 +10,9 @@ use session2vec_export::check_output;
 use session2vec_logs::Judged;
 
 use super::{Common, Options, show};
-use crate::flags::{one_of, write_json};
+use crate::choice::one_of;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::table::{Table, figure};
 
 #[derive(clap::Args)]

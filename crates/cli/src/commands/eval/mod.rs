@@ -2,7 +2,7 @@
 
 mod judged;
 
-use std::io::{self};
+use std::io;
 use std::path::PathBuf;
 
 use session2vec_core::Variant;
@@ -10,8 +10,9 @@ use session2vec_eval::{Frequencies, Labelled, Questions};
 use session2vec_logs::{Audit, Judged, ReadOptions};
 
 use crate::audit;
-use crate::flags::{one_of, write_json};
+use crate::choice::one_of;
 use crate::host::Host;
+use crate::json::write_json;
 use crate::reading::ReadFlags;
 use crate::table::{Table, figure};
 

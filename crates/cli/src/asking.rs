@@ -1,16 +1,13 @@
-//! Flags that several commands share.
+//! What a model is asked about: one text or a file of them, and the session so far.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::ensure;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use session2vec_core::Context;
 use session2vec_logs::{Encoding, ReadOptions, read_lines};
-use strum::VariantNames;
 
 use crate::audit;
 
@@ -20,14 +17,6 @@ const BATCH: usize = 1024;
 const PATIENCE: Duration = Duration::from_millis(1);
 /// The longest line of `--input`.
 const TEXT_BYTES: usize = 256 << 10;
-
-/// Parses one of an enum's names, and lists them in the help.
-pub fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.to_lowercase().parse())
-}
 
 /// A model, and one text or a file of them to ask it about.
 #[derive(clap::Args)]
@@ -114,10 +103,4 @@ impl ContextFlags {
     pub fn context(&self) -> Context {
         Context { after: self.after.clone(), clicked: self.clicked.clone(), user: self.user.clone() }
     }
-}
-
-/// Writes `value` as one line of JSON.
-pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    writeln!(out)
 }
