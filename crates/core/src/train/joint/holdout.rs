@@ -14,6 +14,8 @@ use crate::{Kind, Result, Settings, Split};
 /// A larger log or catalogue is sampled down to about this size for the trial run.
 const TRIAL_SEARCHES: f64 = 40_000.0;
 const TRIAL_CATALOG: f64 = 100_000.0;
+/// In a thinner sample few items have evidence, and a mix that suits it does not suit the whole log.
+const LEAST_TRIAL_SHARE: f64 = 0.02;
 /// How much of a session before a search is its context.
 const CONTEXT_ITEMS: usize = 3;
 
@@ -59,7 +61,7 @@ impl Holdout {
         };
         let is_sampled = |session: Session<'_>| {
             let key = if split == Split::Queries { session.searches[0].query } else { session.visit.person };
-            chance(key, 1) < TRIAL_SEARCHES / searches as f64
+            chance(key, 1) < (TRIAL_SEARCHES / searches as f64).max(LEAST_TRIAL_SHARE)
         };
 
         let mut wanted = vec![false; corpus.catalog_docs as usize];

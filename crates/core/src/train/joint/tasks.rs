@@ -6,6 +6,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::evidence::Evidence;
 use super::material::Material;
 use super::pairs::{Pair, Pairs};
 use crate::corpus::Counted;
@@ -115,25 +116,27 @@ impl Task {
         let elements = Elements::of(corpus);
         let doc = |id: u32| elements.number(Kind::Doc, id);
         let site_of = |id: u32| corpus.site(id).map(|site| elements.number(Kind::Site, site));
-        // The ranker has the counts of frequent pairs, and the vectors are for the rest, so frequency is damped.
-        let weighted = |pairs: &Pairs| -> Result<_> {
-            let weigh = |pair: Pair| (pair.from, pair.to, pair.strength.total.powf(0.6));
-            Ok(pairs.bucket(bucket)?.into_iter().map(weigh))
+        let weighted = |pairs: &Pairs, weight: fn(Pair, &Evidence) -> f32| -> Result<_> {
+            Ok(pairs.bucket(bucket)?.into_iter().map(move |pair| (pair.from, pair.to, weight(pair, evidence))))
         };
         let both_ways = |(from, to, weight): (u32, u32, f32)| [(from, to, weight), (to, from, weight)];
         let share_of = |ids: Range<u32>| ids.skip(bucket).step_by(evidence.buckets());
         let mut pairs: Vec<_> = match self.source {
             Source::Clicks => {
-                let later = weighted(&evidence.later_clicks)?.map(|(from, to, weight)| (from, to, weight / 2.0));
-                weighted(&evidence.clicks)?.chain(later).map(|(from, to, weight)| (from, doc(to), weight)).collect()
+                let later =
+                    weighted(&evidence.later_clicks, click_weight)?.map(|(from, to, weight)| (from, to, weight / 2.0));
+                weighted(&evidence.clicks, click_weight)?
+                    .chain(later)
+                    .map(|(from, to, weight)| (from, doc(to), weight))
+                    .collect()
             }
-            Source::Rewrites => weighted(&evidence.rewrites)?.flat_map(both_ways).collect(),
-            Source::NextClicks => weighted(&evidence.next_clicks)?
+            Source::Rewrites => weighted(&evidence.rewrites, step_weight)?.flat_map(both_ways).collect(),
+            Source::NextClicks => weighted(&evidence.next_clicks, step_weight)?
                 .flat_map(|(from, to, weight)| both_ways((doc(from), doc(to), weight)))
                 .collect(),
             Source::Sites => {
-                let clicked =
-                    weighted(&evidence.clicks)?.filter_map(|(from, to, weight)| Some((from, site_of(to)?, weight)));
+                let clicked = weighted(&evidence.clicks, click_weight)?
+                    .filter_map(|(from, to, weight)| Some((from, site_of(to)?, weight)));
                 let pages = share_of(corpus.docs.keys.ids()).filter(|&id| material.teaches(doc(id)));
                 clicked.chain(pages.filter_map(|id| Some((doc(id), site_of(id)?, 1.0)))).collect()
             }
@@ -145,6 +148,18 @@ impl Task {
         pairs.retain(|&(from, to, _)| encoder.has_vector(from) && encoder.has_vector(to));
         Ok(pairs)
     }
+}
+
+/// The ranker has the counts of frequent pairs, and the vectors are for the rest, so frequency is damped.
+fn step_weight(pair: Pair, _: &Evidence) -> f32 {
+    pair.strength.total.powf(0.6)
+}
+
+/// As much, but by how frequent the two ends are. Otherwise the many stray clicks of a popular query or document, which
+/// are all distinct, would outweigh its few right ones.
+fn click_weight(Pair { from, to, strength, .. }: Pair, evidence: &Evidence) -> f32 {
+    let [query, doc] = [evidence.queries[from as usize], evidence.docs[to as usize]];
+    strength.total / (query.total.max(strength.total) * doc.total.max(strength.total)).powf(0.2)
 }
 
 /// Every task that there are examples for.
