@@ -26,9 +26,9 @@ def train_in_shards(folder, shards, model):
         plan = _native.with_tuning(plan, run.tune(plan, sum(logs, [])))
     with ThreadPoolExecutor(2) as pool:
         for number in range(ROUNDS):
-            turns = [(shard, shards, number, ROUNDS) for shard in range(shards)]
-            changes = pool.map(functools.partial(run.learn, plan, tables), logs, turns)
-            tables, _ = _native.apply(tables, functools.reduce(_native.add_changes, changes))
+            stints = [(shard, shards, number, ROUNDS) for shard in range(shards)]
+            changes = pool.map(functools.partial(run.learn, plan, tables, pieces=1), logs, stints)
+            tables, _ = _native.apply(tables, [functools.reduce(_native.add_changes, sum(changes, []))])
     run.finish(tally, plan, tables, folder / "m.s2v")
     return session2vec.load(folder / "m.s2v")
 

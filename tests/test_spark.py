@@ -12,6 +12,7 @@ from conftest import ROOT
 from held_out import CATALOG, EARLY, ndcg
 from pyspark import TaskContext
 from pyspark.sql import SparkSession, functions
+from session2vec.spark import training
 from test_manual import python_examples
 
 
@@ -51,20 +52,24 @@ def test_the_model_holds_what_one_process_gives_and_ranks_as_well(log, model, pa
 
 
 @pytest.mark.parametrize("model", ["joint", "s2v+"])
-def test_a_task_that_fails_once_changes_nothing(log, model, tmp_path, monkeypatch):
-    learn, failed = session2vec.spark._learn, tmp_path / "failed"
+def test_neither_a_task_that_fails_once_nor_the_size_of_the_pieces_changes_anything(log, model, tmp_path, monkeypatch):
+    failed = tmp_path / "failed"
 
-    def failing_once(plan, tables, turn, task, logs, shard):
-        changes = task.learn(plan.value, tables.value, logs, (shard, *turn))
-        if (turn[1], shard, TaskContext.get().attemptNumber()) == (1, 0, 0):
-            failed.touch()
+    def failing_once(plan, tables, stint, pieces, task, logs, shard):
+        changes = task.learn(plan.value, tables.value, logs, (shard, *stint), pieces)
+        if (stint[1], shard, TaskContext.get().attemptNumber()) == (1, 0, 0):
+            failed.write_text(str(len(changes)))
             raise RuntimeError("this task is meant to fail")
         return changes
 
-    for name, task in [("calm.s2v", learn), ("retried.s2v", failing_once)]:
-        monkeypatch.setattr(session2vec.spark, "_learn", task)
+    def model_file(name):
         session2vec.spark.train(log, model=model, dim=16, epochs=2, partitions=2, rounds=3, output=tmp_path / name)
-    assert failed.exists() and (tmp_path / "calm.s2v").read_bytes() == (tmp_path / "retried.s2v").read_bytes()
+        return (tmp_path / name).read_bytes()
+
+    calm = model_file("calm.s2v")
+    monkeypatch.setattr(training, "_learn", failing_once)
+    monkeypatch.setattr(training, "PIECE_BYTES", 64 << 10)
+    assert model_file("retried.s2v") == calm and int(failed.read_text()) > 1
 
 
 def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
@@ -73,6 +78,12 @@ def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
     table = spark.createDataFrame(rows, ["who.is", "query", "doc"])
     space = session2vec.spark.train(table, columns={"user": "who.is"}, partitions=8, rounds=1, dim=8, quiet=True)
     assert [hit["key"] for hit in space.complete("")] == ["sofa"]
+
+
+def test_with_no_user_a_click_still_finds_its_search(spark):
+    rows = [row for n in range(12) for row in [("search", f"s{n}", "sofa", None), ("click", f"s{n}", None, "E1")]]
+    table = spark.createDataFrame(rows, ["event", "query_id", "query", "doc"])
+    assert session2vec.spark.train(table, partitions=3, rounds=1, dim=8, quiet=True).info()["clicks"] == 12
 
 
 def test_a_column_is_embedded_and_unknown_text_is_null(spark, shop):
@@ -90,6 +101,8 @@ def test_wrong_calls_fail_on_the_driver(log, shop):
         session2vec.spark.train(log.drop("query"))
     with pytest.raises(session2vec.DataError, match="no searches"):
         session2vec.spark.train(log.limit(0), partitions=2)
+    with pytest.raises(session2vec.DataError, match="time"):
+        session2vec.spark.train(log.withColumn("time", functions.lit("soon")), partitions=2)
     with pytest.raises(session2vec.UsageError, match="none called 'doc'"):
         session2vec.spark.embed(session2vec.load(shop.folder / "joint.s2v"), log, "query", output="doc")
 

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use session2vec::{Host, Progress};
-use session2vec_core::shards::{self, Turn};
+use session2vec_core::shards::{self, Stint};
 use session2vec_core::{Error, Inputs, Settings};
 
 use crate::commands::Interpreter;
@@ -77,11 +78,19 @@ impl Shards {
         plan: &[u8],
         tables: &[u8],
         logs: Vec<PathBuf>,
-        turn: [usize; 4],
-    ) -> PyResult<Vec<u8>> {
-        let [shard, shards, round, rounds] = turn;
+        stint: [usize; 4],
+        pieces: usize,
+    ) -> PyResult<Vec<Vec<u8>>> {
+        let [shard, shards, round, rounds] = stint;
         detached(py, || {
-            shards::learn(plan, tables, &self.shard(logs), &self.alone(), Turn { shard, shards, round, rounds })
+            shards::learn(
+                plan,
+                tables,
+                &self.shard(logs),
+                &self.alone(),
+                Stint { shard, shards, round, rounds },
+                pieces,
+            )
         })
     }
 
@@ -110,8 +119,8 @@ pub fn add_changes(py: Python<'_>, first: &[u8], second: &[u8]) -> PyResult<Vec<
 }
 
 #[pyfunction]
-pub fn apply(py: Python<'_>, tables: &[u8], changes: &[u8]) -> PyResult<(Vec<u8>, f64)> {
-    detached(py, || shards::apply(tables, changes))
+pub fn apply(py: Python<'_>, tables: &[u8], changes: Vec<PyBackedBytes>) -> PyResult<(Vec<u8>, f64)> {
+    detached(py, || shards::apply(tables, &Vec::from_iter(changes.iter().map(AsRef::as_ref))))
 }
 
 /// What logs write in place of an id, in lower case.

@@ -28,6 +28,16 @@ pub(crate) struct State<'a> {
 }
 
 impl State<'_> {
+    /// Sets the tables to those that another machine sent. With less memory it may have chosen smaller ones.
+    pub fn load(self, tables: &[Vec<f32>]) -> Result<()> {
+        if !self.tables.iter().map(|table| table.len()).eq(tables.iter().map(Vec::len)) {
+            let problem = "the model does not fit this machine's memory; set memory for the whole run";
+            return Err(Error::Insufficient(problem.into()));
+        }
+        self.tables.into_iter().zip(tables).for_each(|(table, values)| table.copy_from_slice(values));
+        Ok(())
+    }
+
     fn sizes(&self) -> Vec<usize> {
         self.tables.iter().map(|table| table.len()).chain(self.on_disk.map(FloatFile::len)).collect()
     }

@@ -17,6 +17,7 @@ mod query2vec;
 mod s2v;
 mod save;
 pub mod shards;
+mod stint;
 mod topics;
 mod update;
 mod vocabulary;

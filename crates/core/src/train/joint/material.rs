@@ -6,7 +6,6 @@ use super::earlier::Earlier;
 use super::encoder::Encoder;
 use super::evidence::{Evidence, Recency};
 use super::lexicon::{Lexicon, Recalled};
-use super::step::Optimiser;
 use crate::corpus::{Corpus, Terms};
 use crate::job::Job;
 use crate::{Error, Info, Result};
@@ -68,6 +67,18 @@ impl<'a> Material<'a> {
         Material::with(corpus, terms, design, background, job)
     }
 
+    /// The material of a corpus whose sessions are elsewhere, and left these `pairs`.
+    pub fn counted(
+        corpus: &'a Corpus,
+        terms: &'a Terms,
+        pairs: Earlier,
+        recency: Option<Recency>,
+        job: Job<'_>,
+    ) -> Result<Self> {
+        let background = Background { pairs, recency, ..Background::default() };
+        Ok(Material::with(corpus, terms, Design::of(corpus, job), background, job)?.0)
+    }
+
     /// Refuses unless there is room to train and to save. The job that comes second holds all but the table.
     pub fn with<'j>(
         corpus: &'a Corpus,
@@ -101,11 +112,6 @@ impl<'a> Material<'a> {
             return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
         }
         Ok(())
-    }
-
-    /// The optimiser before training.
-    pub fn first_optimiser(&self) -> Result<Optimiser> {
-        Optimiser::new(self.encoder.first_table(self.design.dim, !self.design.seed)?, self.design.rate)
     }
 
     pub fn teaches(&self, node: u32) -> bool {

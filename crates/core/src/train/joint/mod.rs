@@ -22,10 +22,12 @@ pub(super) mod update;
 
 pub(super) use earlier::Earlier;
 pub(super) use evidence::{Evidence, Recency};
-use material::{Design, Material};
+use material::Design;
+pub(super) use material::Material;
 pub(super) use past::seen_by;
 use run::Run;
 use save::Finished;
+pub(super) use step::Optimiser;
 use trial::{Verdict, verdict};
 
 use super::checkpoint::Checkpoints;
@@ -54,7 +56,7 @@ pub(crate) fn train(
     let (mut run, ()) = (run?, noted?);
 
     let Verdict { epochs, mixes, held_back } = verdict(corpus, material.design, run.epoch_size, job)?;
-    let mut optimiser = material.first_optimiser()?;
+    let mut optimiser = Optimiser::first(&material)?;
     let losses = run.train(&mut optimiser, epochs, checkpoints, job)?;
     let info = Info { epochs: epochs.ceil() as u32, losses, held_back, ..material.info() };
     job.stage("Saving")?;

@@ -9,6 +9,7 @@ use session2vec_kernels::{
 };
 
 use super::batch::Batch;
+use super::material::Material;
 use crate::Result;
 use crate::store::{Ragged, some};
 use crate::train::checkpoint::State;
@@ -38,7 +39,12 @@ pub(crate) struct Optimiser {
 }
 
 impl Optimiser {
-    pub fn new(table: Matrix, rate: f32) -> Result<Self> {
+    /// The optimiser before training.
+    pub fn first(Material { encoder, design, .. }: &Material<'_>) -> Result<Self> {
+        Optimiser::new(encoder.first_table(design.dim, !design.seed)?, design.rate)
+    }
+
+    fn new(table: Matrix, rate: f32) -> Result<Self> {
         let empty = || zeros(0, table.dim());
         let (units, texts, text_gradients) = (empty()?, empty()?, empty()?);
         let histories = vec![FIRST_HISTORY; table.rows()];

@@ -10,6 +10,7 @@ use super::fit_mix::fit_mix;
 use super::holdout::Holdout;
 use super::material::{Design, Material};
 use super::run::{Run, affordable_epochs};
+use super::step::Optimiser;
 use crate::corpus::{Corpus, Phrases, Terms};
 use crate::job::Job;
 use crate::rank::{Mix, Mixes, Ranker};
@@ -63,7 +64,7 @@ pub(crate) fn trial(corpus: &Corpus, design: Design, stops: &[f64], usual: f64, 
     let cases: usize = holdout.cases.values().map(|cases| cases.len().min(MOST_CASES)).sum();
     let job = job.holding(rest.bytes() + terms.bytes() + models + CASE_BYTES * cases)?;
     let material = Material::of(rest, &terms, design, job)?.0;
-    let (mut run, mut optimiser) = (Run::new(&material)?, material.first_optimiser()?);
+    let (mut run, mut optimiser) = (Run::new(&material)?, Optimiser::first(&material)?);
     let mut best: Option<Stop> = None;
     for &epochs in stops {
         // A part of an epoch of a sample would be too few steps to stand for the final run.

@@ -11,6 +11,7 @@ use super::pairs::Pair;
 use super::past;
 use super::run::{Run, affordable_epochs};
 use super::save::Finished;
+use super::step::Optimiser;
 use super::trial::trial;
 use crate::corpus::{Corpus, Phrases, Seen, Terms};
 use crate::job::Job;
@@ -134,7 +135,7 @@ impl Grown {
             mixes.extend(verdict.mixes);
             held_back.extend(verdict.held_back);
         }
-        let mut optimiser = material.first_optimiser()?;
+        let mut optimiser = Optimiser::first(&material)?;
         past::restore(&mut optimiser, &material, old, &self.ids)?;
         let losses = run.train(&mut optimiser, epochs, checkpoints, job)?;
 

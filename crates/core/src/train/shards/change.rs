@@ -15,12 +15,14 @@ pub(super) struct Change {
 }
 
 impl Change {
-    pub fn between(before: &[f32], after: &[f32], width: usize) -> Self {
-        let mut change = Change { width, ..Change::default() };
-        for (row, (before, after)) in (0..).zip(before.chunks(width).zip(after.chunks(width))) {
+    /// The change to those rows of a table that fall in one of `pieces` equal parts of it.
+    pub fn between(before: &[f32], after: &[f32], width: usize, piece: usize, pieces: usize) -> Self {
+        let (mut change, rows) = (Change { width, ..Change::default() }, before.len() / width);
+        for row in rows * piece / pieces..rows * (piece + 1) / pieces {
+            let [before, after] = [before, after].map(|table| &table[row * width..][..width]);
             if before != after {
                 let step: Vec<f32> = after.iter().zip(before).map(|(after, before)| after - before).collect();
-                change.push(row, &step, dot(&step, &step));
+                change.push(row as u32, &step, dot(&step, &step));
             }
         }
         change
@@ -44,10 +46,13 @@ impl Change {
 
     /// Steps in different directions teach different things, and are added. Steps in one direction teach the same
     /// thing again, and a sum of them would overshoot, so they are averaged. Scaling the sum by Σ|step|² / |Σ step|²
-    /// does both, as Adasum does for two (Maleki et al., 2021). Rows of one number are counts, which always add up.
-    pub fn apply(&self, table: &mut [f32]) {
+    /// does both, as Adasum does for two (Maleki et al., 2021).
+    ///
+    /// Rows of one number are Adagrad's histories. Their sum would slow each of the `shards` as if it had taken the
+    /// steps of all, so they get the mean.
+    pub fn apply(&self, table: &mut [f32], shards: usize) {
         for (row, sum, energy) in self.entries() {
-            let share = if self.width == 1 { 1.0 } else { (energy / dot(sum, sum)).min(1.0) };
+            let share = if self.width == 1 { 1.0 / shards as f32 } else { (energy / dot(sum, sum)).min(1.0) };
             add_scaled(&mut table[row as usize * self.width..][..self.width], sum, share);
         }
     }
@@ -72,9 +77,17 @@ mod tests {
     fn like_steps_are_averaged_and_unlike_ones_added() {
         let before = [1.0; 8];
         let afters = [[3.0, 1.0, 3.0, 1.0, 1.0, 1.0, 1.0, 1.0], [3.0, 1.0, 1.0, 4.0, 1.0, 1.0, 5.0, 1.0]];
-        let [first, second] = afters.map(|after| Change::between(&before, &after, 2));
+        let [first, second] = afters.map(|after| Change::between(&before, &after, 2, 0, 1));
         let (both, mut table) = (first.plus(&second), before);
-        both.apply(&mut table);
+        both.apply(&mut table, 2);
         assert_eq!((both.rows, table), (vec![0, 1, 3], [3.0, 1.0, 3.0, 4.0, 1.0, 1.0, 5.0, 1.0]));
+    }
+
+    #[test]
+    fn histories_are_averaged_over_all_shards() {
+        let [first, second] = [[3.0, 1.0], [7.0, 5.0]].map(|after| Change::between(&[1.0; 2], &after, 1, 0, 1));
+        let mut histories = [1.0; 2];
+        first.plus(&second).apply(&mut histories, 4);
+        assert_eq!(histories, [3.0, 2.0]);
     }
 }

@@ -18,7 +18,9 @@ use std::path::Path;
 use super::checkpoint::State;
 use super::classifier::Classifier;
 use super::driver::Learner;
-use super::joint::shard::{self as joint, Course};
+use super::joint::shard::Course;
+use super::joint::{Material, Optimiser};
+pub use super::stint::Stint;
 use super::topics::{Cut, TermVectors};
 use super::{s2v, with_classifier};
 use crate::corpus::Corpus;
@@ -27,7 +29,7 @@ use crate::space::{FileWriter, claim_output};
 use crate::{Error, Event, Info, Inputs, Model, Observer, Result, Settings, Space};
 use plan::{Plan, decode, encode, open, planned};
 use round::Tables;
-pub use round::{Turn, add_changes, apply, learn};
+pub use round::{add_changes, apply, learn};
 use tally::Tally;
 pub use tally::{add_tallies, count, times};
 
@@ -48,9 +50,10 @@ pub fn start(tally: &[u8], listed: &Inputs, settings: &Settings, observer: Obser
         let (mut first, mut course, mut term_vectors) = (Tables::default(), Course::default(), None);
         let mut keep = |state: State<'_>| first.tables = state.tables.into_iter().map(|table| table.to_vec()).collect();
         let info = if settings.model == Model::Joint {
-            let info;
-            (info, course) = joint::start(&corpus, &terms, evidence, job, keep)?;
-            info
+            let material = Material::counted(&corpus, &terms, evidence, None, job)?;
+            course = Course::of(&material)?;
+            keep(Optimiser::first(&material)?.state());
+            material.info()
         } else {
             let wanted = Cut::wanted(settings).filter(|_| corpus.has_rewrites);
             term_vectors = wanted.map(|_| TermVectors::learn(&corpus, &terms, job)).transpose()?;
@@ -95,8 +98,8 @@ pub fn finish([tally, plan, tables]: [&[u8]; 3], listed: &Inputs, settings: &Set
         let with_rounds =
             |info: Info| Info { sessions, losses: learnt.losses.clone(), cut_to_fit: plan.cut_to_fit, ..info };
         if settings.model == Model::Joint {
-            let load = |state: State<'_>| learnt.load(state);
-            plan.course.finish(&corpus, &terms, (evidence, recency), file, job, (load, with_rounds))?;
+            let material = Material::counted(&corpus, &terms, evidence, recency, job)?;
+            plan.course.finish(&material, &learnt.tables, with_rounds, file, job)?;
         } else {
             if learnt.losses.is_empty() || corpus.clicks() == 0 && !corpus.has_rewrites {
                 return Err(Error::Insufficient(
@@ -105,8 +108,9 @@ pub fn finish([tally, plan, tables]: [&[u8]; 3], listed: &Inputs, settings: &Set
             }
             corpus.session_cosine =
                 Cut::wanted(&settings).filter(|_| plan.term_vectors.is_some()).map(|cut| cut.cosine);
-            let mut model =
-                s2v::train(&corpus, Some(&terms), job, |learner, _| learnt.load(learner.state()).map(|()| Vec::new()))?;
+            let mut model = s2v::train(&corpus, Some(&terms), job, |learner, _| {
+                learner.state().load(&learnt.tables).map(|()| Vec::new())
+            })?;
             model.info = with_rounds(model.info);
             model.save(file, &corpus, &settings)?;
         }

@@ -12,8 +12,9 @@ use crate::train::checkpoint::State;
 use crate::train::driver::{self, Learner};
 use crate::train::joint::shard as joint;
 use crate::train::s2v;
+use crate::train::stint::Stint;
 use crate::train::topics::Cut;
-use crate::{Error, Inputs, Model, Result, Settings};
+use crate::{Inputs, Model, Result, Settings};
 
 /// What is learnt so far.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,50 +34,35 @@ pub(super) struct Progress {
     tally: driver::Tally,
 }
 
-/// What some shards learnt in a round.
+/// What some shards learnt in a round, about one piece of the tables. The first piece says how far they got.
 #[derive(Serialize, Deserialize)]
 struct Changes {
     tables: Vec<Change>,
     shards: BTreeMap<usize, Progress>,
 }
 
-/// Which task of which round.
-#[derive(Clone, Copy, Debug)]
-pub struct Turn {
-    /// From 0.
-    pub shard: usize,
-    /// How many there are.
-    pub shards: usize,
-    /// From 0.
-    pub round: usize,
-    /// How many there are.
-    pub rounds: usize,
-}
-
-impl Tables {
-    pub fn load(&self, state: State<'_>) -> Result<()> {
-        if !state.tables.iter().map(|table| table.len()).eq(self.tables.iter().map(Vec::len)) {
-            return Err(Error::Insufficient(
-                "the model does not fit this machine's memory; set memory for the whole run".into(),
-            ));
-        }
-        state.tables.into_iter().zip(&self.tables).for_each(|(table, values)| table.copy_from_slice(values));
-        Ok(())
-    }
-}
-
-/// What one shard changes in one round.
-pub fn learn(plan: &[u8], tables: &[u8], shard: &Inputs, settings: &Settings, turn: Turn) -> Result<Vec<u8>> {
+/// What one shard changes in one round, in `pieces` that each cover the same rows in every shard.
+pub fn learn(
+    plan: &[u8],
+    tables: &[u8],
+    shard: &Inputs,
+    settings: &Settings,
+    stint: Stint,
+    pieces: usize,
+) -> Result<Vec<Vec<u8>>> {
     let (plan, settings) = planned(plan, settings)?;
+    // Beside the tables that it trains, a task holds their bytes, their values before, and the changes.
+    let job = Job::new(&settings, &|_| Ok(()))?.holding(3 * tables.len())?;
     let mut before: Tables = decode(tables)?;
-    let job = Job::new(&settings, &|_| Ok(()))?.holding(2 * tables.len())?;
-    let (mut progress, mut changes) = (before.shards.remove(&turn.shard).unwrap_or_default(), Vec::new());
-    let mut compare = |state: State<'_>| {
-        let rows = state.tables[0].len() / padded(plan.dim);
-        let width =
-            |table: &[f32]| if table.len() == rows && settings.model == Model::Joint { 1 } else { padded(plan.dim) };
-        changes =
-            before.tables.iter().zip(state.tables).map(|(old, new)| Change::between(old, new, width(new))).collect();
+    let (mut progress, width) = (before.shards.remove(&stint.shard).unwrap_or_default(), padded(plan.dim));
+    let changed = |state: State<'_>, widths: &[usize], progress: Progress| {
+        let mut shards = BTreeMap::from([(stint.shard, progress)]);
+        let encoded = |piece| {
+            let both = before.tables.iter().zip(&state.tables).zip(widths.iter().cycle());
+            let tables = both.map(|((old, new), &width)| Change::between(old, new, width, piece, pieces)).collect();
+            encode(&Changes { tables, shards: std::mem::take(&mut shards) })
+        };
+        (0..pieces).map(encoded).collect()
     };
     job.on_threads(|| {
         let (mut corpus, terms, job) = open(plan.census, shard, job)?;
@@ -85,34 +71,24 @@ pub fn learn(plan: &[u8], tables: &[u8], shard: &Inputs, settings: &Settings, tu
         }
         progress.sessions = corpus.sessions.len();
         if settings.model == Model::Joint {
-            let load = |state: State<'_>| before.load(state);
-            progress.tally = plan.course.learn(
-                &corpus,
-                &terms,
-                ((turn.shard, turn.shards), (turn.round + 1) as f64 / turn.rounds as f64),
-                &mut progress.place,
-                job,
-                (load, compare),
-            )?;
-            return Ok(());
+            let (mut optimiser, tally) =
+                plan.course.learn(&corpus, &terms, stint, &before.tables, &mut progress.place, job)?;
+            return changed(optimiser.state(), &[width, 1], Progress { tally, ..progress });
         }
-        let learnt = s2v::train(&corpus, Some(&terms), job, |learner, schedule| {
-            before.load(learner.state())?;
-            let schedule = driver::Schedule { seed: schedule.seed.wrapping_add(turn.shard as u64), ..schedule };
+        let mut changes = Vec::new();
+        s2v::train(&corpus, Some(&terms), job, |learner, schedule| {
+            learner.state().load(&before.tables)?;
+            let schedule = driver::Schedule { seed: stint.seed(schedule.seed), ..schedule };
             let turns: Vec<_> = schedule.turns(learner.blocks()).flatten().collect();
-            // Shards with fewer blocks than rounds take theirs in different rounds.
-            let bound = |round: usize| (turns.len() * round + turn.rounds * turn.shard / turn.shards) / turn.rounds;
-            progress.tally =
-                driver::take_turns(learner, &turns[bound(turn.round)..bound(turn.round + 1)], || false, job)?.1;
-            compare(learner.state());
+            let tally = driver::take_turns(learner, &turns[stint.share_of(turns.len())], || false, job)?.1;
+            changes = changed(learner.state(), &[width], Progress { tally, ..progress })?;
             Ok(Vec::new())
-        });
-        learnt.map(drop)
-    })?;
-    encode(&Changes { tables: changes, shards: [(turn.shard, progress)].into() })
+        })?;
+        Ok(changes)
+    })
 }
 
-/// The sum of two shards' changes, or of two such sums.
+/// The sum of two shards' changes to one piece, or of two such sums.
 pub fn add_changes(first: &[u8], second: &[u8]) -> Result<Vec<u8>> {
     let (mut first, mut second): (Changes, Changes) = (decode(first)?, decode(second)?);
     first.shards.append(&mut second.shards);
@@ -122,12 +98,18 @@ pub fn add_changes(first: &[u8], second: &[u8]) -> Result<Vec<u8>> {
     })
 }
 
-/// The tables after a round, and its mean loss.
-pub fn apply(tables: &[u8], changes: &[u8]) -> Result<(Vec<u8>, f64)> {
-    let (mut state, changes): (Tables, Changes) = (decode(tables)?, decode(changes)?);
-    changes.tables.iter().zip(&mut state.tables).for_each(|(change, table)| change.apply(table));
+/// The tables after a round, given the summed changes to each piece, and the round's mean loss.
+pub fn apply(tables: &[u8], pieces: &[&[u8]]) -> Result<(Vec<u8>, f64)> {
+    let mut state: Tables = decode(tables)?;
+    for piece in pieces {
+        let mut changes: Changes = decode(piece)?;
+        state.shards.append(&mut changes.shards);
+        for (change, table) in changes.tables.iter().zip(&mut state.tables) {
+            change.apply(table, state.shards.len());
+        }
+    }
     let mut tally = driver::Tally::default();
-    changes.shards.values().for_each(|progress| tally += progress.tally);
+    state.shards.values().for_each(|progress| tally += progress.tally);
     state.losses.extend((tally.examples > 0).then_some(tally.mean()?));
-    Ok((encode(&Tables { shards: changes.shards, ..state })?, tally.mean()?))
+    Ok((encode(&state)?, tally.mean()?))
 }

@@ -1,16 +1,14 @@
 //! Counting a log shard by shard.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use session2vec_logs::Audit;
 
 use super::plan::{decode, encode};
 use crate::corpus::{Census, Corpus, Phrases, Terms};
 use crate::job::Job;
 use crate::train::joint::{Earlier, Evidence, Recency};
-use crate::{Event, Inputs, Model, Result, Settings};
+use crate::{Inputs, KeptAudit, Model, Result, Settings};
 
 /// All that is counted in some shards.
 #[derive(Default, Serialize, Deserialize)]
@@ -48,21 +46,16 @@ pub fn times(shard: &Inputs, settings: &Settings) -> Result<Option<(u32, u32)>> 
 
 /// The tally of a shard. `times` are those of the whole log.
 pub fn count(shard: &Inputs, settings: &Settings, times: Option<(u32, u32)>) -> Result<Vec<u8>> {
-    let read = OnceLock::<Audit>::new();
-    let keep_audit = |event: Event<'_>| {
-        if let Event::LogRead(audit) = event {
-            read.get_or_init(|| audit.clone());
-        }
-        Ok(())
-    };
-    let (job, recency) = (Job::new(settings, &keep_audit)?, times.map(|(first, latest)| Recency { first, latest }));
+    let audit = KeptAudit::default();
+    let observer = audit.watching(&|_| Ok(()));
+    let (job, recency) = (Job::new(settings, &observer)?, times.map(|(first, latest)| Recency { first, latest }));
     let tally = job.on_threads(|| {
         let corpus = Corpus::read(shard, job)?;
         let evidence = (settings.model == Model::Joint)
             .then(|| Evidence::of(&corpus, recency, &Earlier::default())?.into_earlier());
         Ok(Tally { evidence: evidence.transpose()?.unwrap_or_default(), recency, ..Tally::of(corpus, job)? })
     })?;
-    let counts = read.into_inner().unwrap_or_default().counts;
+    let counts = audit.get().counts;
     let dropped = counts.dropped.into_iter().map(|(reason, rows)| (reason.describe().into(), rows)).collect();
     encode(&Tally { used: counts.rows_used, dropped, ..tally })
 }
