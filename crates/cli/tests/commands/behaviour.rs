@@ -136,3 +136,14 @@ fn a_profile_settles_it_too_and_is_stored_under_a_hash() {
         folder.vector("embed m.s2v person-0 --kind user")
     );
 }
+
+#[test]
+fn after_a_frequent_querys_own_clicks_come_related_documents_not_popular_ones() {
+    let mut log = String::from("query,doc,title,count\nred kettle,K1,Red kettle,5000\nblue teapot,K2,Blue kettle,3\n");
+    log.push_str("sofa,S1,Grey sofa,1000000\n");
+    (0..80).for_each(|n| writeln!(log, "part {n},P{n},Part {n},3").unwrap());
+    let folder = Folder::new();
+    folder.write("log.csv", &log);
+    folder.ok("train log.csv -o m.s2v --dim 64");
+    assert_eq!(folder.keys("search m.s2v 'red kettle' -k 2"), ["K1", "K2"]);
+}

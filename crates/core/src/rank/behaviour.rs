@@ -56,7 +56,7 @@ pub(crate) fn measure(
         signals[Signal::RecentPopularity] = recent;
         signals[Signal::IsChosen] = f32::from(total > 0.0);
         signals[Signal::PopularityIfMatch] = recent * signals[Signal::Coverage];
-        signals[Signal::PopularityIfSure] = recent * sure;
+        signals[Signal::PopularityIfSure] = if share > 0.0 { recent * sure } else { 0.0 };
     }
 }
 

@@ -86,7 +86,7 @@ pub(crate) enum Signal {
     Popularity,
     RecentPopularity,
     IsChosen,
-    /// Recent popularity where the item matches the query's words, and where the query has its own evidence.
+    /// Recent popularity where the item matches the query's words, and where the query surely leads to it.
     PopularityIfMatch,
     PopularityIfSure,
 
@@ -114,10 +114,15 @@ impl Signal {
         }
     }
 
-    /// Whether it only guesses at what the query's own clicks measure.
+    /// Whether it only guesses at what the query's own clicks measure. All guesses fade together, so that the items
+    /// that a frequent query never led to stay in the order that a rare one would give them.
     pub fn is_guess(self) -> bool {
-        matches!(self.part(), Part::Vector | Part::Words)
-            || matches!(self, Signal::SourceCosine | Signal::HasSource | Signal::PopularityIfMatch)
+        match self.part() {
+            Part::Vector | Part::Words => true,
+            Part::Clicks => matches!(self, Signal::SourceCosine | Signal::HasSource),
+            Part::Popularity => self != Signal::PopularityIfSure,
+            Part::Session | Part::User => false,
+        }
     }
 
     /// Its weight before a log says otherwise.

@@ -190,3 +190,25 @@ pub(crate) fn tasks(material: &Material<'_>) -> Result<Vec<Task>> {
     tasks.retain(|task| task.size > 0.0 && task.rivals.len() > 1);
     Ok(tasks)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Inputs;
+    use crate::corpus::{Corpus, Phrases, Terms};
+    use crate::job::Job;
+    use crate::train::joint::material::Design;
+
+    #[test]
+    fn a_popular_querys_stray_clicks_do_not_outweigh_its_answer() {
+        let strays: String = (0..100).map(|n| format!("sofa,stray{n},1\n")).collect();
+        let (file, job) = (tempfile::NamedTempFile::new().unwrap(), Job::plain());
+        std::fs::write(&file, format!("query,doc,count\nsofa,answer,900\n{strays}")).unwrap();
+        let corpus = Corpus::read(&Inputs { logs: vec![file.path().into()], ..Inputs::default() }, job).unwrap();
+        let terms = Terms::of(&corpus, Phrases::Listed, job).unwrap();
+        let material = Material::of(&corpus, &terms, Design::of(&corpus, job), job).unwrap().0;
+        let chance = tasks(&material).unwrap()[0].chances[corpus.docs.keys.find("answer").unwrap() as usize];
+        // Under its 90% of the clicks, since frequency is damped.
+        assert!((0.6..0.8).contains(&chance), "{chance}");
+    }
+}
