@@ -148,7 +148,7 @@ impl Signal {
             // Few held-back searches are ambiguous, and those are what a caller gives the session for.
             NeedIfPlausible => 4.0,
             Profile => 1.0,
-            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure | Need => 0.0,
+            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure | PopularityIfSure | Need => 0.0,
             _ => f32::MIN,
         }
     }

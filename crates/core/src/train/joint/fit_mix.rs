@@ -133,4 +133,14 @@ mod tests {
         assert_eq!(mix[Signal::Profile], Signal::Profile.least_weight());
         assert_eq!(mix[Signal::OwnShare], Signal::OwnShare.usual_weight());
     }
+
+    #[test]
+    fn no_choices_make_a_querys_own_clicks_count_against_an_item() {
+        for own in [Signal::OwnShare, Signal::OwnLogShare, Signal::OwnRecentIfSure, Signal::PopularityIfSure] {
+            let mut signals = [Signals::default(); 2];
+            signals[0][own] = 1.0;
+            let never_again = Choice { signals: &signals, shares: vec![0.0, 1.0], weight: 1000.0 };
+            assert_eq!(fit_mix(&[&never_again], Mix::default()).score(&signals[0]), 0.0, "{own:?}");
+        }
+    }
 }
