@@ -45,7 +45,7 @@ def test_the_model_holds_what_one_process_gives_and_ranks_as_well(log, model, pa
     space = session2vec.spark.train(log, partitions=partitions, rounds=6, **options)
     same = ["model", "items", "withheld", "searches", "clicks", "session_cosine"]
     assert [space.info(verify=True)[name] for name in same] == [alone.info()[name] for name in same]
-    assert ndcg(space) > ndcg(alone) - 0.02
+    assert ndcg(space) > ndcg(alone) - 0.01
     if model == "joint":
         assert space.synonyms() == alone.synonyms() != []
         assert session2vec.update(space, ROOT / "examples/shop/log.csv", quiet=True)[1]["drift"]["doc"]["mean"] > 0.9

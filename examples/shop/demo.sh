@@ -14,7 +14,7 @@ show() {
 
 cargo build --release --locked
 show train examples/shop/log.csv --catalog examples/shop/catalog.csv -o shop.s2v
-show search shop.s2v "rain jaket" -k 3
+show search shop.s2v "rain jackit" -k 3
 show search shop.s2v wellies -k 3 --explain
 show search shop.s2v mouse --after "pest control" -k 2
 show search shop.s2v mouse --after keyboard -k 2
