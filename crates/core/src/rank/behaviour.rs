@@ -53,7 +53,7 @@ pub(crate) fn measure(
 
         let [total, recent] = [popularity.total, popularity.recent].map(|relative| (10.0 * relative).ln_1p() / 2.0);
         signals[Signal::Popularity] = total;
-        signals[Signal::RecentPopularity] = recent;
+        signals[Signal::Trend] = recent - total;
         signals[Signal::IsChosen] = f32::from(total > 0.0);
         signals[Signal::PopularityIfMatch] = recent * signals[Signal::Coverage];
         signals[Signal::PopularityIfSure] = if share > 0.0 { recent * sure } else { 0.0 };

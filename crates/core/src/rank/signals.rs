@@ -82,9 +82,9 @@ pub(crate) enum Signal {
     /// Between two queries: whether people rewrote the item into this one.
     Reverse,
 
-    /// The log of how often the item was chosen, over all time and lately, and whether it ever was.
+    /// The log of how often the item was chosen, how much higher that is lately, and whether it ever was.
     Popularity,
-    RecentPopularity,
+    Trend,
     IsChosen,
     /// Recent popularity where the item matches the query's words, and where the query surely leads to it.
     PopularityIfMatch,
@@ -108,7 +108,7 @@ impl Signal {
             Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
             Grams | Earliness | Length | Likeness => Part::Words,
             OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
-            Popularity | RecentPopularity | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
+            Popularity | Trend | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
             Need | NeedIfPlausible | Repeat => Part::Session,
             Profile => Part::User,
         }
@@ -148,7 +148,8 @@ impl Signal {
             // Few held-back searches are ambiguous, and those are what a caller gives the session for.
             NeedIfPlausible => 4.0,
             Profile => 1.0,
-            Cosine | OwnShare | OwnLogShare | OwnRecentIfSure | PopularityIfSure | Need => 0.0,
+            Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | Popularity | Need => 0.0,
+            OwnShare | OwnLogShare | OwnRecentIfSure | PopularityIfSure => 0.0,
             _ => f32::MIN,
         }
     }

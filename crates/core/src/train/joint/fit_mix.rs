@@ -116,12 +116,12 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut candidate = |_| {
             let mut signals = Signals::default();
-            [signals[Signal::Cosine], signals[Signal::Popularity], signals[Signal::Profile]] =
+            [signals[Signal::Cosine], signals[Signal::Length], signals[Signal::Profile]] =
                 [rng.f32(), rng.f32(), rng.f32()];
             signals
         };
         let lists: Vec<[Signals; 6]> = (0..400).map(|_| std::array::from_fn(&mut candidate)).collect();
-        let truth = |signals: &Signals| 3.0 * signals[Signal::Cosine] - 2.0 * signals[Signal::Popularity];
+        let truth = |signals: &Signals| 3.0 * signals[Signal::Cosine] - 2.0 * signals[Signal::Length];
         let choice = |signals| {
             let mut shares: Vec<f32> = <[Signals]>::iter(signals).map(truth).collect();
             softmax(&mut shares);
@@ -129,18 +129,21 @@ mod tests {
         };
         let choices: Vec<Choice<'_>> = lists.iter().map(|list| choice(&list[..])).collect();
         let mix = Signals(fit_mix(&choices.iter().collect::<Vec<_>>(), Mix::default()).0);
-        assert!((mix[Signal::Cosine] - 3.0).abs() < 0.2 && (mix[Signal::Popularity] + 2.0).abs() < 0.2, "{mix:?}");
+        assert!((mix[Signal::Cosine] - 3.0).abs() < 0.2 && (mix[Signal::Length] + 2.0).abs() < 0.2, "{mix:?}");
         assert_eq!(mix[Signal::Profile], Signal::Profile.least_weight());
         assert_eq!(mix[Signal::OwnShare], Signal::OwnShare.usual_weight());
     }
 
     #[test]
-    fn no_choices_make_a_querys_own_clicks_count_against_an_item() {
-        for own in [Signal::OwnShare, Signal::OwnLogShare, Signal::OwnRecentIfSure, Signal::PopularityIfSure] {
+    fn no_choices_make_nearness_or_clicks_count_against_an_item() {
+        use Signal::*;
+        let nearness = [Cosine, CosineIfKnown, CosineGap, Feedback, SoftCoverage];
+        for signal in nearness.into_iter().chain([OwnShare, OwnLogShare, OwnRecentIfSure, Popularity, PopularityIfSure])
+        {
             let mut signals = [Signals::default(); 2];
-            signals[0][own] = 1.0;
-            let never_again = Choice { signals: &signals, shares: vec![0.0, 1.0], weight: 1000.0 };
-            assert_eq!(fit_mix(&[&never_again], Mix::default()).score(&signals[0]), 0.0, "{own:?}");
+            signals[0][signal] = 1.0;
+            let passed_over = Choice { signals: &signals, shares: vec![0.0, 1.0], weight: 1000.0 };
+            assert_eq!(fit_mix(&[&passed_over], Mix::default()).score(&signals[0]), 0.0, "{signal:?}");
         }
     }
 }
