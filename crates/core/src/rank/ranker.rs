@@ -21,7 +21,7 @@ const POOL: usize = 50;
 const POPULAR: usize = 10;
 /// Unrelated texts reach about this cosine. A query that does no better with any item, and has no words or clicks to
 /// go by, would get arbitrary results.
-const CHANCE_COSINE: f32 = 0.4;
+const CHANCE_COSINE: f32 = 0.5;
 
 /// Ranks documents, or queries, for a query.
 pub(crate) struct Ranker<'a> {
