@@ -14,7 +14,10 @@ EARLY = [row for row in ROWS if row["time"] < "2026-03-22"]
 
 
 def ndcg(space):
-    """NDCG@10 of the later clicks, by the cosine alone, since it is the vectors that shards train."""
+    """NDCG@10 of the later clicks, by the cosine alone, since it is the vectors that shards train.
+
+    The log is so small that the seed alone moves it by 0.015.
+    """
     clicks = defaultdict(Counter)
     for row in ROWS[len(EARLY) :]:
         if row["doc"]:

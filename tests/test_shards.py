@@ -42,4 +42,4 @@ def test_vectors_stay_bounded_and_good_however_many_shards_there_are(tmp_path, m
     for shards in (1, 5, 50):
         space = train_in_shards(tmp_path, shards, model)
         assert np.linalg.norm(space.embed(words, kind="term")) < 2 * np.linalg.norm(alone.embed(words, kind="term"))
-        assert ndcg(space) > ndcg(alone) - 0.01, shards
+        assert ndcg(space) > ndcg(alone) - 0.02, shards

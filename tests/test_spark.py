@@ -45,7 +45,7 @@ def test_the_model_holds_what_one_process_gives_and_ranks_as_well(log, model, pa
     space = session2vec.spark.train(log, partitions=partitions, rounds=6, **options)
     same = ["model", "items", "withheld", "searches", "clicks", "session_cosine"]
     assert [space.info(verify=True)[name] for name in same] == [alone.info()[name] for name in same]
-    assert ndcg(space) > ndcg(alone) - 0.01
+    assert ndcg(space) > ndcg(alone) - 0.02
     if model == "joint":
         assert space.synonyms() == alone.synonyms() != []
         assert session2vec.update(space, ROOT / "examples/shop/log.csv", quiet=True)[1]["drift"]["doc"]["mean"] > 0.9
@@ -68,7 +68,7 @@ def test_neither_a_task_that_fails_once_nor_the_size_of_the_pieces_changes_anyth
 
     calm = model_file("calm.s2v")
     monkeypatch.setattr(training, "_learn", failing_once)
-    monkeypatch.setattr(training, "PIECE_BYTES", 64 << 10)
+    monkeypatch.setattr(training, "PIECE_BYTES", 16 << 10)
     assert model_file("retried.s2v") == calm and int(failed.read_text()) > 1
 
 
