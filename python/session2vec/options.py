@@ -72,6 +72,7 @@ class Evaluating(Reading, total=False):
     against: Path
     against_variant: Variant
     bm25: bool
+    positives: bool
     run: Path
 
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indicatif::HumanCount;
 use session2vec_core::{Info, Kind, Model, Split};
 
-use crate::table::Table;
+use crate::table::{Table, figure};
 
 pub fn write(out: &mut dyn Write, info: &Info) -> io::Result<()> {
     if info.model != Model::Joint {
@@ -20,15 +20,16 @@ pub fn write(out: &mut dyn Write, info: &Info) -> io::Result<()> {
         Split::Queries => "a random part of the queries",
     };
     writeln!(out, "\nNDCG@10 on {part}, held back from a trial run:")?;
-    let mut table =
-        Table::new(["task", "cases", "model", "vectors alone", "BM25", "click counts", "BM25 + clicks", "note"]);
+    let rankers = ["model", "vectors alone", "BM25", "click counts", "BM25 + clicks", "BM25 + boosts"];
+    let mut table = Table::new(["task", "cases"].into_iter().chain(rankers).chain(["note"]));
     for (&kind, scores) in info.held_back.iter().rev() {
         let task = if kind == Kind::Doc { "search" } else { "next query" };
         let figures = [scores.model, scores.vectors, scores.bm25, scores.clicks, scores.bm25_with_clicks];
+        let figures = figures.map(Some).into_iter().chain([scores.bm25_with_boosts]);
         let note = if scores.too_few { "too few cases to tell" } else { "" };
         let start = [task.into(), HumanCount(scores.cases as u64).to_string()];
-        table.push(start.into_iter().chain(figures.map(|figure| format!("{figure:.3}"))).chain([note.into()]));
+        table.push(start.into_iter().chain(figures.map(figure)).chain([note.into()]));
     }
     table.write(out)?;
-    writeln!(out)
+    writeln!(out, "Only the model was told the session so far. `compare` is a stricter test.\n")
 }

@@ -1,12 +1,30 @@
-//! The session2vec paper's BM25 baseline.
+//! The BM25 baselines: the session2vec paper's, and one that reads text as a site's search engine does.
 
-use session2vec_text::{WordBreaks, normalise};
+use rapidfuzz::distance::osa;
+use session2vec_text::{WordBreaks, normalise, stem, tokens};
 
 use crate::store::{Dictionary, Ragged};
 
 /// The paper gives neither constant. These are the usual ones.
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
+
+/// How a text becomes the words that are matched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Analysis {
+    WholeWords,
+    Stems,
+}
+
+impl Analysis {
+    fn words(self, text: &str, word_breaks: WordBreaks) -> Vec<String> {
+        let text = normalise(text);
+        match self {
+            Analysis::WholeWords => word_breaks.words(&text).into_iter().map(String::from).collect(),
+            Analysis::Stems => tokens(&text, word_breaks).iter().map(|token| stem(token).into_owned()).collect(),
+        }
+    }
+}
 
 /// Ranks titles for a query by the words that they share.
 ///
@@ -22,6 +40,7 @@ const B: f32 = 0.75;
 /// ```
 #[derive(Debug)]
 pub struct Bm25 {
+    analysis: Analysis,
     word_breaks: WordBreaks,
     words: Dictionary,
     /// For each word, the titles that have it, in order, with what it adds to their score.
@@ -29,15 +48,25 @@ pub struct Bm25 {
 }
 
 impl Bm25 {
-    /// Indexes `titles`, which are numbered from 0.
+    /// The paper's BM25, which matches whole words. `titles` are numbered from 0.
     pub fn new(titles: impl IntoIterator<Item = impl AsRef<str>>, word_breaks: WordBreaks) -> Self {
+        Bm25::index(titles, Analysis::WholeWords, word_breaks)
+    }
+
+    /// BM25 as a search engine has it: over the default model's stemmed tokens, and with typo tolerance for a word
+    /// that no title has.
+    pub fn stemmed(titles: impl IntoIterator<Item = impl AsRef<str>>, word_breaks: WordBreaks) -> Self {
+        Bm25::index(titles, Analysis::Stems, word_breaks)
+    }
+
+    fn index(titles: impl IntoIterator<Item = impl AsRef<str>>, analysis: Analysis, word_breaks: WordBreaks) -> Self {
         let mut words = Dictionary::default();
         let mut sorted_words = |title: &str| {
-            let mut ids: Vec<u32> = word_breaks.words(title).into_iter().map(|word| words.intern(word)).collect();
+            let mut ids: Vec<u32> = analysis.words(title, word_breaks).iter().map(|word| words.intern(word)).collect();
             ids.sort_unstable();
             ids
         };
-        let titles: Ragged<u32> = titles.into_iter().map(|title| sorted_words(&normalise(title.as_ref()))).collect();
+        let titles: Ragged<u32> = titles.into_iter().map(|title| sorted_words(title.as_ref())).collect();
         let runs = (0..).zip(titles.iter()).flat_map(|(number, title)| {
             title.chunk_by(u32::eq).map(move |run| (run[0], number, run.len() as f32, title.len() as f32))
         });
@@ -49,13 +78,13 @@ impl Bm25 {
             let idf = ((count + 1.0) / titles_with[word as usize] as f32).ln();
             (word, (title, idf * (K1 + 1.0) * frequency / (frequency + K1 * (1.0 - B + B * length / mean_length))))
         });
-        Bm25 { word_breaks, postings: Ragged::grouped(words.len(), weighted), words }
+        Bm25 { analysis, word_breaks, postings: Ragged::grouped(words.len(), weighted), words }
     }
 
     /// The number and score of each title that shares a word with `query`, best first. The others score 0.
     pub fn rank(&self, query: &str) -> Vec<(usize, f32)> {
-        let query = normalise(query);
-        let words = self.word_breaks.words(&query).into_iter().filter_map(|word| self.words.find(word));
+        let words = self.analysis.words(query, self.word_breaks);
+        let words = words.iter().filter_map(|word| self.words.find(word).or_else(|| self.correction(word)));
         let mut parts: Vec<(u32, f32)> = words.flat_map(|word| &self.postings[word]).copied().collect();
         parts.sort_by_key(|&(title, _)| title);
         let total = |parts: &[(u32, f32)]| (parts[0].0 as usize, parts.iter().map(|&(_, part)| part).sum());
@@ -63,11 +92,39 @@ impl Bm25 {
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranking
     }
+
+    /// The nearest word with the same first letter, and of those the commonest. As with Elasticsearch's automatic
+    /// fuzziness, a word of three to five letters may have one slip, and a longer one two.
+    fn correction(&self, word: &str) -> Option<u32> {
+        let first = word.chars().next().filter(|first| self.analysis == Analysis::Stems && first.is_alphabetic())?;
+        let most_slips = match word.chars().count() {
+            0..3 => return None,
+            3..6 => 1,
+            _ => 2,
+        };
+        let comparer = osa::BatchComparator::new(word.chars());
+        let cutoff = osa::Args::default().score_cutoff(most_slips);
+        let alike = self.words.ids().filter(|&id| self.words[id].starts_with(first));
+        let near = alike.filter_map(|id| Some((comparer.distance_with_args(self.words[id].chars(), &cutoff)?, id)));
+        near.min_by_key(|&(slips, id)| (slips, std::cmp::Reverse(self.postings[id].len()))).map(|(_, id)| id)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_stemmed_index_forgives_endings_accents_spacing_and_typos() {
+        let titles = ["Rain jackets", "Café table", "PS5 stand", "Umbrella"];
+        let papers = Bm25::new(titles, WordBreaks::Automatic);
+        let stemmed = Bm25::stemmed(titles, WordBreaks::Automatic);
+        for (title, query) in ["jacket", "cafe", "ps 5", "umbrlela"].into_iter().enumerate() {
+            assert_eq!(Vec::from_iter(stemmed.rank(query).iter().map(|found| found.0)), [title], "{query}");
+            assert!(papers.rank(query).is_empty(), "{query}");
+        }
+        assert!(stemmed.rank("rope 6").is_empty());
+    }
 
     /// N = 3 and the mean length is 4, so k₁ (1 − b + b · length / 4) is 0.75, 1.2 and 1.65 for lengths 2, 4 and 6.
     /// The IDF of "red" is ln(4/2) = 0.693147, and that of "hat" is ln(4/3) = 0.287682.

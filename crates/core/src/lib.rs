@@ -4,6 +4,7 @@
 
 mod answer;
 mod bm25;
+mod boosts;
 mod corpus;
 mod error;
 mod grams;
@@ -25,6 +26,7 @@ mod uses;
 
 pub use answer::{Answer, Context, Hit, Item, Question};
 pub use bm25::Bm25;
+pub use boosts::{Boostable, rank_with_boosts};
 pub use corpus::{Inputs, LabelSource};
 pub use error::{Error, Result};
 pub use grams::{Gram, Grams};

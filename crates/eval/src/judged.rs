@@ -1,10 +1,11 @@
 //! Lists of graded candidates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use session2vec_core::{Error, Kind, Result};
+use session2vec_core::{Error, Kind, Result, Space};
 use session2vec_logs::{Audit, Judged, Judgment, ReadOptions, read_judged};
+use session2vec_text::normalise;
 
 /// Past this range of grades, gains would not be finite.
 const GRADE_RANGE: f64 = 1000.0;
@@ -23,6 +24,8 @@ pub(crate) struct List {
     pub id: String,
     pub subject: String,
     pub candidates: Vec<Candidate>,
+    /// Whether it names only good answers. Any order of those would be right, so they are looked for among all items.
+    pub is_positives_only: bool,
 }
 
 /// The lists of a judged file that have any gain.
@@ -30,6 +33,8 @@ pub(crate) struct List {
 pub struct JudgedSet {
     pub(crate) judged: Judged,
     pub(crate) lists: Vec<List>,
+    /// The file's lowest grade, if that has no gain.
+    pub bad_grade: Option<f64>,
     /// How many more lists the file had, in which every candidate had the file's lowest grade.
     pub without_gain: usize,
     /// What was read and dropped.
@@ -56,40 +61,78 @@ impl Grades {
         graded.count += 1.0;
     }
 
-    /// The gain of a grade is 2^(grade − the lowest) − 1. The lowest is the file's, unless it is given.
+    /// The gain of a grade is 2^(grade − the lowest) − 1. The lowest is the file's, unless it is given. Where the file
+    /// has one grade, above 0, each row is a good answer.
     pub fn into_set(self, judged: Judged, lowest: Option<f64>, path: &Path, audit: Audit) -> Result<JudgedSet> {
         let grades = self.0.values().flat_map(BTreeMap::values).map(|graded| graded.sum / graded.count);
-        let lowest = lowest.unwrap_or_else(|| grades.clone().fold(f64::MAX, f64::min));
+        let least = grades.clone().fold(f64::MAX, f64::min);
+        let highest = grades.fold(f64::MIN, f64::max);
+        let lowest = lowest.unwrap_or(if least == highest && least > 0.0 { least - 1.0 } else { least });
         let refuse = |problem: String| Err(Error::Insufficient(format!("{}: {problem}", path.display())));
-        if grades.fold(lowest, f64::max) - lowest > GRADE_RANGE {
+        if highest - lowest > GRADE_RANGE {
             return refuse(format!("its grades span more than the limit of {GRADE_RANGE}; use a scale such as 0 to 4"));
         }
         let (all, mut lists) = (self.0.len(), Vec::new());
         for (number, ((topic, subject), graded)) in (1..).zip(self.0) {
-            let gain = |graded: &Graded| (graded.sum / graded.count - lowest).exp2() - 1.0;
+            let gain = |graded: &Graded| (graded.sum / graded.count - lowest).max(0.0).exp2() - 1.0;
             let candidate =
                 |(key, graded): (String, Graded)| Candidate { key, gain: gain(&graded), title: graded.title };
             let candidates: Vec<Candidate> = graded.into_iter().map(candidate).collect();
             if candidates.iter().any(|candidate| candidate.gain > 0.0) {
-                lists.push(List { id: topic.unwrap_or(format!("{number}")), subject, candidates });
+                let are_alike = candidates.iter().all(|candidate| candidate.gain == candidates[0].gain);
+                let is_positives_only = least > lowest || (are_alike && judged == Judged::Docs);
+                lists.push(List { id: topic.unwrap_or(format!("{number}")), subject, candidates, is_positives_only });
             }
         }
         if lists.is_empty() {
             return refuse("nothing is graded above the lowest grade, so no ranking is better than another".into());
         }
-        Ok(JudgedSet { judged, without_gain: all - lists.len(), lists, audit })
+        Ok(JudgedSet {
+            judged,
+            bad_grade: (least <= lowest).then_some(least),
+            without_gain: all - lists.len(),
+            lists,
+            audit,
+        })
     }
 }
 
 impl JudgedSet {
-    /// Reads a table of judgments.
+    /// Reads a table of judgments, whose lowest grade has no gain.
     pub fn read(path: &Path, judged: Judged, options: &ReadOptions) -> Result<Self> {
+        JudgedSet::read_table(path, judged, None, options)
+    }
+
+    /// Reads a table of judgments in which every grade above 0 is a good answer.
+    pub fn read_positives(path: &Path, judged: Judged, options: &ReadOptions) -> Result<Self> {
+        JudgedSet::read_table(path, judged, Some(0.0), options)
+    }
+
+    fn read_table(path: &Path, judged: Judged, lowest: Option<f64>, options: &ReadOptions) -> Result<Self> {
         let mut grades = Grades::default();
+        // As in a model, a site is one site in any letter case, and keeps its first spelling.
+        let mut spellings = HashMap::new();
+        let mut spelt = |name: &str| match judged {
+            Judged::Sites => spellings.entry(normalise(name)).or_insert_with(|| name.to_string()).clone(),
+            _ => name.to_string(),
+        };
         let audit = read_judged(path, judged, options, |judgment| -> Result<()> {
-            grades.add(None, judgment);
+            let subject = spelt(judgment.subject);
+            grades.add(None, &Judgment { subject: &subject, candidate: &spelt(judgment.candidate), ..*judgment });
             Ok(())
         })?;
-        grades.into_set(judged, None, path, audit)
+        grades.into_set(judged, lowest, path, audit)
+    }
+
+    /// How many lists name only good answers, and so are ranked among all that a model holds.
+    pub fn positives_only(&self) -> usize {
+        self.lists.iter().filter(|list| list.is_positives_only).count()
+    }
+
+    /// How many candidates `space` does not hold.
+    pub fn unknown_to(&self, space: &Space) -> Result<usize> {
+        let candidates = self.lists.iter().flat_map(|list| &list.candidates);
+        candidates.map(|candidate| Ok(usize::from(space.item(&candidate.key, self.kinds().1)?.is_none()))).sum()
     }
 
     /// What its subjects are, and what its candidates are.

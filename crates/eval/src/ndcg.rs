@@ -10,7 +10,8 @@ pub const DEPTHS: [usize; 3] = [1, 3, 5];
 pub(crate) fn ndcg(ranked: impl Iterator<Item = f64>, all: impl Iterator<Item = f64>, depth: usize) -> f64 {
     let mut ideal: Vec<f64> = all.collect();
     ideal.sort_by(|a, b| b.total_cmp(a));
-    dcg(ranked, depth) / dcg(ideal.into_iter(), depth)
+    // The sum of no results is -0, which adding zero turns into 0.
+    dcg(ranked, depth) / dcg(ideal.into_iter(), depth) + 0.0
 }
 
 /// The mean NDCG of some lists. The figures are `None` where there are no lists.

@@ -9,5 +9,5 @@ mod words;
 
 pub use normalise::{normalise, normalise_into};
 pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
-pub use tokens::{character_grams, for_each_token, is_paired, stem};
+pub use tokens::{character_grams, for_each_token, is_paired, stem, tokens};
 pub use words::{WordBreaks, url_words};

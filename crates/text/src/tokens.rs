@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::WordBreaks;
 use crate::script::{is_hangul, is_ideographic};
 
 const LONGEST_WORD: usize = 48;
@@ -30,6 +31,21 @@ pub fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
         }
         rest = after.strip_prefix('-').unwrap_or(after);
     }
+}
+
+/// The tokens of a normalised text before stemming, each pair of Chinese characters after its second.
+pub fn tokens(text: &str, word_breaks: WordBreaks) -> Vec<String> {
+    let mut tokens = Vec::new();
+    let mut previous = None;
+    word_breaks.for_each_word(text, |word| {
+        for_each_token(word, |token| {
+            tokens.push(token.to_string());
+            let current = is_paired(token).then_some(token);
+            let pair = std::mem::replace(&mut previous, current).zip(current);
+            tokens.extend(pair.map(|(first, second)| [first, second].concat()));
+        });
+    });
+    tokens
 }
 
 /// Whether `token` is a Chinese or Japanese character. Two of them side by side are a further token.

@@ -102,6 +102,9 @@ fn write_tables(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> 
         let cases = task.rows[0].scores.map(|score| score.map(|score| score.cases.to_string()).unwrap_or_default());
         table.push(["(distinct queries)".into()].into_iter().chain(cases));
         table.write(out)?;
+        if task.unanswerable > 0 {
+            writeln!(out, "Queries left out, since no ranker could know what they led to: {}.", task.unanswerable)?;
+        }
     }
     for sheet in &comparison.judged {
         writeln!(out, "\n{}", sheet.title)?;

@@ -48,13 +48,13 @@ fn rare_queries_and_user_ids_stay_out_of_the_report() {
     let shop = Folder::shop();
     // Held out, and found by no baseline, so it would be the first example of a win.
     let rows = (20..29).flat_map(|day| {
-        (0..9).map(move |hour| format!("2026-03-{day} 0{hour}:00:00,visitor-one,qzxwv slippres,B7,1,40,click\n"))
+        (0..9).map(move |hour| format!("2026-03-{day} 0{hour}:00:00,visitor-one,qzxwv zlippers,B7,1,40,click\n"))
     });
     shop.write("log.csv", [shop.read("log.csv"), rows.skip(54).collect::<String>().into()].concat());
     let (printed, _) = shop.ok("compare log.csv --catalog catalog.csv -o report.html");
     assert!(["qzxwv", "visitor-one"].iter().all(|text| !report(&shop).contains(text) && !printed.contains(text)));
     shop.ok("compare log.csv --catalog catalog.csv -o report.html --min-users 1");
-    assert!(report(&shop).contains("qzxwv slippres"));
+    assert!(report(&shop).contains("qzxwv zlippers"));
 }
 
 #[test]
@@ -64,8 +64,47 @@ fn a_baselines_win_is_called_one() {
     let row = |n: usize| format!("{},u{user},shared x{user},d{user}\n", 1_772_323_200 + 3600 * n, user = n % 200);
     folder.write("log.csv", format!("time,user,query,doc\n{}", (0..1000).map(row).collect::<String>()));
     let (printed, _) = folder.ok("compare log.csv -o report.html");
-    assert!(printed.contains("click counts beats the default model"), "{printed}");
-    assert!(report(&folder).contains("click counts beats the default model"));
+    let is_a_loss =
+        |text: &str| ["counts", "boosts"].iter().any(|name| text.contains(&format!("{name} beats the default")));
+    assert!(is_a_loss(&printed) && is_a_loss(&report(&folder)), "{printed}");
+}
+
+/// Each of 600 searches is a new query for one of 20 things. Each thing has two listings, and people choose the one
+/// with the longer title.
+fn shop_of_new_queries(title: &str, query: &str) -> Folder {
+    let folder = Folder::new();
+    let name = |n: usize| format!("zor{0}{0}{0}ak", char::from(b'a' + (n % 20) as u8));
+    let listings = |n: usize| format!("short{n},{0}\nlong{n},{0} deluxe\n", title.replace('*', &name(n)));
+    folder.write("catalog.csv", format!("doc,title\n{}", (0..20).map(listings).collect::<String>()));
+    let row =
+        |n: usize| format!("{},u{n},{} {n},long{}\n", 1_772_323_200 + 3600 * n, query.replace('*', &name(n)), n % 20);
+    folder.write("log.csv", format!("time,user,query,doc\n{}", (0..600).map(row).collect::<String>()));
+    folder
+}
+
+#[test]
+fn the_baselines_stem_and_boost_and_the_verdict_is_against_the_best() {
+    let folder = shop_of_new_queries("*s", "*");
+    let line = "compare log.csv --catalog catalog.csv -o report.html";
+    let clicks = &folder.json(line)["tasks"][0];
+    // Words alone put the chosen listing second.
+    assert!((score(clicks, "BM25") - 1.0 / 3_f64.log2()).abs() < 1e-9, "{clicks}");
+    assert_eq!(score(clicks, "BM25 with boosts"), 1.0);
+    let (printed, _) = folder.ok(line);
+    assert!(printed.contains("1.000 for the best baseline, BM25 with boosts"), "{printed}");
+    assert!(!printed.contains("beats every baseline"), "{printed}");
+
+    folder.ok("train log.csv --catalog catalog.csv -o m.s2v");
+    let held_back = &folder.json("info m.s2v")["held_back"]["doc"];
+    assert!(held_back["bm25_with_clicks"].as_f64().unwrap() < 0.7, "{held_back}");
+    assert_eq!(held_back["bm25_with_boosts"], 1.0);
+}
+
+#[test]
+fn the_boosts_find_a_document_by_the_queries_that_led_to_it() {
+    let folder = shop_of_new_queries("thing", "*");
+    let clicks = &folder.json("compare log.csv --catalog catalog.csv -o report.html")["tasks"][0];
+    assert_eq!([score(clicks, "BM25"), score(clicks, "BM25 with boosts")], [0.0, 1.0]);
 }
 
 #[test]

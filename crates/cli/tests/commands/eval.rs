@@ -31,6 +31,91 @@ fn ranking_scores_held_documents_as_search_does_and_others_by_their_titles() {
     shop.fails("eval ranking m.s2v --judged new.csv --run log.csv", 2, "is not a TREC run");
 }
 
+fn run_of(shop: &Folder) -> Vec<String> {
+    let run = String::from_utf8(shop.read("run.txt")).unwrap();
+    run.lines().map(|line| line.split(' ').nth(2).unwrap().to_string()).collect()
+}
+
+#[test]
+fn an_unknown_document_is_counted_and_the_others_are_still_ranked_as_search_does() {
+    let shop = Folder::trained("");
+    let found = shop.keys("search m.s2v wellies");
+    let rows: String =
+        found.iter().zip((0..10).rev()).map(|(doc, grade)| format!("wellies,{doc},,{grade}\n")).collect();
+    assert_ne!(found, shop.keys("search m.s2v wellies --vectors-only"));
+    for (unknown, not_found) in [("gone,", 1), ("new,Espresso cups", 0)] {
+        shop.write("judged.csv", format!("query,doc,title,grade\n{rows}wellies,{unknown},0\n"));
+        let scores = shop.json("eval ranking m.s2v --judged judged.csv --run run.txt");
+        assert_eq!(run_of(&shop)[..5], found[..5]);
+        assert_eq!([&scores["unknown"], &scores["without_vector"]], [1, not_found]);
+    }
+
+    // `search` could never give the good answer, so it earns nothing for coming second of two.
+    shop.write("judged.csv", "query,doc,grade\nwellies,gone,1\nwellies,F7,0\n");
+    assert_eq!(shop.json("eval ranking m.s2v --judged judged.csv")["ndcg@5"], 0.0);
+    assert!(shop.ok("eval ranking m.s2v --judged judged.csv").1.contains("does not hold: 1."));
+
+    // `search` puts first the document whose id is typed.
+    shop.write("judged.csv", "query,doc,grade\nF7,F7,1\nF7,B5,0\n");
+    assert_eq!(shop.json("eval ranking m.s2v --judged judged.csv")["ndcg@1"], 1.0);
+}
+
+#[test]
+fn good_answers_alone_are_looked_for_among_all_that_the_model_holds() {
+    for flags in ["", "--model s2v+"] {
+        let shop = Folder::trained(flags);
+        let found = shop.keys("search m.s2v wellies");
+        // Third place is worth 1 / log₂ 4, and a document that the model lacks nothing.
+        shop.write("table.csv", format!("query,doc,grade\nwellies,{},1\nsofa,gone,1\n", found[2]));
+        shop.write("graded.csv", format!("query,doc,grade\nwellies,{},1\nsofa,gone,2\n", found[2]));
+        shop.write("qrels.txt", format!("1 0 gone 2\n2 0 {} 1\n", found[2]));
+        shop.write("topics.txt", "1\tsofa\n2\twellies\n");
+        for judged in ["table.csv", "graded.csv --positives", "qrels.txt --topics topics.txt"] {
+            let scores = shop.json(&format!("eval ranking m.s2v --judged {judged} --run run.txt"));
+            assert_eq!([&scores["ndcg@1"], &scores["ndcg@3"]], [0.0, 0.25], "{judged}");
+            assert_eq!([&scores["cases"], &scores["positives_only"], &scores["unknown"]], [2, 2, 1]);
+            assert!(run_of(&shop).ends_with(&found));
+        }
+        assert!(shop.ok("eval ranking m.s2v --judged graded.csv").1.contains("give --positives"));
+
+        // Beside lists that have bad answers, one that has none still gets no free mark.
+        shop.write("mixed.csv", "query,doc,grade\nwellies,F7,1\nsofa,F7,0\n");
+        assert_eq!(shop.json("eval ranking m.s2v --judged mixed.csv")["ndcg@1"], 0.0);
+
+        let second = &shop.keys("similar m.s2v sofa --vectors-only")[1];
+        shop.write("queries.csv", format!("query,candidate,grade\nsofa,{second},1\n"));
+        let scores = shop.json("eval similarity m.s2v --judged queries.csv");
+        assert_eq!([&scores["ndcg@1"], &scores["ndcg@3"]], [0.0, 1.0 / 3_f64.log2()]);
+    }
+}
+
+#[test]
+fn the_papers_bm25_matches_whole_words_and_the_other_matches_stems() {
+    let folder = Folder::new();
+    folder.write("catalog.csv", "doc,title\na,Rain jackets\nb,Wool hats\n");
+    folder.write("log.csv", "query,doc\nrain,a\nwool,b\n");
+    folder.ok("train log.csv --catalog catalog.csv -o m.s2v --min-users 1");
+    for rows in ["jacket,a,1\njacket,b,0\n", "jacket,a,1\n"] {
+        folder.write("judged.csv", format!("query,doc,grade\n{rows}"));
+        let scores = folder.json("eval ranking m.s2v --judged judged.csv --bm25");
+        assert_eq!([&scores["bm25"]["ndcg@1"], &scores["stemmed_bm25"]["ndcg@1"]], [0.0, 1.0]);
+    }
+}
+
+#[test]
+fn letter_case_makes_no_new_site_or_collection() {
+    let shop = Folder::trained("");
+    shop.write("sites.csv", "site,candidate,grade\nFellwick,Fellwick,3\nFELLWICK,Voltlark,1\nfellwick,VOLTLARK,1\n");
+    let scores = shop.json("eval sites m.s2v --judged sites.csv --run run.txt");
+    assert_eq!([&scores["cases"], &scores["without_gain"]], [1, 0]);
+    assert_eq!(run_of(&shop), ["Fellwick", "Voltlark"]);
+
+    shop.write("labels.csv", "query,label\nsofa,Home\ncouch,HOME\nrug,home\ntent,Été\ntorch,ÉTÉ\nstove,été\n");
+    assert_eq!(shop.json("eval collections m.s2v --labels labels.csv")["chance"], 0.5);
+    shop.ok("update m.s2v --labels labels.csv -o m.s2v");
+    assert_eq!(shop.keys("classify m.s2v sofa"), ["Home", "Été"]);
+}
+
 #[test]
 fn the_log_splits_lists_by_frequency() {
     let shop = Folder::trained("--model s2v+");
@@ -77,7 +162,7 @@ fn files_that_cannot_be_scored_are_refused_with_the_cause() {
     let shop = Folder::trained("--epochs 1");
     shop.write("topics.txt", "7\tsofa\n");
     for (contents, command, cause) in [
-        ("query,candidate,grade\na,b,1\na,c,1\n", "similarity m.s2v --judged f", "above the lowest grade"),
+        ("query,candidate,grade\na,b,0\na,c,0\n", "similarity m.s2v --judged f", "above the lowest grade"),
         ("query,candidate,grade\na,b,1\na,c,5000\n", "similarity m.s2v --judged f", "limit"),
         ("7 0 E1 1\n7 0 E2\n", "ranking m.s2v --topics topics.txt --judged f", "line 2: qrels have four fields"),
         ("8 0 E1 1\n", "ranking m.s2v --topics topics.txt --judged f", "is not in topics.txt"),

@@ -5,27 +5,15 @@ use rayon::prelude::*;
 use super::{Context, Hit, Question};
 use crate::rank::{Asked, Mix, Mixes, Part, Ranker, Reader, section};
 use crate::space::remembered;
-use crate::{Kind, Model, Result, Space};
+use crate::{Kind, Model, Result, Space, Variant};
 
 impl Space {
-    /// For each query, the scores that the mix gives the documents listed with it. `None` unless this is a default
-    /// model that holds them all and knows something about the query.
-    pub fn mixed_scores(&self, lists: &[(&str, Vec<&str>)], context: &Context) -> Result<Vec<Option<Vec<f32>>>> {
-        if self.info().model != Model::Joint || !self.holds(Kind::Doc) {
-            return Ok(vec![None; lists.len()]);
-        }
-        let ask = |(query, docs): &(&str, Vec<&str>)| {
-            let ids = docs.iter().map(|doc| self.find(doc, Kind::Doc)).collect::<Result<Option<Vec<_>>>>()?;
-            ids.map(|also| Ok(Asked { also, ..self.asked(query, context, Kind::Doc)? })).transpose()
-        };
-        let asked = lists.par_iter().map(ask).collect::<Result<Vec<_>>>()?;
-        let (mix, held) = (self.mix(Kind::Doc)?, Vec::from_iter(asked.iter().flatten().cloned()));
-        let mut found = Ranker::open(self, Kind::Doc)?.candidates(&held, 0).into_iter();
-        let scores = |asked: Option<Asked>| {
-            let (ids, found) = (asked?.also, found.next()?);
-            ids.iter().map(|id| Some(mix.score(&found.signals[found.items.binary_search(id).ok()?]))).collect()
-        };
-        Ok(asked.into_iter().map(scores).collect())
+    /// Whether this question is answered by the default model's mix, and not by the cosine.
+    pub fn is_mixed(&self, question: &Question) -> bool {
+        self.info().model == Model::Joint
+            && question.variant.is_none_or(|variant| variant == Variant::A)
+            && !question.vectors_only
+            && matches!((question.kind, question.to), (Kind::Query, Kind::Doc | Kind::Query))
     }
 
     pub(crate) fn mix(&self, kind: Kind) -> Result<Mix> {

@@ -78,11 +78,7 @@ impl Space {
     /// is never its own result. Many texts at once are faster than one at a time.
     pub fn answer(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
         let variant = question.variant.unwrap_or_else(|| self.usual_variant(question.kind, question.to));
-        let is_mixed = self.info().model == Model::Joint
-            && variant == Variant::A
-            && !question.vectors_only
-            && matches!((question.kind, question.to), (Kind::Query, Kind::Doc | Kind::Query));
-        if is_mixed { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
+        if self.is_mixed(question) { self.by_mix(texts, question) } else { self.by_cosine(texts, question, variant) }
     }
 
     /// Whether the model has items of this kind.

@@ -1,7 +1,7 @@
 //! Reads any text as the default model does: into tokens, what they may have meant, and one vector.
 
 use session2vec_kernels::{add_scaled, normalise};
-use session2vec_text::{WordBreaks, character_grams, for_each_token, is_paired, stem};
+use session2vec_text::{WordBreaks, character_grams, is_paired, stem};
 
 use super::index::section;
 use super::spelling::Speller;
@@ -128,21 +128,8 @@ impl<'a> Reader<'a> {
         Some(Reading { tokens, letters: letters(&text), vector })
     }
 
-    /// The tokens of a normalised text before stemming, each pair of Chinese characters after its second.
     fn spellings(&self, text: &str) -> Vec<String> {
-        let (mut spellings, mut previous) = (Vec::new(), None);
-        self.word_breaks.for_each_word(text, |word| {
-            for_each_token(word, |token| {
-                spellings.push(token.to_string());
-                let current = is_paired(token).then_some(token);
-                spellings.extend(
-                    std::mem::replace(&mut previous, current)
-                        .zip(current)
-                        .map(|(first, second)| [first, second].concat()),
-                );
-            });
-        });
-        spellings
+        session2vec_text::tokens(text, self.word_breaks)
     }
 
     /// A known token's other spellings do not change its vector, so they are looked for only `for_matching`.

@@ -73,8 +73,11 @@ pub struct HeldBack {
     pub bm25: f64,
     /// The query's own click counts, then popularity.
     pub clicks: f64,
-    /// The query's own click counts, then BM25.
+    /// The query's own click counts, then BM25, then popularity.
     pub bm25_with_clicks: f64,
+    /// BM25 with tuned boosts for the query's clicks and for popularity. An older model has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bm25_with_boosts: Option<f64>,
 }
 
 /// Which part of a log is held back.

@@ -119,8 +119,8 @@ impl Study {
         keys.ids().filter_map(with_text).collect()
     }
 
-    /// For each query of the training part, the candidates that it led to there, most often first.
-    pub fn choices(&self, kind: Kind) -> Result<HashMap<&str, Vec<&str>>> {
+    /// For each query of the training part, the candidates that it led to there, with how often, most often first.
+    pub fn choices(&self, kind: Kind) -> Result<HashMap<&str, Vec<(&str, u32)>>> {
         let (corpus, mut choices) = (&self.training, Choices::default());
         corpus.sessions.for_each(|session| choices.add(kind, session))?;
         let keys = if kind == Kind::Doc { &corpus.docs.keys } else { &corpus.queries.keys };
@@ -128,7 +128,7 @@ impl Study {
             let mut items: Vec<_> =
                 counts.into_iter().filter(|&(item, _)| kind == Kind::Doc || corpus.is_public[item as usize]).collect();
             items.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            (&corpus.queries.keys[query], items.into_iter().map(|(item, _)| &keys[item]).collect())
+            (&corpus.queries.keys[query], items.into_iter().map(|(item, count)| (&keys[item], count)).collect())
         };
         Ok(choices.0.into_iter().map(ranked).collect())
     }

@@ -27,8 +27,28 @@ impl Space {
         if self.info().model != Model::Joint || !self.holds(Kind::Doc) {
             return self.rerank_by_cosine(query, documents, &ids, context);
         }
-        let (reader, mut asked) = (Reader::open(self)?, self.asked(query, context, Kind::Doc)?);
-        for (document, id) in documents.iter().zip(&ids) {
+        let (scores, best) = self.scores_and_best(query, documents, &ids, context)?;
+        Ok(scores.into_iter().map(|score| score.map_or(0.0, |score| (score - best).exp())).collect())
+    }
+
+    /// The score that the default model's `search` gives each of `documents`. One that it does not hold is a title
+    /// that nobody has clicked. There is no score where it knows nothing about the query, or about such a title.
+    pub fn mixed_scores(&self, query: &str, documents: &[Document<'_>], context: &Context) -> Result<Vec<Option<f32>>> {
+        let ids = documents.iter().map(|&document| self.recognise(document)).collect::<Result<Vec<_>>>()?;
+        Ok(self.scores_and_best(query, documents, &ids, context)?.0)
+    }
+
+    /// The mix's score for each of `documents`, and for the best of all results.
+    fn scores_and_best(
+        &self,
+        query: &str,
+        documents: &[Document<'_>],
+        ids: &[Option<u32>],
+        context: &Context,
+    ) -> Result<(Vec<Option<f32>>, f32)> {
+        let reader = Reader::open(self)?;
+        let mut asked = self.asked(query, context, Kind::Doc)?;
+        for (document, id) in documents.iter().zip(ids) {
             match id {
                 Some(id) => asked.also.push(*id),
                 None => asked.new_titles.push(reader.title(document.text)),
@@ -38,17 +58,17 @@ impl Space {
         let (mix, asked) = (self.mix(Kind::Doc)?, [asked]);
         let found = Ranker::open(self, Kind::Doc)?.candidates(&asked, 0).pop().unwrap_or_default();
         let scores: Vec<f32> = found.signals.iter().map(|signals| mix.score(signals)).collect();
-        let best = scores.iter().copied().fold(f32::MIN, f32::max) + f32::from(named.is_some());
+        let best = scores.iter().copied().reduce(f32::max).unwrap_or(0.0) + f32::from(named.is_some());
         let mut new_places = (found.items.len()..).zip(&asked[0].new_titles);
-        let relevance = |id: &Option<u32>| {
+        let score = |id: &Option<u32>| {
             let place = match id {
-                Some(_) if *id == named => return Some(1.0),
+                Some(_) if *id == named => return Some(best),
                 Some(id) => found.items.binary_search(id).ok()?,
                 None => new_places.next().filter(|(_, title)| title.is_understood())?.0,
             };
-            Some((scores.get(place)? - best).exp())
+            scores.get(place).copied()
         };
-        Ok(ids.iter().map(relevance).map(Option::unwrap_or_default).collect())
+        Ok((ids.iter().map(score).collect(), best))
     }
 
     /// The model's document with this id or, where no id is given, with the text as its id or title.

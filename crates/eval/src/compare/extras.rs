@@ -64,7 +64,8 @@ impl Extras {
         is_first: bool,
     ) -> Result<()> {
         let Question { variant, vectors_only, .. } = *question;
-        for set in self.judged.iter().filter(|set| !vectors_only || set.judged == Judged::Docs) {
+        // Queries and sites are always compared by their vectors, so the mix has no row for them.
+        for set in self.judged.iter().filter(|set| set.judged == Judged::Docs || !space.is_mixed(question)) {
             if let Ok(run) = super::unless_unable(Run::of(set, Scorer::Model { space, variant, vectors_only }))? {
                 add_run(sheets, set, name, &run);
             }
@@ -93,7 +94,8 @@ impl Extras {
 
     pub(crate) fn add_bm25(&self, sheets: &mut Vec<Sheet>, space: &Space) -> Result<()> {
         for set in self.judged.iter().filter(|set| set.judged != Judged::Sites) {
-            add_run(sheets, set, "BM25", &Run::of(set, Scorer::Bm25(space))?);
+            add_run(sheets, set, "BM25", &Run::of(set, Scorer::StemmedBm25(space))?);
+            add_run(sheets, set, "the paper's BM25", &Run::of(set, Scorer::Bm25(space))?);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Trains every model on the earlier part of a log, and scores them and the baselines on the rest.
 
+mod baselines;
 mod extras;
 pub(crate) mod pictures;
 pub(crate) mod task;
@@ -97,7 +98,7 @@ pub fn compare(inputs: &Inputs, settings: &Settings, extras: &Extras, observer: 
         }
     }
     observer(Event::Stage { name: "Scoring the baselines", steps: None })?;
-    found.tasks.iter_mut().try_for_each(|task| task.add_baselines(&study))?;
+    found.tasks.iter_mut().try_for_each(|task| baselines::add_baselines(task, &study))?;
     if let Some(space) = default_model {
         extras.add_bm25(&mut found.judged, &space)?;
         found.map = pictures::map(&space, settings.seed)?;

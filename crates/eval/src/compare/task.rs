@@ -1,15 +1,12 @@
-//! Click ranking or next-query prediction on held-out searches, and the baselines for it.
+//! Click ranking or next-query prediction on held-out searches.
 
-use std::collections::HashMap;
-
-use rayon::prelude::*;
 use serde::Serialize;
-use session2vec_core::{Bm25, Case, Kind, Question, Result, Space, Study};
+use session2vec_core::{Case, Kind, Question, Result, Space, Study};
 
 use crate::ndcg::ndcg;
 use crate::statistics::Estimate;
 
-const DEPTH: usize = 10;
+pub(super) const DEPTH: usize = 10;
 
 /// The groups of queries that are scored. Head queries are the most frequent ones that make up half of the
 /// training searches, tail queries are its others, and unseen ones are not in it.
@@ -69,29 +66,6 @@ impl Task {
         Ok(())
     }
 
-    pub(crate) fn add_baselines(&mut self, study: &Study) -> Result<()> {
-        let items = study.candidates(self.kind);
-        let mut popular: Vec<_> = items.iter().collect();
-        popular.sort_by_key(|item| std::cmp::Reverse(item.count));
-        let popular: Vec<&str> = popular.into_iter().take(DEPTH + 1).map(|item| item.key.as_str()).collect();
-        let index = Bm25::new(items.iter().map(|item| item.title.as_deref().unwrap_or(&item.key)), study.word_breaks());
-        let by_words = |case: &Case| {
-            index.rank(&case.query).into_iter().take(DEPTH + 1).map(|(at, _)| items[at].key.as_str()).collect()
-        };
-        let by_words: Vec<Vec<&str>> = self.cases.par_iter().map(by_words).collect();
-        let chosen: HashMap<&str, Vec<&str>> = study.choices(self.kind)?;
-        let own: Vec<_> =
-            self.cases.iter().map(|case| chosen.get(case.query.as_str()).map_or(&[][..], Vec::as_slice)).collect();
-
-        let counts = if self.kind == Kind::Doc { "click counts" } else { "rewrite counts" };
-        self.add("popularity", true, vec![popular.clone(); own.len()]);
-        self.add(counts, true, own.iter().map(|own| [own, &popular[..]].concat()).collect());
-        self.add("BM25", true, by_words.clone());
-        let both = own.iter().zip(&by_words).map(|(own, by_words)| [own, &by_words[..], &popular[..]].concat());
-        self.add(&format!("BM25 with {counts}"), true, both.collect());
-        Ok(())
-    }
-
     /// The default model less `other`, on each of [`SEGMENTS`].
     pub(crate) fn lead_over(&self, other: &Row) -> [Option<Estimate>; 4] {
         self.estimates(|at| self.rows[0].outcomes[at].0 - other.outcomes[at].0)
@@ -99,26 +73,32 @@ impl Task {
 
     /// The row with the best score over all queries, among those that `is_wanted`.
     pub(crate) fn best(&self, is_wanted: impl Fn(&Row) -> bool) -> Option<&Row> {
-        let mean = |row: &Row| row.scores[0].map_or(0.0, |score| score.mean);
+        self.best_in(0, is_wanted)
+    }
+
+    /// The same for one of [`SEGMENTS`].
+    pub(crate) fn best_in(&self, segment: usize, is_wanted: impl Fn(&Row) -> bool) -> Option<&Row> {
+        let mean = |row: &Row| row.scores[segment].map_or(0.0, |score| score.mean);
         self.rows.iter().filter(|row| is_wanted(row)).max_by(|a, b| mean(a).total_cmp(&mean(b)))
     }
 
-    fn add(&mut self, name: &str, is_baseline: bool, rankings: Vec<Vec<&str>>) {
-        let outcome = |(case, ranking): (&Case, Vec<&str>)| {
-            let mut top = Vec::new();
-            for key in ranking.into_iter().filter(|&key| self.kind == Kind::Doc || key != case.query) {
-                if top.len() < DEPTH && !top.contains(&key) {
-                    top.push(key);
-                }
-            }
-            let gain =
-                |key: &&str| case.answers.iter().find(|answer| answer.key == *key).map_or(0.0, |it| it.count.into());
-            let score = ndcg(top.iter().map(gain), case.answers.iter().map(|answer| answer.count.into()), DEPTH);
-            (score, top.iter().position(|&key| key == case.answers[0].key).map(|place| place + 1))
-        };
-        let outcomes: Vec<_> = self.cases.iter().zip(rankings).map(outcome).collect();
+    pub(super) fn add(&mut self, name: &str, is_baseline: bool, rankings: Vec<Vec<&str>>) {
+        let outcomes: Vec<_> = self.cases.iter().zip(rankings).map(|(case, keys)| self.outcome(case, keys)).collect();
         let scores = self.estimates(|at| outcomes[at].0);
         self.rows.push(Row { name: name.into(), is_baseline, scores, outcomes });
+    }
+
+    /// A ranking's NDCG, and the place in it of the most chosen answer.
+    pub(super) fn outcome(&self, case: &Case, ranking: Vec<&str>) -> (f64, Option<usize>) {
+        let mut top = Vec::new();
+        for key in ranking.into_iter().filter(|&key| self.kind == Kind::Doc || key != case.query) {
+            if top.len() < DEPTH && !top.contains(&key) {
+                top.push(key);
+            }
+        }
+        let gain = |key: &&str| case.answers.iter().find(|answer| answer.key == *key).map_or(0.0, |it| it.count.into());
+        let score = ndcg(top.iter().map(gain), case.answers.iter().map(|answer| answer.count.into()), DEPTH);
+        (score, top.iter().position(|&key| key == case.answers[0].key).map(|place| place + 1))
     }
 
     /// Each query counts for as many searches as it had.

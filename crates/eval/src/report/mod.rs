@@ -61,8 +61,10 @@ fn results(comparison: &Comparison) -> Markup {
             (tables::scores(task))
             @if at == 0 { p.note {
                 b { "joint" } " is session2vec's default model, which mixes vectors with word matching and clicks. "
-                b { "BM25" } " is the word matching of most search engines. The other models come from two research "
-                "papers, and rank by vectors alone."
+                b { "BM25" } " is the word matching of most search engines, with stemming and typo tolerance. "
+                b { "BM25 with boosts" } " adds the queries that led to each result, its popularity and the query's own "
+                "clicks, with weights tuned on this log. The other models come from two research papers, and rank by "
+                "vectors alone."
             } }
             (tables::examples(task))
         } }

@@ -1,7 +1,7 @@
 //! What a comparison comes to, in words.
 
 use super::charts::grouped;
-use crate::compare::task::Task;
+use crate::compare::task::{Row, Task};
 use crate::{Comparison, Estimate, SEGMENTS};
 
 /// With fewer held-out queries, intervals cannot be trusted.
@@ -14,28 +14,41 @@ pub fn verdict(comparison: &Comparison) -> Vec<(String, String)> {
 
 fn of_task(task: &Task) -> Option<(String, String)> {
     let baseline = task.best(|row| row.is_baseline)?;
-    let (leads, name) = (task.lead_over(baseline), &baseline.name);
-    let (lead, own, rival) = (leads[0]?, task.rows[0].scores[0]?.mean, baseline.scores[0]?.mean);
-    let is_clear = |lead: Estimate| lead.cases >= FEWEST_CASES && lead.is_clear();
-    let outcome = match lead {
+    let name = &baseline.name;
+    let lead = task.lead_over(baseline)[0]?;
+    let outcome = match unbeaten(task, 0) {
         _ if lead.cases < FEWEST_CASES => "too few held-out queries to tell".into(),
-        _ if !is_clear(lead) => format!("no clear difference between the default model and {name}"),
-        _ if lead.mean > 0.0 => "the default model beats every baseline".into(),
-        _ => format!("{name} beats the default model"),
+        _ if lead.is_clear() && lead.mean < 0.0 => format!("{name} beats the default model"),
+        Some(rival) => format!("no clear difference between the default model and {}", rival.name),
+        None => "the default model beats every baseline".into(),
     };
 
+    let own = task.rows[0].scores[0]?.mean;
+    let rival = baseline.scores[0]?.mean;
     let mut text =
         format!("It scores {own:.3} against {rival:.3} for the best baseline, {name}: {}.", difference(lead));
-    for (segment, lead) in SEGMENTS.iter().zip(leads).skip(1) {
-        if let Some(lead) = lead.filter(|&lead| is_clear(lead) && lead.cases < task.cases.len()) {
-            let side = if lead.mean > 0.0 { "ahead" } else { "behind" };
-            text += &format!(" On {segment} queries it is {side} by {:.3}.", lead.mean.abs());
-        }
-    }
+    text.extend((1..SEGMENTS.len()).filter_map(|segment| of_segment(task, segment)));
     if let Some(other) = task.best(|row| !row.is_baseline && !row.name.starts_with("joint")) {
         text += &format!(" The best of the papers' models is {}, at {:.3}.", other.name, other.scores[0]?.mean);
     }
     Some((format!("{}: {outcome}", task.name()), text))
+}
+
+/// A sentence on one group of queries, against the baseline that is best there, if the difference is clear.
+fn of_segment(task: &Task, segment: usize) -> Option<String> {
+    let baseline = task.best_in(segment, |row| row.is_baseline)?;
+    let lead =
+        task.lead_over(baseline)[segment].filter(|lead| (FEWEST_CASES..task.cases.len()).contains(&lead.cases))?;
+    let is_clear = if lead.mean > 0.0 { unbeaten(task, segment).is_none() } else { lead.is_clear() };
+    let side = if lead.mean > 0.0 { "ahead of" } else { "behind" };
+    is_clear
+        .then(|| format!(" On {} queries it is {side} {} by {:.3}.", SEGMENTS[segment], baseline.name, lead.mean.abs()))
+}
+
+/// The best of the baselines that the default model is not clearly ahead of.
+fn unbeaten(task: &Task, segment: usize) -> Option<&Row> {
+    let is_beaten = |row: &Row| task.lead_over(row)[segment].is_some_and(|lead| lead.is_clear() && lead.mean > 0.0);
+    task.best_in(segment, |row| row.is_baseline && !is_beaten(row))
 }
 
 fn difference(Estimate { mean, margin, cases, .. }: Estimate) -> String {

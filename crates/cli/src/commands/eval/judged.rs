@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use session2vec_core::{Error, Variant, write_whole};
+use session2vec_core::{Error, Kind, Question, Variant, write_whole};
 use session2vec_eval::{Breakdown, JudgedSet, Ndcg, Run, Scorer, TTest};
 use session2vec_export::check_output;
 use session2vec_logs::Judged;
@@ -24,6 +24,9 @@ pub struct Args {
     /// Lines of a topic's id, a tab and its text, for qrels
     #[arg(long, value_name = "FILE")]
     topics: Option<PathBuf>,
+    /// Every grade above 0 is a good answer, even the file's lowest
+    #[arg(long)]
+    positives: bool,
     /// Rank documents by the cosine even where the default model could use its mix
     #[arg(long)]
     vectors_only: bool,
@@ -33,7 +36,7 @@ pub struct Args {
     /// The other model's variant; without --against, another variant of the same model
     #[arg(long, value_name = "VARIANT", value_parser = one_of::<Variant>(), ignore_case = true)]
     against_variant: Option<Variant>,
-    /// Also score the paper's BM25, and test the difference
+    /// Also score the paper's BM25 and one with stemming, and test the differences
     #[arg(long)]
     bm25: bool,
     /// Write the model's ranking as a TREC run; without --topics, FILE.topics says which number is which text
@@ -51,12 +54,16 @@ struct Scores {
     all: Ndcg,
     without_gain: usize,
     without_vector: usize,
+    unknown: usize,
+    positives_only: usize,
     #[serde(flatten)]
     by_frequency: Option<Breakdown>,
     #[serde(skip_serializing_if = "Option::is_none")]
     against: Option<Rival>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bm25: Option<Rival>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stemmed_bm25: Option<Rival>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +81,7 @@ pub fn run(args: &Args, judged: Judged, host: &dyn Host) -> anyhow::Result<()> {
     let (space, reading) = (host.open(&args.common.model)?, args.common.read.options());
     let set = match &args.topics {
         Some(topics) => JudgedSet::read_qrels(&args.judged, topics, judged, &reading)?,
+        None if args.positives => JudgedSet::read_positives(&args.judged, judged, &reading)?,
         None => JudgedSet::read(&args.judged, judged, &reading)?,
     };
     show(&set.audit, host)?;
@@ -99,17 +107,38 @@ pub fn run(args: &Args, judged: Judged, host: &dyn Host) -> anyhow::Result<()> {
         all: run.ndcg(),
         without_gain: set.without_gain,
         without_vector: run.without_vector(),
+        unknown: set.unknown_to(&space)?,
+        positives_only: set.positives_only(),
         by_frequency: args.options.frequencies(&reading, host)?.map(|log| log.breakdown(&set, &run)),
         against: (other.is_some() || args.against_variant.is_some()).then(|| rival(against)).transpose()?,
         bm25: args.bm25.then(|| rival(Scorer::Bm25(&space))).transpose()?,
+        stemmed_bm25: args.bm25.then(|| rival(Scorer::StemmedBm25(&space))).transpose()?,
     };
-    let Scores { without_gain, without_vector, .. } = scores;
-    writeln!(
-        host.log(),
-        "Lists left out for having no gain: {without_gain}. Candidates ranked last for want of a vector: {without_vector}."
-    )?;
+    let question = Question { variant: args.options.variant, vectors_only, ..Question::search() };
+    let is_mixed = judged == Judged::Docs && space.holds(Kind::Doc) && space.is_mixed(&question);
+    write_notes(&mut *host.log(), &scores, &set, is_mixed)?;
     let out = &mut *host.out();
     Ok(if args.common.json { write_json(out, &scores) } else { write_tables(out, &scores) }?)
+}
+
+/// Says what was scored, and what could not be.
+fn write_notes(log: &mut dyn Write, scores: &Scores, set: &JudgedSet, is_mixed: bool) -> io::Result<()> {
+    writeln!(log, "Ranked {}.", if is_mixed { "as `search` ranks" } else { "by the cosine" })?;
+    if let Some(grade) = set.bad_grade.filter(|&grade| grade > 0.0) {
+        writeln!(log, "The lowest grade, {grade}, counts as a bad answer. If it is a good one, give --positives.")?;
+    }
+    let without_vector = if is_mixed {
+        "Candidates not found, for want of a known word"
+    } else {
+        "Candidates ranked last for want of a vector"
+    };
+    let counts = [
+        ("Lists left out for having no gain", scores.without_gain),
+        ("Lists of good answers only, looked for among all that the model holds", scores.positives_only),
+        ("Candidates that the model does not hold", scores.unknown),
+        (without_vector, scores.without_vector),
+    ];
+    counts.iter().filter(|(_, count)| *count > 0).try_for_each(|(what, count)| writeln!(log, "{what}: {count}."))
 }
 
 fn write_tables(out: &mut dyn Write, scores: &Scores) -> io::Result<()> {
@@ -123,7 +152,12 @@ fn write_tables(out: &mut dyn Write, scores: &Scores) -> io::Result<()> {
         push("  observed", observed.figures(), Some(observed.cases));
         push("  unobserved", unobserved.figures(), Some(unobserved.cases));
     }
-    for (name, rival) in [("other model", &scores.against), ("BM25", &scores.bm25)] {
+    let rivals = [
+        ("other model", &scores.against),
+        ("the paper's BM25", &scores.bm25),
+        ("BM25 with stemming", &scores.stemmed_bm25),
+    ];
+    for (name, rival) in rivals {
         if let Some(rival) = rival {
             push(name, rival.all.figures(), Some(rival.all.cases));
             push("  p, by paired t-test", rival.t_tests.map(|test| test.p), None);

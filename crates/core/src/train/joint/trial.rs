@@ -13,10 +13,10 @@ use super::run::{Run, affordable_epochs};
 use super::step::Optimiser;
 use crate::corpus::{Corpus, Phrases, Terms};
 use crate::job::Job;
-use crate::rank::{Mix, Mixes, Ranker};
+use crate::rank::{Candidates, Mix, Mixes, Ranker, Signal};
 use crate::space::FileWriter;
 use crate::space::scan::nearest;
-use crate::{Error, HeldBack, Kind, Result, Settings, Space, Split, Variant};
+use crate::{Boostable, Error, HeldBack, Kind, Result, Settings, Space, Split, Variant, rank_with_boosts};
 
 /// The epochs after which the trial run is tested.
 const STOPS: [f64; 4] = [2.0, 5.0, 12.0, 30.0];
@@ -152,6 +152,11 @@ impl Stop {
 
         let (by_words, popular) = (ranker.by_words(&asked, DEPTH + 1), ranker.most_popular(DEPTH + 1));
         let clicked = |case: &Case| ranker.links(&case.asked).iter().map(|link| link.item);
+        let boostable: Vec<_> =
+            cases.iter().zip(&candidates).map(|(case, found)| boostable(&ranker, case, found)).collect();
+        let boosted = rank_with_boosts(&boostable, DEPTH, |at, top| {
+            f64::from(cases[at].searches) * cases[at].ndcg(kind, top.iter().copied())
+        });
         let scores = HeldBack {
             split,
             cases: cases.len(),
@@ -163,9 +168,25 @@ impl Stop {
             bm25: mean(cases, |at, case| case.ndcg(kind, by_words[at].iter().copied())),
             clicks: mean(cases, |_, case| case.ndcg(kind, clicked(case).chain(popular.iter().copied()))),
             bm25_with_clicks: mean(cases, |at, case| {
-                case.ndcg(kind, clicked(case).chain(by_words[at].iter().copied()))
+                case.ndcg(kind, clicked(case).chain(by_words[at].iter().chain(&popular).copied()))
             }),
+            bm25_with_boosts: Some(mean(cases, |at, case| {
+                case.ndcg(kind, boosted[at].iter().chain(&popular).copied())
+            })),
         };
         Ok((mix, scores))
     }
+}
+
+/// The candidates that a search engine would find too, by their words or the query's own clicks.
+fn boostable(ranker: &Ranker<'_>, case: &Case, candidates: &Candidates) -> Vec<Boostable> {
+    let links = ranker.links(&case.asked);
+    let results = candidates.items.iter().zip(&candidates.signals).map(|(&item, signals)| Boostable {
+        item,
+        title: signals[Signal::Bm25],
+        past_queries: 0.0,
+        popularity: signals[Signal::Popularity],
+        clicks: links.iter().find(|link| link.item == item).map_or(0.0, |link| link.strength.total.ln_1p()),
+    });
+    results.filter(|result| result.title > 0.0 || result.clicks > 0.0).collect()
 }
