@@ -56,3 +56,8 @@ fn check_session(session: &Session<'_>) -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// libFuzzer's hook ends the process at any panic, even one that the reader turns into an error.
+pub fn ignore_caught_panics() {
+    std::panic::set_hook(session2vec_logs::ignoring_caught_panics(std::panic::take_hook()));
+}

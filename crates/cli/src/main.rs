@@ -1,5 +1,8 @@
 //! The `session2vec` command.
 
+use std::panic;
+
 fn main() -> std::process::ExitCode {
+    panic::set_hook(session2vec_logs::ignoring_caught_panics(panic::take_hook()));
     session2vec::run(std::env::args_os()).into()
 }

@@ -1,4 +1,4 @@
-//! Matrices and SIMD. The project's unsafe code lives here, behind safe functions.
+//! Matrices and SIMD. Every safe function here is sound; mapping a file cannot be, and is `unsafe`.
 //!
 //! Each kernel is written once, over `pulp`'s vector types, and the widest instruction set that the
 //! processor has (AVX-512, AVX2, NEON or none) is chosen at run time.
@@ -12,6 +12,7 @@ mod mapped;
 mod matrix;
 mod negative;
 mod product;
+mod relaxed;
 mod shared;
 mod vector;
 

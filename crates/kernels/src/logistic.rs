@@ -5,6 +5,7 @@ use pulp::{Simd, WithSimd};
 use crate::SharedRow;
 use crate::exp::exp;
 use crate::isa::dispatch;
+use crate::relaxed::{load, store};
 
 /// Targets scored together. Their likelihoods' product must fit an `f64`, given [`MAX_LOGIT`].
 const BATCH: usize = 32;
@@ -109,7 +110,7 @@ fn dots<S: Simd, const N: usize>(simd: S, x: &[S::f32s], targets: &[Target<'_>; 
     for (i, &x) in x.iter().enumerate() {
         for (sum, row) in sums.iter_mut().zip(rows) {
             // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
-            *sum = simd.mul_add_e_f32s(x, unsafe { row.add(i).read() }, *sum);
+            *sum = simd.mul_add_e_f32s(x, unsafe { load::<S>(row, i) }, *sum);
         }
     }
     let mut dots = [0.0; N];
@@ -137,9 +138,9 @@ fn update<S: Simd, const N: usize>(
         for (row, gain) in rows.into_iter().zip(wide) {
             // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
             unsafe {
-                let old = row.add(i).read();
+                let old = load::<S>(row, i);
                 sum = simd.mul_add_e_f32s(gain, old, sum);
-                row.add(i).write(simd.mul_add_e_f32s(gain, x, old));
+                store::<S>(row, i, simd.mul_add_e_f32s(gain, x, old));
             }
         }
         *step = sum;

@@ -9,9 +9,13 @@ use std::ops::Deref;
 pub struct MappedFile(memmap2::Mmap);
 
 impl MappedFile {
-    /// Maps `file`, which must not be changed in place while the map lives. Replacing it by a rename is fine.
-    pub fn new(file: &File) -> io::Result<Self> {
-        // SAFETY: this project only ever replaces a mapped file by a rename, which leaves the old bytes as they are.
+    /// Maps `file`.
+    ///
+    /// # Safety
+    /// Nothing, in this process or another, may write to the file or shorten it while the map lives. Removing it, or
+    /// renaming another over it, is fine.
+    pub unsafe fn new(file: &File) -> io::Result<Self> {
+        // SAFETY: the caller's promise.
         unsafe { memmap2::Mmap::map(file) }.map(MappedFile)
     }
 }

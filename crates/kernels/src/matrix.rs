@@ -26,7 +26,8 @@ impl Matrix {
     /// A matrix of zeros. Its pages take up memory only once they are written.
     pub fn zeros(rows: usize, dim: usize) -> io::Result<Self> {
         assert!(dim > 0, "a vector needs a dimension");
-        let bytes = rows.checked_mul(padded(dim) * size_of::<f32>()).ok_or(io::ErrorKind::OutOfMemory)?;
+        let row_bytes = dim.div_ceil(LINE).checked_mul(LINE * size_of::<f32>());
+        let bytes = row_bytes.and_then(|bytes| bytes.checked_mul(rows)).ok_or(io::ErrorKind::OutOfMemory)?;
         let memory = MmapMut::map_anon(bytes.max(LINE * size_of::<f32>()))?;
         // Random rows miss the address cache far less often on huge pages. A kernel without them refuses, harmlessly.
         #[cfg(target_os = "linux")]

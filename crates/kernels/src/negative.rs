@@ -7,6 +7,7 @@ use pulp::{Simd, WithSimd};
 
 use crate::exp::exp;
 use crate::isa::dispatch;
+use crate::relaxed::{load, store};
 use crate::{SharedMatrix, SharedRow};
 
 /// Rows scored together. Any further ones see the input after its step on these.
@@ -120,9 +121,12 @@ unsafe fn add_products<S: Simd>(
     rows: [*mut S::f32s; 4],
     column: usize,
 ) {
-    for row in 0..4 {
-        // SAFETY: the caller's promise.
-        sums[row] = unsafe { simd.mul_add_e_f32s(input.add(column).read(), rows[row].add(column).read(), sums[row]) };
+    // SAFETY: the caller's promise.
+    unsafe {
+        let x = load::<S>(input, column);
+        for row in 0..4 {
+            sums[row] = simd.mul_add_e_f32s(x, load::<S>(rows[row], column), sums[row]);
+        }
     }
 }
 
@@ -156,18 +160,22 @@ unsafe fn update<S: Simd, const N: usize>(
 ) -> usize {
     // SAFETY: the caller's promise.
     unsafe {
-        let input = input.add(column).cast::<[S::f32s; N]>();
-        let x = input.read();
+        let mut x = [simd.splat_f32s(0.0); N];
+        for (i, x) in x.iter_mut().enumerate() {
+            *x = load::<S>(input, column + i);
+        }
         let mut moved = x;
-        for (row, &gain) in rows.iter().zip(gains) {
-            let (row, gain) = (row.add(column), simd.splat_f32s(gain));
+        for (&row, &gain) in rows.iter().zip(gains) {
+            let gain = simd.splat_f32s(gain);
             for i in 0..N {
-                let old = row.add(i).read();
+                let old = load::<S>(row, column + i);
                 moved[i] = simd.mul_add_e_f32s(gain, old, moved[i]);
-                row.add(i).write(simd.mul_add_e_f32s(gain, x[i], old));
+                store::<S>(row, column + i, simd.mul_add_e_f32s(gain, x[i], old));
             }
         }
-        input.write(moved);
+        for (i, moved) in moved.into_iter().enumerate() {
+            store::<S>(input, column + i, moved);
+        }
     }
     N
 }

@@ -32,7 +32,7 @@ impl<'a> View<'a> {
 
 /// `out = factor * left * right`, row after row.
 pub fn multiply(out: &mut [f32], left: View<'_>, right: View<'_>, factor: f32) {
-    assert!(left.columns == right.rows && out.len() == left.rows * right.columns);
+    assert!(left.columns == right.rows && Some(out.len()) == left.rows.checked_mul(right.columns));
     if out.is_empty() || left.columns == 0 {
         return out.fill(0.0);
     }

@@ -6,13 +6,13 @@ use pulp::{Simd, WithSimd};
 
 use crate::Matrix;
 use crate::isa::{dispatch, prefetch};
+use crate::relaxed::{load, store};
 
 /// A matrix that every thread reads and updates without locks.
 ///
-/// This is the project's one deliberate data race. Two threads that update a row at once may lose a part of one
-/// update, which stochastic gradient descent tolerates. The race is contained: the matrix is borrowed exclusively,
-/// its rows are reached through raw pointers alone, so no `&` or `&mut` to them exists meanwhile, and the racing values
-/// are plain floats that decide no address and no length. With one thread there is no race.
+/// Two threads that update a row at once may lose a part of one update, which stochastic gradient descent tolerates.
+/// That is no data race: the matrix is borrowed exclusively, no `&` or `&mut` to a row exists meanwhile, and every
+/// access to a row is a relaxed atomic one.
 #[derive(Debug)]
 pub struct SharedMatrix<'a> {
     start: *mut f32,
@@ -103,7 +103,7 @@ pub fn sum_rows(out: &mut [f32], rows: &[SharedRow<'_>], weight: f32) {
                 let row = row.vectors::<S>(out.len());
                 for (i, sum) in out.iter_mut().enumerate() {
                     // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
-                    *sum = simd.mul_add_e_f32s(weight, unsafe { row.add(i).read() }, *sum);
+                    *sum = simd.mul_add_e_f32s(weight, unsafe { load::<S>(row, i) }, *sum);
                 }
             }
         }
@@ -123,7 +123,7 @@ pub fn add_to_rows(rows: &[SharedRow<'_>], step: &[f32], weight: f32) {
                 let row = row.vectors::<S>(step.len());
                 for (i, &step) in step.iter().enumerate() {
                     // SAFETY: `vectors` checked the row's length, and rows start on cache lines.
-                    unsafe { row.add(i).write(simd.mul_add_e_f32s(weight, step, row.add(i).read())) };
+                    unsafe { store::<S>(row, i, simd.mul_add_e_f32s(weight, step, load::<S>(row, i))) };
                 }
             }
         }

@@ -19,4 +19,11 @@ mod native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The module has its own copy of Rust's runtime, so this hook sees no other module's panics.
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        std::panic::set_hook(session2vec_logs::ignoring_caught_panics(std::panic::take_hook()));
+        Ok(())
+    }
 }

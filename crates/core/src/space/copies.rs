@@ -1,6 +1,7 @@
 //! A model as bytes, and at another path.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::Space;
@@ -9,11 +10,29 @@ use crate::store::WholeFile;
 use crate::{Error, Result};
 
 impl Space {
+    /// Maps a private copy, in `TMPDIR`, of the model at `path`, so that writing over the original does no harm.
+    pub fn open_copy(path: &Path) -> Result<Self> {
+        let open =
+            || if path.metadata()?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) };
+        let original = open().map_err(|cause| Error::file("read", path, cause))?;
+        Space::written(path, |mut copy| {
+            let action = format!("copy {} to {} (TMPDIR moves it)", path.display(), std::env::temp_dir().display());
+            io::copy(&mut &original, &mut copy).map(drop).map_err(|cause| Error::System { action, cause })
+        })
+    }
+
     /// The model whose file has these bytes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut file = tempfile::tempfile().map_err(Error::scratch)?;
-        file.write_all(bytes).map_err(Error::scratch)?;
-        Space::map(&file, Path::new("the model"))
+        Space::written(Path::new("the model"), |mut file| file.write_all(bytes).map_err(Error::scratch))
+    }
+
+    /// The model that `write` puts in a nameless file. `path` is what errors call it.
+    #[expect(unsafe_code)]
+    pub(crate) fn written(path: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<Self> {
+        let file = tempfile::tempfile().map_err(Error::scratch)?;
+        write(&file)?;
+        // SAFETY: the file has no name, no caller keeps a handle to it, and this one is closed now.
+        unsafe { Space::map(&file, path) }
     }
 
     /// The bytes of its file.

@@ -135,8 +135,7 @@ pub(crate) struct ModelFile {
 
 impl ModelFile {
     /// `path` is what errors call the file.
-    pub fn map(file: &File, path: &Path) -> Result<Self> {
-        let bytes = MappedFile::new(file).map_err(|cause| Error::file("read", path, cause))?;
+    pub fn new(bytes: MappedFile, path: &Path) -> Result<Self> {
         let mut model = ModelFile { bytes, path: path.into(), sections: BTreeMap::new() };
         let Some(&version) = model.bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk) else {
             return Err(model.bad("this is not a session2vec model; `session2vec train` makes one".into()));

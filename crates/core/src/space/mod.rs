@@ -13,6 +13,8 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
+use session2vec_kernels::MappedFile;
+
 pub(crate) use copies::claim_output;
 pub use file::FORMAT_VERSION;
 pub(crate) use file::{FileWriter, ModelFile};
@@ -36,16 +38,30 @@ pub struct Space {
 
 impl Space {
     /// Maps the model at `path`.
+    ///
+    /// **The file must not be written over or shortened while the `Space` lives.** No program can prevent that, and
+    /// the behaviour is then undefined: wrong answers, or the end of the process by `SIGBUS`. Removing the file is
+    /// fine, and so is renaming another over it, which is how this library saves. Where a tool such as `cp` may write
+    /// to `path`, use [`Space::open_copy`], which asks for no such promise.
+    #[expect(unsafe_code)]
     pub fn open(path: &Path) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::file("read", path, std::io::ErrorKind::IsADirectory.into()));
         }
-        Space::map(&File::open(path).map_err(|cause| Error::file("read", path, cause))?, path)
+        let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
+        // SAFETY: this library never changes a saved model in place. For other writers it rests on the rule above.
+        unsafe { Space::map(&file, path) }
     }
 
-    /// Maps a model that is open already, and that nothing will change. `path` is what errors call it.
-    pub fn map(file: &File, path: &Path) -> Result<Self> {
-        let file = ModelFile::map(file, path)?;
+    /// Maps a model that is open already. `path` is what errors call it.
+    ///
+    /// # Safety
+    /// Nothing, in this process or another, may write to the file or shorten it while the `Space` lives.
+    #[expect(unsafe_code)]
+    pub unsafe fn map(file: &File, path: &Path) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let bytes = unsafe { MappedFile::new(file) }.map_err(|cause| Error::file("read", path, cause))?;
+        let file = ModelFile::new(bytes, path)?;
         Ok(Space { info: file.json(section::INFO)?, file, memo: Memo::default(), indexes: ByKind::default() })
     }
 

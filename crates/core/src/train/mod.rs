@@ -120,15 +120,18 @@ fn commit(whole: WholeFile, checkpoints: Checkpoints, job: Job<'_>) -> Result<()
 }
 
 /// The model in `file`, with the classifier that `train` makes of it added.
+#[expect(unsafe_code)]
 fn with_classifier(
     file: &File,
     path: &Path,
     train: impl FnOnce(&Space) -> Result<Option<Classifier>>,
 ) -> Result<Space> {
-    let space = Space::map(file, path)?;
+    // SAFETY: the file is this run's own, and its only later writer, `resume`, ends the map first.
+    let map = || unsafe { Space::map(file, path) };
+    let space = map()?;
     let Some(classifier) = train(&space)? else { return Ok(space) };
     classifier.save(FileWriter::resume(space.file, file, path)?)?;
-    Space::map(file, path)
+    map()
 }
 
 /// Calls `each` with the log's sessions as training sees them once they are cut where the topic changes.

@@ -86,7 +86,7 @@ pub fn update(
             with_classifier(file, output, |space| Classifier::update(space, &old, &new, job))?
         } else {
             (&mut &*file).write_all(old.file.bytes()).map_err(|cause| Error::file("write", output, cause))?;
-            Space::map(file, output)?
+            with_classifier(file, output, |_| Ok(None))?
         };
         let mut update = Update {
             changed,

@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::Display;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 
 use crate::error::excerpt;
 
@@ -11,17 +10,22 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
+type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
+
+/// A panic hook that does what `report` does, except for the panics that reading a damaged file turns into errors.
+///
+/// The hook belongs to the program, so this crate installs none. Without this one such a panic is printed, and
+/// the error is returned all the same.
+pub fn ignoring_caught_panics(report: Hook) -> Hook {
+    Box::new(move |panic| {
+        if !IS_GUARDED.get() {
+            report(panic);
+        }
+    })
+}
+
 /// What `read` gives, or its error or panic as a short text.
 pub(super) fn guarded<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    static QUIET_HOOK: Once = Once::new();
-    QUIET_HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                report(panic);
-            }
-        }));
-    });
     IS_GUARDED.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(read));
     IS_GUARDED.set(false);

@@ -4,7 +4,7 @@ pub(crate) mod columns;
 pub(crate) mod delimited;
 pub(crate) mod fields;
 mod grid;
-mod guard;
+pub(crate) mod guard;
 mod header;
 pub(crate) mod json;
 pub(crate) mod names;

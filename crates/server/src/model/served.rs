@@ -1,12 +1,10 @@
 //! One model, loaded for serving.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use session2vec_core::{Error, Kind, Result, Space};
+use session2vec_core::{Kind, Result, Space};
 use session2vec_eval::Point;
 
 use crate::index::{self, Tuning};
@@ -27,7 +25,7 @@ pub struct Served {
 impl Served {
     /// Maps a private copy of the file, so that writing over the original does no harm, and verifies every byte.
     pub fn load(path: &Path, exact: bool) -> Result<Self> {
-        let space = Space::map(&private_copy(path)?, path)?;
+        let space = Space::open_copy(path)?;
         space.verify()?;
         space.prepare()?;
         Ok(Served {
@@ -43,13 +41,4 @@ impl Served {
     pub fn awaits_index(&self) -> bool {
         !self.large.is_empty() && self.indexed.get().is_none()
     }
-}
-
-/// A nameless file with the same bytes.
-fn private_copy(path: &Path) -> Result<File> {
-    let open = || if path.metadata()?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) };
-    let original = open().map_err(|cause| Error::System { action: format!("read {}", path.display()), cause })?;
-    let copied = tempfile::tempfile().and_then(|mut copy| io::copy(&mut &original, &mut copy).map(|_| copy));
-    let action = || format!("copy {} to {} (TMPDIR moves it)", path.display(), std::env::temp_dir().display());
-    copied.map_err(|cause| Error::System { action: action(), cause })
 }

@@ -16,7 +16,7 @@ use crate::job::Job;
 use crate::rank::{Candidates, Mix, Mixes, Ranker, Signal};
 use crate::space::FileWriter;
 use crate::space::scan::nearest;
-use crate::{Boostable, Error, HeldBack, Kind, Result, Settings, Space, Split, Variant, rank_with_boosts};
+use crate::{Boostable, HeldBack, Kind, Result, Settings, Space, Split, Variant, rank_with_boosts};
 
 /// The epochs after which the trial run is tested.
 const STOPS: [f64; 4] = [2.0, 5.0, 12.0, 30.0];
@@ -109,10 +109,10 @@ impl Stop {
         holdout: &Holdout,
         settings: &Settings,
     ) -> Result<Self> {
-        let (file, folder) = (tempfile::tempfile().map_err(Error::scratch)?, std::env::temp_dir());
-        material.save_for_trial(FileWriter::new(&file, &folder)?, table, settings)?;
-        let mut stop =
-            Stop { epochs, space: Space::map(&file, &folder)?, cases: BTreeMap::new(), scores: BTreeMap::new() };
+        let folder = std::env::temp_dir();
+        let space =
+            Space::written(&folder, |file| material.save_for_trial(FileWriter::new(file, &folder)?, table, settings))?;
+        let mut stop = Stop { epochs, space, cases: BTreeMap::new(), scores: BTreeMap::new() };
         for (&kind, held) in &holdout.cases {
             let cases = cases(corpus, &stop.space, kind, held)?;
             if !cases.is_empty() {
