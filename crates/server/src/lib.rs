@@ -3,6 +3,8 @@
 //! One thread watches the model's file and builds indexes, a few move bytes, and one for each core works out answers.
 
 mod access;
+mod allowance;
+mod clients;
 mod connections;
 mod index;
 mod limits;
@@ -67,7 +69,7 @@ impl Server {
             .enable_all()
             .build()
             .map_err(failed("start the server's threads"))?;
-        let bind = async { TcpListener::bind(options.listen).await.and_then(|bound| Ok((bound.local_addr()?, bound))) };
+        let bind = async { connections::listen(options.listen).and_then(|bound| Ok((bound.local_addr()?, bound))) };
         let (address, listener) = runtime.block_on(bind).map_err(failed(&format!("listen on {}", options.listen)))?;
         let watcher = Watcher::open(options.model, options.exact, options.log)?;
         let shared = Arc::new(Shared::new(watcher.current(), access, options.log));

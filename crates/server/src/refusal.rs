@@ -24,6 +24,10 @@ impl Refusal {
         Refusal::new(StatusCode::BAD_REQUEST, "invalid_request", message)
     }
 
+    pub fn busy(message: impl Into<String>) -> Self {
+        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "busy", message)
+    }
+
     pub fn fault(message: impl Into<String>) -> Self {
         Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", message)
     }

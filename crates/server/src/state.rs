@@ -8,7 +8,8 @@ use tokio::time::timeout;
 
 use crate::Log;
 use crate::access::Access;
-use crate::limits::{QUEUE, REQUEST_TIME};
+use crate::allowance::Allowance;
+use crate::limits::{ALL_ANSWERS_BYTES, ALL_BODIES_BYTES, QUEUE, REQUEST_TIME};
 use crate::metrics::Metrics;
 use crate::model::{Current, Served};
 use crate::refusal::Refusal;
@@ -18,12 +19,16 @@ pub struct Shared {
     pub access: Access,
     pub metrics: Metrics,
     pub log: Log,
+    pub bodies: Allowance,
+    pub answers: Allowance,
     queue: Queue,
 }
 
 impl Shared {
     pub fn new(model: Arc<Current>, access: Access, log: Log) -> Self {
-        Shared { model, access, metrics: Metrics::new(), log, queue: Queue::new(QUEUE) }
+        let bodies = Allowance::new(ALL_BODIES_BYTES, "too many large requests are waiting");
+        let answers = Allowance::new(ALL_ANSWERS_BYTES, "too many large answers are waiting to be read");
+        Shared { model, access, metrics: Metrics::new(), log, bodies, answers, queue: Queue::new(QUEUE) }
     }
 
     /// Runs `work` on the model of this moment, which lives until it ends.
@@ -53,8 +58,7 @@ impl Queue {
         time: std::time::Duration,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let busy = |code, message| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, code, message);
-        let place = self.0.clone().try_acquire_owned().map_err(|_| busy("busy", "too many requests are waiting"))?;
+        let place = self.0.clone().try_acquire_owned().map_err(|_| Refusal::busy("too many requests are waiting"))?;
         let (sender, receiver) = oneshot::channel();
         tokio::task::spawn_blocking(move || {
             // Work that nobody waits for any more is not begun.
@@ -62,7 +66,8 @@ impl Queue {
             drop(place);
             answer.map(|answer| sender.send(answer).is_ok())
         });
-        let answer = timeout(time, receiver).await.map_err(|_| busy("timeout", "the answer took too long"))?;
+        let late = |_| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "timeout", "the answer took too long");
+        let answer = timeout(time, receiver).await.map_err(late)?;
         answer.map_err(|_| Refusal::fault("the server met a fault of its own"))
     }
 }

@@ -61,12 +61,12 @@ pub async fn models(State(shared): App) -> Reply {
     Ok(Json(json!({"object": "list", "data": data})).into_response())
 }
 
-pub async fn create(State(shared): App, Body(mut request): Body<Request>) -> Reply {
-    let texts = texts(request.input.take())?;
-    shared.answer(move |served| Ok(Json(embed(served, &texts, request)?).into_response())).await
+pub async fn create(State(shared): App, body: Body) -> Reply {
+    shared.answer(move |served| Ok(Json(embed(served, body.parse()?)?).into_response())).await
 }
 
-fn embed(served: &Served, texts: &[String], request: Request) -> Result<Embeddings, Refusal> {
+fn embed(served: &Served, mut request: Request) -> Result<Embeddings, Refusal> {
+    let texts = texts(request.input.take())?;
     let (model, kind) = named(served, request.model.as_deref())?;
     let dim = served.space.info().dim;
     if request.dimensions.is_some_and(|asked| asked != dim) {

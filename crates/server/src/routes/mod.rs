@@ -13,13 +13,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
+use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 
-use crate::limits::BODY_BYTES;
 use crate::refusal::Refusal;
 use crate::state::Shared;
 
@@ -54,7 +53,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
             "wrong_method",
             "this route takes another method; see the Allow header",
         ))
-        .layer((from_fn_with_state(shared.clone(), around), DefaultBodyLimit::max(BODY_BYTES)))
+        .layer(from_fn_with_state(shared.clone(), around))
         .with_state(shared)
 }
 
@@ -62,7 +61,7 @@ async fn around(State(shared): App, request: Request, next: Next) -> Response {
     let (started, matched) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
     let route = matched.as_ref().map_or("other", MatchedPath::as_str);
     let mut response = match shared.access.check(request.headers(), route == "/healthz" || files::has(route)) {
-        Ok(()) => next.run(request).await,
+        Ok(()) => shared.answers.hold(next.run(request).await).await.into_response(),
         Err(refusal) => refusal.into_response(),
     };
     response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));

@@ -43,7 +43,11 @@ struct Place {
 /// The most `rank_fields`.
 const FIELDS: usize = 16;
 
-pub async fn rerank(State(shared): App, Body(mut request): Body<Request>) -> Reply {
+pub async fn rerank(State(shared): App, body: Body) -> Reply {
+    shared.answer(move |served| Ok(Json(rank(&served.space, body.parse()?)?).into_response())).await
+}
+
+fn rank(space: &Space, mut request: Request) -> Result<Reranked, Refusal> {
     at_most(request.query.len(), QUERY_BYTES, "bytes of query")?;
     at_most(request.documents.len(), BATCH, "documents")?;
     at_most(request.rank_fields.as_ref().map_or(0, Vec::len), FIELDS, "rank_fields")?;
@@ -52,14 +56,10 @@ pub async fn rerank(State(shared): App, Body(mut request): Body<Request>) -> Rep
     }
     let [after, clicked] = [request.after.take(), request.clicked.take()].map(Option::unwrap_or_default);
     let context = checked(Context { after, clicked, user: request.user.take() })?;
-    shared.answer(move |served| Ok(Json(rank(&served.space, &request, &context)?).into_response())).await
-}
-
-fn rank(space: &Space, request: &Request, context: &Context) -> Result<Reranked, Refusal> {
     let fields = request.rank_fields.clone().unwrap_or_else(|| vec!["title".into(), "text".into()]);
     let read = request.documents.iter().map(|document| read(document, &fields)).collect::<Result<Vec<_>, _>>()?;
     let documents: Vec<_> = read.iter().map(|(id, text)| Document { id: id.as_deref(), text }).collect();
-    let mut scores: Vec<_> = space.rerank(&request.query, &documents, context)?.into_iter().enumerate().collect();
+    let mut scores: Vec<_> = space.rerank(&request.query, &documents, &context)?.into_iter().enumerate().collect();
     // The sort is stable, so where the model has nothing to say the caller's order stands.
     scores.sort_by(|a, b| b.1.total_cmp(&a.1));
     let place = |(index, relevance_score): (usize, f32)| {
