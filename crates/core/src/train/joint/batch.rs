@@ -137,7 +137,7 @@ impl Batches {
         let pairs = (0..shape.examples).map(|_| task.draw(material, rng)).collect::<Result<Vec<_>>>()?;
         let kept_share = if task.style == Style::Excerpt { EXCERPT_SHARE } else { LINKED_SHARE };
         for &(from, to) in &pairs {
-            let tokens = &encoder.lexicon.texts[from];
+            let tokens = encoder.lexicon.leading(from);
             let sure = rng.usize(..tokens.len().max(1));
             let kept = tokens.iter().enumerate().filter(|&(at, _)| at == sure || rng.f32() < kept_share);
             encoder.bag(kept.map(|(_, &token)| token), &mut parts);
@@ -167,7 +167,7 @@ impl Batches {
         let Batches { tasks, shape, rng, units, .. } = self;
         let (mut batch, mut parts) = (Batch::default(), Vec::new());
         let mut split = |_| {
-            let mut tokens = encoder.lexicon.texts[tasks[turn].draw(material, rng)?.0].to_vec();
+            let mut tokens = encoder.lexicon.leading(tasks[turn].draw(material, rng)?.0).to_vec();
             rng.shuffle(&mut tokens);
             let rest = tokens.split_off(rng.usize(1..=tokens.len().div_ceil(3)));
             Ok((tokens, rest))

@@ -22,8 +22,10 @@ const GRAM_WEIGHT: f32 = 0.4;
 const PAIR_WEIGHT: f32 = 0.7;
 /// Beside a document's text, the weight of its site.
 const SITE_WEIGHT: f32 = 0.3;
+/// A query needs a vector to be answered, so trailing tokens with no n-gram share one row, too faint to sway others.
+const SHARED_WEIGHT: f32 = 0.01;
 
-/// The layout of the table: tokens' rows, n-grams' rows, and then documents' and sites' own rows.
+/// The layout of the table: tokens' rows, n-grams' rows, any shared row, and then documents' and sites' own rows.
 #[derive(Debug)]
 pub(crate) struct Encoder {
     pub lexicon: Lexicon,
@@ -46,11 +48,17 @@ impl Encoder {
         let weight = |texts: u32| lexicon.rarity(texts).sqrt();
         let gram_weights: Vec<f32> = lexicon.gram_texts.iter().map(|&texts| GRAM_WEIGHT * weight(texts)).collect();
         let public = lexicon.tokens.len() as u32;
-        let has_row =
-            |token: u32| lexicon.token_texts[token as usize] >= min_count || lexicon.grams_of[token].is_empty();
+        let is_leading = |token: u32| !lexicon.is_trailing[token as usize];
+        let has_row = |token: u32| {
+            is_leading(token)
+                && (lexicon.token_texts[token as usize] >= min_count || lexicon.grams_of[token].is_empty())
+        };
         let first_gram = (0..public).filter(|&token| has_row(token)).count() as u32;
         let (mut units, mut next_row) = (Ragged::default(), 0);
-        let mut too_rare = BTreeMap::from([(Kind::Term, (public - first_gram) as usize)]);
+        let rare_tokens = (0..public).filter(|&token| is_leading(token) && !has_row(token)).count();
+        let mut too_rare = BTreeMap::from([(Kind::Term, rare_tokens)]);
+        let shared_row = first_gram + lexicon.grams.len() as u32;
+        let mut rows = shared_row as usize;
         for (token, (grams, &texts)) in (0..).zip(lexicon.grams_of.iter().zip(&lexicon.token_texts)) {
             if token < public && has_row(token) {
                 let text = &lexicon.tokens[token];
@@ -59,11 +67,14 @@ impl Encoder {
                 next_row += 1;
             }
             grams.iter().for_each(|&gram| units.add((first_gram + gram, gram_weights[gram as usize])));
+            if units.open().is_empty() {
+                units.add((shared_row, SHARED_WEIGHT));
+                rows = shared_row as usize + 1;
+            }
             units.close();
         }
         let energies = units.iter().map(|parts| parts.iter().map(|(_, weight)| weight * weight).sum()).collect();
 
-        let mut rows = first_gram as usize + lexicon.grams.len();
         let mut own_unit = |is_wanted: bool| {
             if is_wanted {
                 units.push(&[(rows as u32, 1.0)]);
@@ -86,10 +97,11 @@ impl Encoder {
 
     /// How many rows there are whatever the least count is, and the count behind each of the others.
     pub fn rows<'a>(lexicon: &'a Lexicon, corpus: &'a Corpus) -> (usize, impl Iterator<Item = u64> + Clone + 'a) {
-        let spelt = lexicon.tokens.ids().filter(|&token| !lexicon.grams_of[token].is_empty());
+        let leading = lexicon.tokens.ids().filter(|&token| !lexicon.is_trailing[token as usize]);
+        let spelt = leading.clone().filter(|&token| !lexicon.grams_of[token].is_empty());
         let bare =
             corpus.docs.keys.ids().filter(|&doc| lexicon.texts[Elements::of(corpus).number(Kind::Doc, doc)].is_empty());
-        let sure = lexicon.tokens.len() - spelt.clone().count() + lexicon.grams.len() + corpus.sites.len();
+        let sure = leading.count() - spelt.clone().count() + lexicon.grams.len() + corpus.sites.len();
         let texts = spelt.map(|token| lexicon.token_texts[token as usize].into());
         (sure, texts.chain(bare.map(|doc| corpus.docs.counts[doc as usize])))
     }
@@ -141,7 +153,7 @@ impl Encoder {
 
     /// Appends all the parts of a node.
     pub fn parts(&self, node: u32, out: &mut Vec<(u32, f32)>) {
-        self.bag(self.lexicon.texts[node].iter().copied(), out);
+        self.bag(self.lexicon.leading(node).iter().copied(), out);
         self.own_parts(node, out);
     }
 

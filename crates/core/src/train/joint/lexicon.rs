@@ -11,6 +11,8 @@ use crate::store::{Dictionary, NONE, Ragged, some};
 /// `--text` is learnt from in passages of at most this many words, and from this many words in all.
 const PASSAGE_WORDS: usize = 16;
 const PROSE_WORDS: u64 = 20_000_000;
+/// A text's vector is made of this many of its first tokens. The others are still matched as words.
+const LEADING_TOKENS: usize = 512;
 
 /// Tokens that the model may hold have the lowest ids, in the order of their text, and only they give n-grams.
 /// The others exist in training alone, as the known n-grams in them, just as an unknown word does later.
@@ -24,6 +26,9 @@ pub(crate) struct Lexicon {
     pub grams_of: Ragged<u32>,
     /// The tokens of each query, document and site, in the order of `Elements`, and then of each passage.
     pub texts: Ragged<u32>,
+    /// Whether each token is only ever past the leading tokens of a text. Training never meets such a token, so it
+    /// gets no row and gives no n-grams, which would cost some KiB for each word of a long description.
+    pub is_trailing: Vec<bool>,
     /// The tokens of each term.
     pub of_term: Ragged<u32>,
     /// How many texts have each token, and each n-gram.
@@ -95,6 +100,7 @@ impl Lexicon {
             + self.grams_of.bytes()
             + self.texts.bytes()
             + self.of_term.bytes()
+            + self.is_trailing.len()
             + counts
     }
 
@@ -125,6 +131,12 @@ impl Lexicon {
                 self.gram_texts[gram] = (self.gram_texts[gram] + count).min(self.all_texts as u32);
             }
         }
+    }
+
+    /// The tokens that the vector of a text is made of.
+    pub fn leading(&self, text: u32) -> &[u32] {
+        let tokens = &self.texts[text];
+        &tokens[..tokens.len().min(LEADING_TOKENS)]
     }
 
     /// The inverse document frequency of something that this many texts have.
@@ -181,15 +193,19 @@ impl Cutter {
 
     fn into_lexicon(self, mut texts: Ragged<u32>, mut of_term: Ragged<u32>) -> Lexicon {
         let mut order = self.tokens.sorted(|token| self.is_public[token as usize]);
+        let trails = trailing(&texts, self.tokens.len());
         let (mut tokens, mut unsorted, mut grams) = <(Dictionary, Dictionary, Dictionary)>::default();
         for &token in &order {
             tokens.intern(&self.tokens[token]);
-            character_grams(&self.tokens[token], |gram| _ = unsorted.intern(gram));
+            if !trails[token as usize] {
+                character_grams(&self.tokens[token], |gram| _ = unsorted.intern(gram));
+            }
         }
         unsorted.sorted(|_| true).into_iter().for_each(|gram| _ = grams.intern(&unsorted[gram]));
         order.extend(self.tokens.ids().filter(|&token| !self.is_public[token as usize]));
 
         let (mut grams_of, mut new_ids) = (Ragged::default(), vec![NONE; order.len()]);
+        let mut is_trailing = Vec::new();
         for token in order {
             character_grams(&self.tokens[token], |gram| {
                 grams.find(gram).into_iter().for_each(|gram| grams_of.add(gram))
@@ -198,11 +214,20 @@ impl Cutter {
             if self.is_public[token as usize] || !grams_of.open().is_empty() {
                 new_ids[token as usize] = grams_of.len() as u32;
                 grams_of.close();
+                is_trailing.push(trails[token as usize]);
             }
         }
         [&mut texts, &mut of_term]
             .into_iter()
             .for_each(|lists| lists.retain_map(|token| some(new_ids[token as usize])));
-        Lexicon { tokens, grams, grams_of, of_term, texts, ..Lexicon::default() }
+        Lexicon { tokens, grams, grams_of, of_term, texts, is_trailing, ..Lexicon::default() }
     }
+}
+
+/// For each of `count` tokens, whether some text has it and none has it among its leading tokens.
+fn trailing(texts: &Ragged<u32>, count: usize) -> Vec<bool> {
+    let mut trails = vec![false; count];
+    texts.iter().flat_map(|text| text.iter().skip(LEADING_TOKENS)).for_each(|&token| trails[token as usize] = true);
+    texts.iter().flat_map(|text| text.iter().take(LEADING_TOKENS)).for_each(|&token| trails[token as usize] = false);
+    trails
 }

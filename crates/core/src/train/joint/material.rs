@@ -6,13 +6,14 @@ use super::earlier::Earlier;
 use super::encoder::Encoder;
 use super::evidence::{Evidence, Recency};
 use super::lexicon::{Lexicon, Recalled};
+use super::run::MOST_TEXTS;
 use crate::corpus::{Corpus, Terms};
 use crate::job::Job;
 use crate::{Error, Info, Result};
 
 /// A space of more queries and documents than this gets shorter vectors, which halves the time and the file.
 const LARGE_SPACE: usize = 200_000;
-/// A batch's texts, units and gradients come to fewer rows than this.
+/// A batch's texts, units and gradients come to fewer rows than this, unless the texts are long.
 const BATCH_ROWS: usize = 20_000;
 /// Beside the table: for each node its own units, chances, strengths and place, and for each pair of a bucket its deck.
 const NODE_BYTES: usize = 56;
@@ -99,7 +100,7 @@ impl<'a> Material<'a> {
         job.holding(super::index::most_bytes(corpus, &lexicon, &evidence))?;
         let row = padded(design.dim) * size_of::<f32>() + 2 * size_of::<u32>();
         let (sure_rows, counts) = Encoder::rows(&lexicon, corpus);
-        let room = job.holding(row * (sure_rows + BATCH_ROWS.min(4 * lexicon.grams_of.len())))?.budget;
+        let room = job.holding(row * (sure_rows + batch_rows(&lexicon)))?.budget;
         let min_count = room.min_count(design.min_count, counts.map(|count| (count, row)))?;
         let encoder = Encoder::new(lexicon, corpus, min_count);
         Ok((Material { corpus, terms, design, evidence, encoder, taught }, job))
@@ -125,4 +126,11 @@ impl<'a> Material<'a> {
         let cut_to_fit = min_count > self.design.min_count;
         Info { dim, min_count, cut_to_fit, too_rare: too_rare.clone(), learning_rate: rate, ..Info::default() }
     }
+}
+
+/// The rows that a step works in. It has one for each distinct token of its batch.
+fn batch_rows(lexicon: &Lexicon) -> usize {
+    let longest = (0..lexicon.texts.len() as u32).map(|text| lexicon.leading(text).len()).max().unwrap_or(0);
+    let distinct = lexicon.is_trailing.iter().filter(|&&is_trailing| !is_trailing).count();
+    BATCH_ROWS.min(4 * distinct).max(distinct.min(MOST_TEXTS * longest))
 }

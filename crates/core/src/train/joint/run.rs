@@ -14,6 +14,8 @@ use crate::{Event, Result};
 /// The examples in a batch, and the rivals drawn at random for it.
 const MOST_EXAMPLES: usize = 512;
 const RIVALS: usize = 128;
+/// Each example is two texts.
+pub(super) const MOST_TEXTS: usize = 2 * MOST_EXAMPLES + RIVALS;
 /// A tiny log's examples are repeated up to this many an epoch.
 const SMALLEST_EPOCH: f64 = 1024.0;
 
