@@ -7,7 +7,9 @@ import subprocess
 import time
 
 import pytest
-from conftest import BINARY
+from conftest import BINARY, ROOT
+
+import session2vec
 
 INPUTS = {"log.csv", "catalog.csv", "joint.s2v"}
 ENDLESS = "train log.csv --catalog catalog.csv -o joint.s2v --dim 16 --epochs 100000"
@@ -110,3 +112,26 @@ def test_a_disk_that_fills_at_any_stage_is_an_error_and_keeps_the_old_model(shop
     said = run.stderr.read()
     assert run.wait() == 1 and "error: cannot " in said and "too large" in said, said
     assert (names(shop), model(shop)) == (INPUTS | {"day.csv"}, old)
+
+
+def test_a_file_that_makes_its_reader_panic_is_a_plain_error(tmp_path, capfd):
+    sound = (ROOT / "crates/logs/tests/reading/fixtures/log-snappy.parquet").read_bytes()
+    path = tmp_path / "log.parquet"
+    for at in range(4, len(sound)):
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 0x55]) + sound[at + 1 :])
+        said = subprocess.run([BINARY, "sessions", path], capture_output=True, encoding="utf-8").stderr
+        assert "panicked" not in said
+        if "it is damaged, or has a column" in said:
+            break
+    with pytest.raises(session2vec.DataError, match="it is damaged, or has a column"):
+        session2vec.train(path)
+    assert "panicked" not in capfd.readouterr().err
+
+
+def test_python_refuses_a_text_over_the_limit(shop):
+    space = session2vec.load(shop.folder / "joint.s2v")
+    longest = "tent ".ljust(256 << 10, "y")
+    assert space.search(longest)
+    for ask in (space.search, space.similar, space.complete, space.embed, lambda text: space.search("a", after=[text])):
+        with pytest.raises(session2vec.UsageError, match="limit of 256 KiB"):
+            ask(longest + "y")

@@ -4,7 +4,10 @@ import random
 import re
 import subprocess
 import sys
+import zipfile
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from conftest import BINARY, Shop
 
@@ -86,3 +89,90 @@ def test_what_cannot_fit_is_refused_before_training_with_an_estimate_that_does(s
 def test_a_size_needs_its_unit(shop):
     code, _, said = train(shop, "tail.csv --memory 8")
     assert code == 2 and "8GiB" in said
+
+
+@pytest.mark.parametrize("spell", [str, lambda n: f"{n * 7919:09}".translate(LETTERS)], ids=["numbers", "words"])
+def test_a_long_title_costs_little_and_its_last_word_is_found(shop, spell):
+    def peak_with(title):
+        shop.write("one.csv", ["doc,title", *(f"D{n},common {spell(n)}" for n in range(50)), f"LONG,{title}"])
+        code, peak, said = train(shop, "--catalog one.csv --epochs 1")
+        assert code == 0, said
+        return peak
+
+    words = [spell(n) for n in range(100_000, 125_000)]
+    usual = peak_with("short")
+    assert peak_with(" ".join(words)) < usual + 35 * MIB
+    assert shop.json(f"search m.s2v {words[-1]}")["results"][0]["key"] == "LONG"
+    shop.write("more.csv", ["doc,title", "NEW,common novelty"])
+    shop.run("update m.s2v --catalog more.csv")
+    assert shop.json(f"search m.s2v {words[-1]}")["results"][0]["key"] == "LONG"
+
+
+def write_workbook(path, strings, cells='<c t="s"><v>2</v></c>'):
+    """A log of one search, whose shared strings go on with `strings`."""
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+    def link(to, target):
+        return f'<Relationships><Relationship Id="r1" Type="{kind}/{to}" Target="{target}"/></Relationships>'
+
+    shared = "".join(f"<si><t>{text}</t></si>" for text in ["query", "doc", "hat", *strings])
+    rows = f'<row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row><row r="2">{cells}</row>'
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as book:
+        book.writestr("_rels/.rels", link("officeDocument", "xl/workbook.xml"))
+        book.writestr("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml"))
+        sheets = '<sheets><sheet name="log" sheetId="1" r:id="r1"/></sheets>'
+        book.writestr("xl/workbook.xml", f'<workbook xmlns:r="{kind}">{sheets}</workbook>')
+        book.writestr("xl/sharedStrings.xml", f"<sst>{shared}</sst>")
+        book.writestr("xl/worksheets/sheet1.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
+
+
+def assert_refused(shop, name, cause):
+    code, peak, said = train(shop, f"{name} --memory 128MiB")
+    assert code == 1 and peak <= 64 * MIB and name in said and cause in said, (peak / MIB, said)
+
+
+def test_a_workbook_is_held_to_its_limits(shop):
+    path = shop.folder / "log.xlsx"
+    write_workbook(path, map(str, range(400_000)))
+    assert_refused(shop, path.name, "raise --memory")
+    assert "hat" in shop.run("sessions log.xlsx")
+    write_workbook(path, ["x" * MIB] * 70)
+    assert_refused(shop, path.name, "200 times its size")
+    write_workbook(path, ["x" * 5 * MIB])
+    assert_refused(shop, path.name, "a cell is longer than the limit of 4 MiB")
+    write_workbook(path, ["x" * MIB], '<c t="s"><v>3</v></c>' * 1000)
+    assert_refused(shop, path.name, "the row is longer than the limit of 4 MiB")
+
+
+@pytest.mark.parametrize("use_dictionary", [False, True])
+def test_parquet_pages_that_would_not_fit_are_refused(shop, use_dictionary):
+    table = pa.table({"query": ["hat"] * 1000, "note": [f"{n:030000}" for n in range(1000)]})
+    pq.write_table(table, shop.folder / "log.parquet", use_dictionary=use_dictionary, data_page_size=64 * MIB)
+    assert_refused(shop, "log.parquet", "raise --memory")
+    assert "hat" in shop.run("sessions log.parquet")
+
+
+def test_parquet_rows_that_share_a_long_value_are_not_all_held(shop):
+    notes = pa.DictionaryArray.from_arrays([0] * 600, ["x" * MIB])
+    table = pa.table({"user": range(600), "query": ["wool hat"] * 600, "doc": ["H1"] * 600, "note": notes})
+    pq.write_table(table, shop.folder / "log.parquet")
+    code, peak, said = train(shop, "log.parquet --epochs 1 --memory 128MiB")
+    assert code == 0 and peak <= 128 * MIB, (peak / MIB, said)
+
+
+@pytest.mark.parametrize("compression", ["gzip", "brotli"])
+def test_a_parquet_page_larger_than_it_says_is_not_unpacked(shop, compression):
+    path = shop.folder / "log.parquet"
+    pq.write_table(pa.table({"query": ["x" * 100 * MIB]}), path, compression=compression, use_dictionary=False)
+    data = bytearray(path.read_bytes())
+    # The first page's type, and then its size in four bytes, which becomes 1.
+    assert data[4:7] == b"\x15\x00\x15" and data[11] == 0x15
+    data[7:11] = b"\x82\x80\x80\x00"
+    path.write_bytes(data)
+    assert_refused(shop, path.name, "a page's size is damaged")
+
+
+def test_a_long_phrase_is_refused_in_a_few_words(shop):
+    shop.write("phrases.txt", ["wool hat", "x" * 1001])
+    code, _, said = train(shop, "tail.csv --phrases phrases.txt")
+    assert code == 2 and "line 2: it is over the limit of 1000 characters" in said and "xxx" not in said

@@ -6,7 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::ensure;
-use session2vec_core::Context;
+use session2vec_core::{Context, Error};
+use session2vec_logs::limits::TEXT_BYTES;
 use session2vec_logs::{Encoding, ReadOptions, read_lines};
 
 use crate::audit;
@@ -15,8 +16,16 @@ use crate::audit;
 const BATCH: usize = 1024;
 /// How long a batch from a pipe waits for one more.
 const PATIENCE: Duration = Duration::from_millis(1);
-/// The longest line of `--input`.
-const TEXT_BYTES: usize = 256 << 10;
+/// A batch of long texts ends at this size.
+const BATCH_BYTES: usize = 1 << 20;
+/// The lines that are read ahead of the batch being answered.
+const READ_AHEAD: usize = 64;
+
+/// Refuses a text that is too long to ask about.
+pub fn check_text(text: &str) -> Result<&str, Error> {
+    let too_long = || Error::WrongCall(format!("a text is over the limit of {} KiB", TEXT_BYTES >> 10));
+    if text.len() <= TEXT_BYTES { Ok(text) } else { Err(too_long()) }
+}
 
 /// A model, and one text or a file of them to ask it about.
 #[derive(clap::Args)]
@@ -48,9 +57,10 @@ impl Asking {
             answer(&batch.iter().map(String::as_str).collect::<Vec<_>>(), &mut out)?;
             anyhow::Ok(out.flush()?)
         };
+        self.text.as_deref().map(check_text).transpose()?;
         let Some(path) = self.input.clone() else { return flush(self.text.as_slice()) };
         let (options, (send, lines)) =
-            (ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, mpsc::sync_channel(BATCH));
+            (ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, mpsc::sync_channel(READ_AHEAD));
         // Whoever writes to a pipe may be waiting for each answer.
         let patience = if path.is_file() { Duration::MAX } else { PATIENCE };
         let reader = std::thread::spawn(move || {
@@ -66,15 +76,21 @@ impl Asking {
             })
         });
         let mut batch = Vec::new();
+        let mut bytes = 0;
         loop {
             match lines.recv_timeout(if batch.is_empty() { Duration::MAX } else { patience }) {
-                Ok(line) => batch.push(line),
-                Err(RecvTimeoutError::Timeout) => flush(&std::mem::take(&mut batch))?,
+                Ok(line) => {
+                    bytes += line.len();
+                    batch.push(line);
+                    if batch.len() < BATCH && bytes < BATCH_BYTES {
+                        continue;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
-            if batch.len() == BATCH {
-                flush(&std::mem::take(&mut batch))?;
-            }
+            flush(&std::mem::take(&mut batch))?;
+            bytes = 0;
         }
         let read = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         flush(&batch)?;

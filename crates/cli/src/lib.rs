@@ -22,6 +22,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use session2vec_core::{Error, Inputs, Settings};
 
+pub use asking::check_text;
 use commands::{
     analogy, classify, compare, complete, embed, eval, export, info, search, serve, sessions, synonyms, train, update,
 };

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use session2vec_logs::limits::FILE_MEMORY;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::{Error, Result, Settings};
@@ -41,6 +42,11 @@ impl Budget {
     /// What sorting the log may hold before it spills to disk.
     pub fn for_sorting(self) -> usize {
         (self.left() / 4).min(MOST_SORTED_BYTES) as usize
+    }
+
+    /// What reading one file may hold besides. The least comes out of the program's own buffers.
+    pub fn for_one_file(self) -> usize {
+        (self.left() / 4).clamp(16 * MIB, FILE_MEMORY as u64) as usize
     }
 
     /// The budget of a run whose dictionaries take `bytes`.

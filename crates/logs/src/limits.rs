@@ -1,20 +1,30 @@
 //! The stated limits and the thresholds of the cleaning rules.
 
-/// Bytes in one line of a table or access log. A longer line stops the reading.
+/// Bytes in one line of a table or access log, or in one row of a workbook. A longer line stops the reading.
 pub const LINE_BYTES: usize = 4 << 20;
 /// Lines that one quoted cell may span. Past it, the opening quote is taken as text.
 pub const CELL_LINES: usize = 1_000;
 /// Rows at the top of a table among which the header is looked for.
 pub const HEADER_ROWS: usize = 100;
-/// Bytes in one JSON record or XML session. A larger one stops the reading.
+/// Bytes in one JSON record, Parquet row or XML session. A larger one stops the reading.
 pub const RECORD_BYTES: usize = 64 << 20;
 /// Levels of nesting in one JSON record. A deeper one stops the reading.
 pub const JSON_DEPTH: usize = 100;
 /// Characters in a query. The row of a longer one is dropped.
 pub const QUERY_CHARS: usize = 1_000;
-/// Bytes in a document, an id, a site or a collection. The row of a longer one is dropped.
+/// Bytes in a document, an id, a site, a collection or a label. The row of a longer one is dropped.
 pub const FIELD_BYTES: usize = 8 << 10;
-/// Bytes of a title that are kept.
+/// Bytes in a title of a catalogue or judged file, whose row is dropped past it, and in a text that is asked about.
+pub const TEXT_BYTES: usize = 256 << 10;
+/// Bytes in a review file.
+pub const REVIEW_BYTES: u64 = 64 << 20;
+/// How many times its own size a workbook may unpack to. Sheets of real rows come to about ten times.
+pub const WORKBOOK_GROWTH: u64 = 200;
+/// Bytes that any workbook may unpack to.
+pub const SMALL_WORKBOOK_BYTES: u64 = 64 << 20;
+/// The most that [`crate::ReadOptions::file_memory`] is by default, or under any `--memory`.
+pub const FILE_MEMORY: usize = 2 << 30;
+/// Bytes of a log's title that are kept.
 pub const TITLE_BYTES: usize = 8 << 10;
 /// The largest count of an aggregated row.
 pub const COUNT: u32 = 1_000_000_000;

@@ -31,6 +31,8 @@ pub struct ReadOptions {
     pub threads: usize,
     /// Bytes that the sort may hold before it spills to a temporary file.
     pub memory: usize,
+    /// Bytes that one file may need at once: a workbook's strings, a Parquet file's pages, a parsed JSON record.
+    pub file_memory: usize,
 }
 
 impl Default for ReadOptions {
@@ -47,6 +49,7 @@ impl Default for ReadOptions {
             is_share_of_users: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             memory: 512 << 20,
+            file_memory: crate::limits::FILE_MEMORY,
         }
     }
 }

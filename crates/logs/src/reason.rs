@@ -20,7 +20,7 @@ pub enum Reason {
     RoundedId,
     /// A value that must be a number, such as a grade, is not one.
     BadNumber,
-    /// Its query, document or an id is over the limit.
+    /// Its query, document, title or an id is over the limit.
     TooLong,
     /// It is empty, a title, a comment, a total or a repeated header.
     NotData,
@@ -64,7 +64,7 @@ impl Reason {
             Reason::BadCount => "count is not a whole number from 0 to 1,000,000,000",
             Reason::RoundedId => "id rounded by a spreadsheet",
             Reason::BadNumber => "not a number",
-            Reason::TooLong => "query or id over the length limit",
+            Reason::TooLong => "query, id or title over the length limit",
             Reason::NotData => "empty row, title, comment, total or repeated header",
             Reason::NoQuery => "no query",
             Reason::MissingValue => "a needed value is empty",

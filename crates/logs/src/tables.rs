@@ -7,7 +7,7 @@ use session2vec_text::normalise;
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::input;
-use crate::limits::FIELD_BYTES;
+use crate::limits::{FIELD_BYTES, QUERY_CHARS, TEXT_BYTES};
 use crate::options::ReadOptions;
 use crate::read::{Stop, each_file, unless_empty};
 use crate::reason::Reason;
@@ -50,6 +50,9 @@ pub fn read_catalog<E: From<Error>>(
     let read = read_rows(path, &ROLES, options, "documents", &mut |values| {
         let [doc, title, site, collection] = values.map(present);
         let doc = clean_clicked(checked_doc(doc)?, "", "").ok_or(Reason::ResultsPage)?;
+        within(title, TEXT_BYTES)?;
+        within(site, FIELD_BYTES)?;
+        within(collection, FIELD_BYTES)?;
         titled += u64::from(!title.is_empty());
         let site = non_empty(site).or_else(|| site_of(&doc));
         Ok(stop.on(each(&CatalogItem { doc: &doc, title, site, collection: non_empty(collection) })))
@@ -107,13 +110,14 @@ pub fn read_judged<E: From<Error>>(
     let mut stop = Stop::default();
     let read = read_rows(path, roles, options, "judgments", &mut |[subject, candidate, grade, title]| {
         let (subject, candidate) = match judged {
-            Judged::Queries => (normalise(subject), normalise(candidate)),
-            Judged::Docs => (normalise(subject), clean_doc(checked_doc(present(candidate))?).into_owned()),
-            Judged::Sites => (subject.to_owned(), candidate.to_owned()),
+            Judged::Queries => (checked_query(subject)?, checked_query(candidate)?),
+            Judged::Docs => (checked_query(subject)?, clean_doc(checked_doc(present(candidate))?).into_owned()),
+            Judged::Sites => (within(subject, FIELD_BYTES)?.to_owned(), within(candidate, FIELD_BYTES)?.to_owned()),
         };
         let (subject, candidate) = (needed(&subject)?, needed(&candidate)?);
         let grade = number::decimal(needed(present(grade))?).ok_or(Reason::BadNumber)?;
-        Ok(stop.on(each(&Judgment { subject, candidate, title: non_empty(present(title)), grade })))
+        let title = non_empty(present(within(title, TEXT_BYTES)?));
+        Ok(stop.on(each(&Judgment { subject, candidate, title, grade })))
     });
     stop.or(read)
 }
@@ -136,7 +140,8 @@ pub fn read_labels<E: From<Error>>(
     const ROLES: [Role; 2] = [QUERY, Role::needed("label", &["label class", names::COLLECTION, "topic intent"])];
     let mut stop = Stop::default();
     let read = read_rows(path, &ROLES, options, "labels", &mut |[query, label, ..]| {
-        Ok(stop.on(each(&Label { query: needed(&normalise(query))?, label: needed(label)? })))
+        Ok(stop
+            .on(each(&Label { query: needed(&checked_query(query)?)?, label: needed(within(label, FIELD_BYTES)?)? })))
     });
     stop.or(read)
 }
@@ -165,10 +170,14 @@ fn needed(value: &str) -> Result<&str, Reason> {
     non_empty(value).ok_or(Reason::MissingValue)
 }
 
+fn within(value: &str, bytes: usize) -> Result<&str, Reason> {
+    if value.len() <= bytes { Ok(value) } else { Err(Reason::TooLong) }
+}
+
+fn checked_query(query: &str) -> Result<String, Reason> {
+    if query.chars().nth(QUERY_CHARS).is_none() { Ok(normalise(query)) } else { Err(Reason::TooLong) }
+}
+
 fn checked_doc(doc: &str) -> Result<&str, Reason> {
-    match doc {
-        _ if doc.len() > FIELD_BYTES => Err(Reason::TooLong),
-        _ if number::is_rounded_id(doc) => Err(Reason::RoundedId),
-        _ => needed(doc),
-    }
+    if number::is_rounded_id(within(doc, FIELD_BYTES)?) { Err(Reason::RoundedId) } else { needed(doc) }
 }

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rayon::prelude::*;
 use serde::Serialize;
+use session2vec::check_text;
 use session2vec_core::{self as core, Context, Error, Question};
 
 use crate::errors::raised;
@@ -50,20 +51,22 @@ impl Space {
     ) -> PyResult<String> {
         let ((kind, to, variant), (k, vectors_only, explain)) = (kinds, ranking);
         let (kind, to, variant) = (named("kind", &kind)?, named("kind", &to)?, variant_named(variant)?);
-        let question = Question { kind, to, k, variant, vectors_only, explain, context: context(before) };
-        json(py, || self.0.answer(&borrowed(&texts), &question))
+        let question =
+            Question { kind, to, k, variant, vectors_only, explain, context: context(before).map_err(raised)? };
+        json(py, || self.0.answer(&borrowed(&texts)?, &question))
     }
 
     fn complete(&self, py: Python<'_>, prefixes: Vec<String>, k: usize, before: Before) -> PyResult<String> {
-        json(py, || self.0.complete(&borrowed(&prefixes), &context(before), k))
+        json(py, || self.0.complete(&borrowed(&prefixes)?, &context(before)?, k))
     }
 
     fn classify(&self, py: Python<'_>, queries: Vec<String>, k: usize) -> PyResult<String> {
-        json(py, || self.0.classify(&borrowed(&queries), k))
+        json(py, || self.0.classify(&borrowed(&queries)?, k))
     }
 
     fn analogy(&self, py: Python<'_>, texts: [String; 3], kind: Option<String>, k: usize) -> PyResult<String> {
         let kind = kind.map_or(Ok(self.0.analogy_kind()), |kind| named("kind", &kind))?;
+        borrowed(&texts).map_err(raised)?;
         json(py, || Ok(self.0.analogies(&[texts.each_ref().map(String::as_str)], kind, k)?.remove(0)))
     }
 
@@ -76,8 +79,9 @@ impl Space {
         variant: Option<String>,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (kind, variant, dim) = (named("kind", kind)?, variant_named(variant)?, self.0.info().dim);
+        let texts = borrowed(&texts).map_err(raised)?;
         let mut values = vec![f32::NAN; texts.len() * dim];
-        let fill = |(row, text): (&mut [f32], &String)| {
+        let fill = |(row, text): (&mut [f32], &&str)| {
             self.0.embed(text, kind, variant).map(|vector| vector.iter().for_each(|vector| row.copy_from_slice(vector)))
         };
         detached(py, || values.par_chunks_mut(dim).zip(&texts).try_for_each(fill))?;
@@ -99,10 +103,11 @@ fn variant_named(name: Option<String>) -> PyResult<Option<core::Variant>> {
     name.map(|name| named("variant", &name)).transpose()
 }
 
-fn context((after, clicked, user): Before) -> Context {
-    Context { after, clicked, user }
+fn context((after, clicked, user): Before) -> core::Result<Context> {
+    after.iter().chain(&clicked).chain(&user).try_for_each(|text| check_text(text).map(drop))?;
+    Ok(Context { after, clicked, user })
 }
 
-fn borrowed(texts: &[String]) -> Vec<&str> {
-    texts.iter().map(String::as_str).collect()
+fn borrowed(texts: &[String]) -> core::Result<Vec<&str>> {
+    texts.iter().map(|text| check_text(text)).collect()
 }

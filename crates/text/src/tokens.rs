@@ -10,6 +10,8 @@ use crate::WordBreaks;
 use crate::script::{is_hangul, is_ideographic};
 
 const LONGEST_WORD: usize = 48;
+/// The stemmer's time can grow with the square of a token's length.
+const LONGEST_STEMMED_BYTES: usize = 1 << 10;
 
 static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
 
@@ -55,6 +57,9 @@ pub fn is_paired(token: &str) -> bool {
 
 /// `token` without accents, apostrophes or an English ending. Other languages' endings are left to the n-grams.
 pub fn stem(token: &str) -> Cow<'_, str> {
+    if token.len() > LONGEST_STEMMED_BYTES {
+        return Cow::Borrowed(token);
+    }
     if token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return ENGLISH.stem(token);
     }

@@ -1,8 +1,9 @@
 //! From files to a corpus.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use session2vec_logs::limits::QUERY_CHARS;
 use session2vec_logs::{self as logs, ReadOptions};
 use session2vec_text::normalise;
 
@@ -10,7 +11,7 @@ use super::gauge::Gauge;
 use super::log::read_log;
 use super::{Builder, Corpus, Labels, Prose, Sessions};
 use crate::job::Job;
-use crate::{Event, Result};
+use crate::{Error, Event, Result};
 
 /// The files to learn from.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +34,7 @@ impl Corpus {
     pub fn read(inputs: &Inputs, job: Job<'_>) -> Result<Self> {
         job.stage("Reading")?;
         let (threads, memory) = (job.settings.thread_count(), job.budget.for_sorting());
-        let options = ReadOptions { threads, memory, ..inputs.reading.clone() };
+        let options = ReadOptions { threads, memory, file_memory: job.budget.for_one_file(), ..inputs.reading.clone() };
         let (mut builder, mut labels) = (Builder::default(), Labels::default());
         if let Some(path) = &inputs.labels {
             let mut gauge = Gauge::new(job, 0);
@@ -59,16 +60,30 @@ impl Corpus {
         } else {
             read_log(&inputs.logs, &options, &mut builder, &mut labels, job)?
         };
-        let mut phrases = Vec::new();
-        if let Some(path) = &inputs.phrases {
-            let audit = logs::read_lines(path, &options, |line| -> Result<()> {
-                phrases.push(normalise(line));
-                Ok(())
-            })?;
-            job.tell(Event::FileRead(&audit))?;
-        }
         let held = builder.searches.bytes() + builder.docs.bytes() + labels.bytes();
+        let phrases = inputs.phrases.as_ref().map(|path| read_phrases(path, &options, job.holding(held)?));
+        let phrases = phrases.transpose()?.unwrap_or_default();
         let prose = Prose::read(&inputs.texts, &options, job.holding(held)?)?;
         Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, job.settings)? })
     }
+}
+
+fn read_phrases(path: &Path, options: &ReadOptions, job: Job<'_>) -> Result<Vec<String>> {
+    let mut phrases = Vec::new();
+    let mut gauge = Gauge::new(job, 0);
+    let mut bytes = 0;
+    let mut number = 0;
+    let audit = logs::read_lines(path, options, |line| -> Result<()> {
+        number += 1;
+        if line.chars().nth(QUERY_CHARS).is_some() {
+            let problem = format!("it is over the limit of {QUERY_CHARS} characters; give one phrase a line");
+            return Err(Error::WrongCall(format!("{}, line {number}: {problem}", path.display())));
+        }
+        if gauge.has_room(|| bytes)? {
+            bytes += 2 * size_of::<String>() + line.len();
+            phrases.push(normalise(line));
+        }
+        Ok(())
+    })?;
+    gauge.end(Event::FileRead(&audit)).map(|()| phrases)
 }

@@ -31,7 +31,7 @@ pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Input> {
     let (mut magic, mut bytes) = peek(plain).map_err(failed)?;
     let mut seekable = path != Path::new("-") && path.is_file();
     if let Some(codec) = Codec::of(&magic) {
-        (magic, bytes) = codec.decoder(bytes).and_then(peek).map_err(failed)?;
+        (magic, bytes) = codec.decoder(bytes, options.file_memory).and_then(peek).map_err(failed)?;
         seekable = false;
     }
     let file = |bytes| if seekable { File::open(path) } else { spool(bytes) }.map_err(failed);
@@ -79,10 +79,15 @@ impl Codec {
         }
     }
 
-    fn decoder(self, bytes: Bytes) -> io::Result<Bytes> {
+    fn decoder(self, bytes: Bytes, memory: usize) -> io::Result<Bytes> {
         Ok(match self {
             Codec::Gzip => Box::new(Explained("gzip", flate2::read::MultiGzDecoder::new(bytes))),
-            Codec::Zstd => Box::new(Explained("zstd", zstd::Decoder::new(bytes)?)),
+            Codec::Zstd => {
+                let mut decoder = zstd::Decoder::new(bytes)?;
+                // Its own limit is a window of 128 MiB, and its usual levels need 8 MiB.
+                decoder.window_log_max(memory.clamp(8 << 20, 128 << 20).ilog2())?;
+                Box::new(Explained("zstd", decoder))
+            }
         })
     }
 }
@@ -93,7 +98,11 @@ struct Explained<R>(&'static str, R);
 impl<R: Read> Read for Explained<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.read(buffer).map_err(|cause| {
-            let problem = format!("the {} data is truncated or damaged ({cause}). Copy or export it again", self.0);
+            let problem = if cause.to_string().contains("too much memory") {
+                format!("the {} data needs more memory than one file may take. Unpack it, or pipe it in as -", self.0)
+            } else {
+                format!("the {} data is truncated or damaged ({cause}). Copy or export it again", self.0)
+            };
             io::Error::new(cause.kind(), problem)
         })
     }

@@ -32,6 +32,8 @@ impl Role {
 /// The roles of one kind of table, with the columns that the user named for them.
 pub(crate) struct Schema<'a> {
     pub roles: &'a [Role],
+    /// As [`ReadOptions::file_memory`].
+    pub memory: u64,
     named: Vec<Option<&'a str>>,
     /// The folded names that the user gave, with their roles.
     folded: Vec<(usize, String)>,
@@ -55,7 +57,7 @@ impl<'a> Schema<'a> {
                 }
             }
         }
-        Schema { roles, named, folded, aliases, strict }
+        Schema { roles, memory: options.file_memory as u64, named, folded, aliases, strict }
     }
 
     /// The roles that a column of this name can fill.

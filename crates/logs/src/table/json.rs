@@ -4,10 +4,15 @@
 
 use serde_json::Value;
 
+use super::over_memory;
 use crate::error::{Error, Result, excerpt};
 use crate::input::Text;
 use crate::limits::{JSON_DEPTH, RECORD_BYTES};
 use crate::reason::Reason;
+
+/// What a parsed record takes, besides its text, for each object and for each further value.
+const OBJECT_BYTES: u64 = 640;
+const VALUE_BYTES: u64 = 64;
 
 /// A record and its line, or why the text there is none.
 pub(super) struct Parsed {
@@ -37,11 +42,13 @@ fn is_comment(line: &str) -> bool {
 pub(super) struct Objects {
     text: Text,
     open_arrays: usize,
+    /// What one parsed record may take.
+    memory: u64,
 }
 
 impl Objects {
-    pub fn new(text: Text) -> Objects {
-        Objects { text, open_arrays: 0 }
+    pub fn new(text: Text, memory: u64) -> Objects {
+        Objects { text, open_arrays: 0, memory }
     }
 
     pub fn next(&mut self) -> Result<Option<Parsed>> {
@@ -105,6 +112,7 @@ impl Objects {
         let (mut depth, mut last) = (0, b',');
         let (mut in_string, mut escaped) = (false, false);
         let mut scanned = 0;
+        let mut structure = 0;
         loop {
             let window = self.text.window().as_bytes();
             for (at, &byte) in window.iter().enumerate().skip(scanned) {
@@ -121,7 +129,11 @@ impl Objects {
                     b'"' => in_string = true,
                     b'{' if !matches!(last, b',' | b':' | b'[') => return Ok(at),
                     b'{' | b'[' if depth == JSON_DEPTH => return Err(self.too_deep()),
-                    b'{' | b'[' => depth += 1,
+                    b'{' | b'[' => {
+                        depth += 1;
+                        structure += if byte == b'{' { OBJECT_BYTES } else { 2 * VALUE_BYTES };
+                    }
+                    b',' => structure += VALUE_BYTES,
                     b'}' | b']' if depth == 1 => return Ok(at + 1),
                     b'}' | b']' => depth -= 1,
                     _ => {}
@@ -134,6 +146,10 @@ impl Objects {
                 return Err(
                     self.error(&format!("a JSON record is over the limit of {limit} MiB. Write one record a line"))
                 );
+            }
+            let needed = structure + 2 * scanned as u64;
+            if needed > self.memory {
+                return Err(self.error(&over_memory("a JSON record", needed, self.memory, "Write one record a line")));
             }
             if !self.text.grow()? {
                 return Ok(scanned);

@@ -9,13 +9,16 @@ mod header;
 pub(crate) mod json;
 pub(crate) mod names;
 mod parquet;
+mod parquet_pages;
 pub(crate) mod records;
 pub(crate) mod review;
 mod split;
 mod workbook;
+mod workbook_parts;
 
 use crate::error::Result;
 use crate::input::Input;
+use crate::limits::FILE_MEMORY;
 use crate::options::ReadOptions;
 use crate::tally::{Place, Tally};
 use columns::Schema;
@@ -42,6 +45,16 @@ impl Row<'_> {
 
 fn bits_of<T>(roles: &[Option<T>]) -> u32 {
     roles.iter().rev().fold(0, |bits, role| bits << 1 | u32::from(role.is_some()))
+}
+
+/// The problem where `what` would take `needed` bytes, and one file may take `memory`.
+fn over_memory(what: &str, needed: u64, memory: u64, remedy: &str) -> String {
+    let or_raise = if memory < FILE_MEMORY as u64 { ", or raise --memory" } else { "" };
+    format!(
+        "{what} would take {} MiB of memory or more, over the limit of {} MiB for one file. {remedy}{or_raise}",
+        needed.div_ceil(1 << 20),
+        memory >> 20
+    )
 }
 
 /// Takes a row that has been counted as read, and must count it as used or dropped.

@@ -5,30 +5,60 @@ use std::fs::File;
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
 
-use parquet::file::reader::SerializedFileReader;
-use parquet::record::reader::RowIter;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::reader::TreeBuilder;
 use parquet::record::{Field, Row};
 use serde_json::Value;
 
 use super::guard::guarded;
 use super::json::Parsed;
+use super::over_memory;
+use super::parquet_pages::{BATCH_ROWS, footer_bytes, group_bytes};
 use crate::error::{Error, Result};
+use crate::limits::RECORD_BYTES;
 
-/// A row's size is not known; this only sets how many go into a batch.
-const ROW_BYTES: usize = 256;
-
-pub(super) fn read(file: File, name: &str, each: &mut dyn FnMut(Parsed) -> Result<()>) -> Result<()> {
+pub(super) fn read(file: File, name: &str, memory: u64, each: &mut dyn FnMut(Parsed) -> Result<()>) -> Result<()> {
     let unreadable = |cause| {
         Error::in_file(name, format!("the Parquet file is truncated or cannot be read ({cause}). Export it again"))
     };
-    let reader = guarded(|| SerializedFileReader::new(file)).map_err(unreadable)?;
-    let mut rows = RowIter::from_file_into(Box::new(reader));
+    let fitting = |what, needed, remedy| {
+        if needed <= memory { Ok(needed) } else { Err(Error::in_file(name, over_memory(what, needed, memory, remedy))) }
+    };
+    let footer = guarded(|| footer_bytes(&file)).map_err(unreadable)?;
+    fitting("the Parquet file's footer", footer, "Split it into several files")?;
+    let reader = guarded(|| SerializedFileReader::new(file.try_clone()?)).map_err(unreadable)?;
+    for group in reader.metadata().row_groups() {
+        let pages = guarded(|| group_bytes(&file, group, memory - footer)).map_err(unreadable)?;
+        fitting("the Parquet file's pages", footer + pages, "Export it with fewer columns or smaller row groups")?;
+    }
     let mut line = 0;
-    while let Some(row) = guarded(|| rows.next().transpose().map(|row| row.map(object_of))).map_err(unreadable)? {
-        line += 1;
-        each(Parsed { line, bytes: ROW_BYTES, value: Ok(row) })?;
+    for group in 0..reader.num_row_groups() {
+        let group = guarded(|| reader.get_row_group(group)).map_err(unreadable)?;
+        let columns = TreeBuilder::new().with_batch_size(BATCH_ROWS);
+        let mut rows = guarded(|| columns.as_iter(group.metadata().schema_descr_ptr(), &*group)).map_err(unreadable)?;
+        while let Some(row) = guarded(|| rows.next().transpose().map(|row| row.map(object_of))).map_err(unreadable)? {
+            line += 1;
+            let bytes = text_bytes(&row);
+            if bytes > RECORD_BYTES {
+                let limit = RECORD_BYTES >> 20;
+                let problem = format!("the row is over the limit of {limit} MiB. Leave out its largest columns");
+                return Err(Error::at_line(name, line, problem));
+            }
+            each(Parsed { line, bytes, value: Ok(row) })?;
+        }
     }
     Ok(())
+}
+
+/// About the length of `value` as JSON.
+fn text_bytes(value: &Value) -> usize {
+    size_of::<u64>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(values) => values.iter().map(text_bytes).sum(),
+            Value::Object(fields) => fields.iter().map(|(name, value)| name.len() + text_bytes(value)).sum(),
+            _ => 0,
+        }
 }
 
 fn object_of(row: Row) -> Value {

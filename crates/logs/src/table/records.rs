@@ -54,12 +54,12 @@ impl Records {
             };
             match self {
                 Records::Json(text) => {
-                    let mut objects = Objects::new(text);
+                    let mut objects = Objects::new(text, schema.memory);
                     while let Some(parsed) = objects.next()? {
                         add(parsed)?;
                     }
                 }
-                Records::Parquet(file) => parquet::read(file, &name, &mut add)?,
+                Records::Parquet(file) => parquet::read(file, &name, schema.memory, &mut add)?,
             }
             hand_over(&mut batch)
         };

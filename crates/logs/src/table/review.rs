@@ -7,6 +7,7 @@ use super::delimited::Layout;
 use super::json;
 use crate::error::{Error, Result, excerpt};
 use crate::input::{self, Input};
+use crate::limits::REVIEW_BYTES;
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::tally::Tally;
@@ -43,6 +44,13 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
     let (name, options) = (input::name_of(path), ReadOptions::default());
     let not_csv =
         || Error::in_file(&name, "a review file must be CSV, so that rows can be added. Save it as CSV UTF-8");
+    let too_large = || {
+        let limit = REVIEW_BYTES >> 20;
+        Error::in_file(&name, format!("the review file is over the limit of {limit} MiB. Remove rows with no decision"))
+    };
+    if path.metadata().is_ok_and(|file| file.len() > REVIEW_BYTES) {
+        return Err(too_large());
+    }
     let Input::Text(mut text) = input::open(path, &options)? else { return Err(not_csv()) };
     if json::recognises(text.head()?) {
         return Err(not_csv());
@@ -56,7 +64,13 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
     let (separator, columns) = layout.shape();
     let (mut tally, mut rows) = (Tally::default(), Vec::new());
     tally.begin_file(&name);
+    // A compressed file is larger than it looks.
+    let mut bytes = 0;
     layout.read(text, &schema, &mut tally, &mut |_, row| {
+        bytes += row.values[..4].iter().map(|value| value.len() as u64 + 1).sum::<u64>();
+        if bytes > REVIEW_BYTES {
+            return Err(too_large());
+        }
         rows.push((row.place.line, [0, 1, 2, 3].map(|role| row.values[role].to_owned())));
         Ok(())
     })?;

@@ -5,12 +5,14 @@ use std::io::BufReader;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::EachRow;
 use super::columns::Schema;
 use super::grid::Grid;
 use super::guard::guarded;
 use super::header::Header;
+use super::workbook_parts::{Excess, excess};
+use super::{EachRow, over_memory};
 use crate::error::{Error, Result, excerpt};
+use crate::limits::{LINE_BYTES, WORKBOOK_GROWTH};
 use crate::tally::Tally;
 
 /// The most columns that a sheet has.
@@ -20,6 +22,9 @@ type Book = Xlsx<BufReader<File>>;
 
 pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
     let name = tally.file().name.clone();
+    if let Some(excess) = guarded(|| excess(&file, schema.memory)).map_err(|cause| unreadable(&name, &cause))? {
+        return Err(Error::in_file(&name, problem(excess, schema.memory)));
+    }
     let mut book = guarded(|| Book::new(BufReader::new(file))).map_err(|cause| unreadable(&name, &cause))?;
     let sheets = book.sheets_metadata().iter();
     let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
@@ -55,6 +60,7 @@ fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Gri
     let mut cells = guarded(|| book.worksheet_cells_reader(sheet)).map_err(|cause| unreadable(name, &cause))?;
     let mut grid = Grid::default();
     let (mut line, mut width) = (0, 0);
+    let mut row_bytes = 0;
     while let Some(cell) = guarded(|| cells.next_cell()).map_err(|cause| unreadable(name, &cause))? {
         let (row, column) = cell.get_position();
         let text = text_of(cell.get_value());
@@ -64,6 +70,7 @@ fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Gri
         if u64::from(row) + 1 != line && width > 0 {
             grid.end_row(line, false);
             width = 0;
+            row_bytes = 0;
             if grid.is_full() {
                 if !each(&grid)? {
                     return Ok(());
@@ -72,6 +79,10 @@ fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Gri
             }
         }
         line = u64::from(row) + 1;
+        row_bytes += text.len() + 1;
+        if row_bytes > LINE_BYTES {
+            return Err(Error::at_line(name, line, too_long("the row")));
+        }
         let column = (column as usize).min(COLUMNS).max(width);
         (width..column).for_each(|_| grid.push_cell(""));
         grid.push_cell(&text);
@@ -101,6 +112,20 @@ fn text_of(value: &DataRef<'_>) -> String {
         }
         DataRef::Error(_) | DataRef::Empty => String::new(),
     }
+}
+
+fn problem(excess: Excess, memory: u64) -> String {
+    match excess {
+        Excess::Growth => {
+            format!("the workbook unpacks to more than the limit of {WORKBOOK_GROWTH} times its size. Save it as CSV")
+        }
+        Excess::Cell => too_long("a cell"),
+        Excess::Memory(needed) => over_memory("the workbook's strings and styles", needed, memory, "Save it as CSV"),
+    }
+}
+
+fn too_long(what: &str) -> String {
+    format!("{what} is longer than the limit of {} MiB. Check that this is the right file", LINE_BYTES >> 20)
 }
 
 fn unreadable(name: &str, cause: &str) -> Error {

@@ -1,5 +1,9 @@
-use session2vec_logs::Reason;
-use session2vec_logs::limits::{FIELD_BYTES, JSON_DEPTH, LINE_BYTES, QUERY_CHARS, RECORD_BYTES};
+use std::path::Path;
+
+use session2vec_logs::limits::*;
+use session2vec_logs::{
+    Audit, Error, Judged, ReadOptions, Reason, read_catalog, read_judged, read_labels, read_review,
+};
 
 use crate::support::*;
 
@@ -33,4 +37,44 @@ fn an_endless_record_is_refused() {
     let endless = "x".repeat(RECORD_BYTES + 1);
     assert_refused(format!("{{\"query\":\"{endless}"), &["limit of 64 MiB"]);
     assert_refused(format!("<sessiontrack2013>{endless}"), &["limit of 64 MiB"]);
+}
+
+#[test]
+fn a_long_cell_costs_its_row_in_every_table() {
+    let options = ReadOptions::default();
+    let too_long = |header: &str, rows: &[String], read: &dyn Fn(&Path) -> Result<Audit, Error>| {
+        let (_folder, paths) = write(&[format!("{header}\n{}\n{}", rows.join("\n"), "a,b,1,d\n".repeat(200))]);
+        let counts = read(&paths[0]).unwrap().counts;
+        assert_eq!((counts.rows_used, counts.dropped_for(Reason::TooLong)), (201, rows.len() as u64 - 1), "{header}");
+    };
+    let [text, field, query] = [TEXT_BYTES, FIELD_BYTES, QUERY_CHARS].map(|length| "x".repeat(length));
+    let rows = [
+        format!("a,{text},{field},{field}"),
+        format!("a,{text}x,c,d"),
+        format!("a,b,{field}x,d"),
+        format!("a,b,c,{field}x"),
+    ];
+    too_long("id,title,site,category", &rows, &|path| read_catalog(path, &options, |_| Ok(())));
+    let rows = [format!("{query},b,1,{text}"), format!("{query}x,b,1,d"), format!("a,b,1,{text}x")];
+    too_long("query,doc,grade,title", &rows, &|path| read_judged(path, Judged::Docs, &options, |_| Ok(())));
+    let rows = [format!("{query},{field},1,d"), format!("{query}x,b,1,d"), format!("a,{field}x,1,d")];
+    too_long("query,label,x,y", &rows, &|path| read_labels(path, &options, |_| Ok(())));
+    too_long("query,candidate,grade,y", &[format!("a,{query},1,d"), format!("a,{query}x,1,d")], &|path| {
+        read_judged(path, Judged::Queries, &options, |_| Ok(()))
+    });
+}
+
+#[test]
+fn a_json_record_must_fit_in_memory_once_parsed() {
+    let record = format!("{{\"query\":\"hat\",\"a\":[{}1]}}", "{\"b\":0},".repeat(50_000));
+    assert_eq!(read(&record).sessions, ["hat"]);
+    let error = read_with(&[record], &ReadOptions { file_memory: 16 << 20, ..ReadOptions::default() }).unwrap_err();
+    assert!(error.contains("limit of 16 MiB") && error.contains("--memory"), "{error}");
+}
+
+#[test]
+fn a_huge_review_file_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(REVIEW_BYTES + 1).unwrap();
+    assert!(read_review(file.path()).unwrap_err().to_string().contains("limit of 64 MiB"));
 }
