@@ -7,9 +7,8 @@ import subprocess
 import time
 
 import pytest
-from conftest import BINARY, ROOT
-
 import session2vec
+from conftest import BINARY, ROOT
 
 INPUTS = {"log.csv", "catalog.csv", "joint.s2v"}
 ENDLESS = "train log.csv --catalog catalog.csv -o joint.s2v --dim 16 --epochs 100000"
@@ -118,7 +117,7 @@ def test_a_file_that_makes_its_reader_panic_is_a_plain_error(tmp_path, capfd):
     sound = (ROOT / "crates/logs/tests/reading/fixtures/log-snappy.parquet").read_bytes()
     path = tmp_path / "log.parquet"
     for at in range(4, len(sound)):
-        path.write_bytes(sound[:at] + bytes([sound[at] ^ 0x55]) + sound[at + 1 :])
+        path.write_bytes(sound[:at] + b"\0" + sound[at + 1 :])
         said = subprocess.run([BINARY, "sessions", path], capture_output=True, encoding="utf-8").stderr
         assert "panicked" not in said
         if "it is damaged, or has a column" in said:

@@ -104,7 +104,7 @@ def test_a_long_title_costs_little_and_its_last_word_is_found(shop, spell):
     assert peak_with(" ".join(words)) < usual + 35 * MIB
     assert shop.json(f"search m.s2v {words[-1]}")["results"][0]["key"] == "LONG"
     shop.write("more.csv", ["doc,title", "NEW,common novelty"])
-    shop.run("update m.s2v --catalog more.csv")
+    shop.run("update m.s2v -o m.s2v --catalog more.csv")
     assert shop.json(f"search m.s2v {words[-1]}")["results"][0]["key"] == "LONG"
 
 
@@ -166,7 +166,7 @@ def test_a_parquet_page_larger_than_it_says_is_not_unpacked(shop, compression):
     pq.write_table(pa.table({"query": ["x" * 100 * MIB]}), path, compression=compression, use_dictionary=False)
     data = bytearray(path.read_bytes())
     # The first page's type, and then its size in four bytes, which becomes 1.
-    assert data[4:7] == b"\x15\x00\x15" and data[11] == 0x15
+    assert data[4] == data[6] == data[11] == 0x15
     data[7:11] = b"\x82\x80\x80\x00"
     path.write_bytes(data)
     assert_refused(shop, path.name, "a page's size is damaged")

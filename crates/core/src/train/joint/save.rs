@@ -92,7 +92,14 @@ impl Material<'_> {
         let (encoder, lexicon, dim) = (&self.encoder, &self.encoder.lexicon, table.dim());
         let (tokens, grams): (Vec<u32>, Vec<u32>) = (lexicon.tokens.ids().collect(), lexicon.grams.ids().collect());
         file.strings(section::TOKENS, tokens.iter().map(|&token| &lexicon.tokens[token]))?;
-        file.rows(section::TOKEN_VECTORS, &tokens, dim, |token, out| weighted_sum(out, table, &encoder.units[token]))?;
+        let (doc_vectors, docs_of) = self.docs_of_trailing_tokens(table);
+        file.rows(section::TOKEN_VECTORS, &tokens, dim, |token, out| {
+            weighted_sum(out, table, &encoder.units[token]);
+            // In place of the row that it was never taught, a trailing token has the mean of its documents.
+            let docs = &docs_of[token];
+            let weight = lexicon.rarity(lexicon.token_texts[token as usize]).sqrt() / docs.len() as f32;
+            docs.iter().for_each(|&doc| add_scaled(out, &doc_vectors[doc as usize], weight));
+        })?;
         file.array(
             section::SIGNATURES,
             &tokens.iter().map(|&token| signature(&lexicon.tokens[token])).collect::<Vec<_>>(),
@@ -103,6 +110,22 @@ impl Material<'_> {
         file.strings(section::GRAMS, grams.iter().map(|&gram| &lexicon.grams[gram]))?;
         file.array(section::GRAM_RARITIES, &rarities(&lexicon.gram_texts))?;
         file.rows(section::GRAM_VECTORS, &grams, dim, |gram, out| weighted_sum(out, table, &[encoder.gram_row(gram)]))
+    }
+
+    /// The vectors of the documents that have trailing tokens, and for each token its places among them.
+    fn docs_of_trailing_tokens(&self, table: &Matrix) -> (Vec<Vec<f32>>, Ragged<u32>) {
+        let lexicon = &self.encoder.lexicon;
+        let trailing =
+            |node: u32| lexicon.texts[node].iter().copied().filter(|&token| lexicon.is_trailing[token as usize]);
+        let docs = self.corpus.docs.keys.ids().map(|doc| Elements::of(self.corpus).number(Kind::Doc, doc));
+        let long: Vec<u32> = docs.filter(|&node| trailing(node).next().is_some()).collect();
+        let vector = |&node: &u32| {
+            let mut vector = vec![0.0; table.width()];
+            self.node_vector(table, node, &mut vector);
+            vector
+        };
+        let places = long.iter().zip(0..).flat_map(|(&node, place)| trailing(node).map(move |token| (token, place)));
+        (long.iter().map(vector).collect(), Ragged::grouped(lexicon.is_trailing.len(), places))
     }
 
     /// A user's vector is the mean direction of what they clicked or, in a log with no clicks, of their public queries.
