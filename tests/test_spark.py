@@ -113,3 +113,20 @@ def test_the_manuals_example(spark, shop, monkeypatch):
     # The JVM keeps the folder that it was started in.
     exec(python_examples(ROOT / "docs/spark.md").replace('"log.csv"', repr(str(shop.folder / "log.csv"))), names)
     assert names["space"].search("wellies")[0]["key"] in ("B5", "B6")
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_no_two_partitions_count_one_person_twice(spark, has_ids):
+    def row(minute, user, cookie, query, doc):
+        ids = {"user": user, "cookie": cookie} if has_ids else {}
+        return {"time": 1_772_323_201 + 60 * minute, "query": query, "doc": doc, "title": f"About {doc}", **ids}
+
+    rows = [row(300 * n, f"u{n}", f"c{n}", f"kettle {n % 3}", f"/p/{n % 3}") for n in range(60)]
+    rows += [row(300 * n, f"other{n}", "kiosk", "kettle", "/p/0") for n in range(9)]
+    for n, (user, cookie) in enumerate([("", "kiosk")] + [(user, f"z{n}") for n in range(6) for user in ("", "z")]):
+        rows.append(row(n, user, cookie, f"qzjxwv {'abcdefghijklm'[n]}", "/orders/vwxjzq"))
+    log = spark.createDataFrame(pyarrow.Table.from_pylist(rows))
+    space = session2vec.spark.train(log, partitions=5, rounds=1, dim=8, min_users=2, quiet=True)
+    assert space.embed("qzjxwv") is None
+    assert {hit.key for hit in space.search("kettle", k=10)} == {"/p/0", "/p/1", "/p/2"}
+    assert space.info()["withheld"]["doc"] == 1

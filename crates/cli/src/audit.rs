@@ -107,6 +107,9 @@ fn write_result(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     if !parts.is_empty() {
         writeln!(out, "{}", parts.join(", "))?;
     }
+    if counts.sessions > 0 {
+        writeln!(out, "people: {}", counts.describe_people())?;
+    }
     let notes = [
         (counts.rows_alone, "with no usable user or session id: each is its own session"),
         (counts.results_pages, "with a results page as document: the search was kept, the click was not"),

@@ -28,9 +28,20 @@ pub fn write_left_out(out: &mut dyn Write, space: &Space) -> anyhow::Result<()> 
     if let Some(withheld) = list(&info.withheld) {
         writeln!(
             out,
-            "Withheld the text of {withheld} that fewer than {} people typed (--min-users).",
+            "Withheld the text of {withheld} that fewer than {} people typed or opened (--min-users), or that have an \
+ e-mail address, card number or phone number.",
             info.min_users
         )?;
+    }
+    if info.titles_withheld > 0 {
+        writeln!(
+            out,
+            "Withheld the titles of {} documents, which too few people saw.",
+            HumanCount(info.titles_withheld as u64)
+        )?;
+    }
+    if info.titles_withheld > 0 || info.withheld.get(&Kind::Doc).is_some_and(|&docs| docs > 0) {
+        writeln!(out, "A withheld document is never a result. Those of a --catalog are always held.")?;
     }
     if let Some(Collections { names, left_out, examples, examples_left_out, .. }) = space.collections()? {
         let [learnt, used, unlearnt, unused] =

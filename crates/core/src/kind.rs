@@ -1,7 +1,7 @@
 //! The kinds of item in a space, and the ways to get an item's vector.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+
 use strum::{Display, EnumString, VariantArray, VariantNames};
 
 /// What an item is.
@@ -34,13 +34,8 @@ pub enum Kind {
     Site,
     /// A word or a phrase.
     Term,
-    /// A person, under a hash of their id.
+    /// A person, under a keyed hash of their id.
     User,
-}
-
-/// The key of a user's profile: the first 128 bits of the SHA-256 of their id, in hexadecimal.
-pub(crate) fn user_key(id: &str) -> String {
-    format!("{:x}", Sha256::digest(id))[..32].into()
 }
 
 /// Which vector stands for an element, as in section 7.1 of the session2vec paper.

@@ -13,6 +13,7 @@ mod job;
 mod kind;
 mod listing;
 mod memory;
+mod profile_key;
 mod progress;
 mod rank;
 mod settings;

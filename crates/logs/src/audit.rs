@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::limits::{COUNTED_ROWS_A_PERSON, SAME_PERSON_HOURS};
 use crate::reason::Reason;
 
 /// What was recognised, read, used and dropped.
@@ -45,7 +46,7 @@ pub struct Counts {
     pub dropped: BTreeMap<Reason, u64>,
     /// Sessions delivered.
     pub sessions: u64,
-    /// Searches in those sessions.
+    /// Searches in those sessions. An aggregated row counts for its number, here and in `clicks`.
     pub searches: u64,
     /// Clicks in those searches.
     pub clicks: u64,
@@ -53,6 +54,12 @@ pub struct Counts {
     pub docs: u64,
     /// Those of `docs` that have a title.
     pub docs_with_title: u64,
+    /// The people that ids told apart, or `None` in a log with no ids.
+    pub people: Option<u64>,
+    /// Ids that count as the same person as another, as a cookie does once its account has signed in.
+    pub ids_joined: u64,
+    /// Sessions that count as nobody new, having no id of their own in a log with ids.
+    pub sessions_unidentified: u64,
     /// Rows that each became a session, for want of an id that tells one person.
     pub rows_alone: u64,
     /// Rows used as a search alone, because what they clicked was a results page.
@@ -76,6 +83,24 @@ impl Counts {
     pub fn share_of_clicks_joined(&self) -> Option<f64> {
         let all = self.clicks + self.dropped_for(Reason::Orphan);
         (all > 0).then(|| self.clicks as f64 / all as f64)
+    }
+
+    /// How people were counted for `--min-users`, as a sentence with no full stop.
+    pub fn describe_people(&self) -> String {
+        let Some(people) = self.people else {
+            return format!(
+                "no ids, so rows with the same text count as one person within {SAME_PERSON_HOURS} hours, \
+ and {COUNTED_ROWS_A_PERSON} of them do if they are aggregated or have no time"
+            );
+        };
+        let mut text = format!("{people} by their ids");
+        if self.ids_joined > 0 {
+            text += &format!("; ids that are the same person as another: {}", self.ids_joined);
+        }
+        if self.sessions_unidentified > 0 {
+            text += &format!("; sessions with no id, which add nobody: {}", self.sessions_unidentified);
+        }
+        text
     }
 
     /// The share of documents that have a title, if there were any.

@@ -28,7 +28,7 @@ pub use options::{Columns, Encoding, EventNames, Format, ReadOptions};
 pub use pipeline::pipeline;
 pub use read::{read_lines, read_sessions};
 pub use reason::Reason;
-pub use session::{Action, Click, Search, Session};
+pub use session::{Action, Click, Headcount, Search, Session};
 pub use table::guard::ignoring_caught_panics;
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
 pub use tables::{CatalogItem, Judged, Judgment, Label, read_catalog, read_judged, read_labels};

@@ -25,7 +25,7 @@ pub struct ReadOptions {
     pub session_gap: Option<Duration>,
     /// Whether logs with no rows are no error.
     pub may_be_empty: bool,
-    /// Whether the rows are some users' share of a log whose ids tell people apart, though these rows' may not.
+    /// Whether the rows are one night or shard of a log whose ids tell people apart, though these rows' may not.
     pub is_share_of_users: bool,
     /// Threads to use.
     pub threads: usize,
@@ -67,7 +67,7 @@ pub struct Columns(Vec<(String, String)>);
 
 impl Columns {
     const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked clicks type dwell dwell_ms \
-                         event collection agent candidate grade label";
+                         event collection agent people candidate grade label";
 
     pub(crate) fn name_for(&self, role: &str) -> Option<&str> {
         self.0.iter().rfind(|(known, _)| known == role).map(|(_, name)| name.as_str())

@@ -32,6 +32,8 @@ pub enum Reason {
     ZeroCount,
     /// It is neither a search nor a click on a result.
     OtherEvent,
+    /// It is a result that was shown and not clicked.
+    Impression,
     /// Its document is a page of search results.
     ResultsPage,
     /// A robot made it.
@@ -70,6 +72,7 @@ impl Reason {
             Reason::MissingValue => "a needed value is empty",
             Reason::ZeroCount => "count of zero",
             Reason::OtherEvent => "neither a search nor a click on a result",
+            Reason::Impression => "shown and not clicked",
             Reason::ResultsPage => "results page",
             Reason::Robot => "robot",
             Reason::Duplicate => "duplicate",

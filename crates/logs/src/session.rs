@@ -5,14 +5,13 @@ use serde::Serialize;
 /// One person's run of searches.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Session<'a> {
-    /// A stable hash of who this is: the user id, else the session id. In a log with neither it differs
-    /// for each row; in a log with ids, the rows without one share a person. A person's sessions are
-    /// delivered one after another, in time order.
+    /// A stable hash of who this is, which differs for each row in a log with no ids. A person's sessions are
+    /// delivered one after another, in time order, and so are the rows of a log with no ids.
     #[serde(skip)]
     pub person: u64,
-    /// How many people this stands for: 1, or the count of an aggregated row in a log with no ids.
+    /// What it adds to the people behind its queries and documents.
     #[serde(skip)]
-    pub people: u32,
+    pub headcount: Headcount,
     /// The raw user id.
     #[serde(skip)]
     pub user: Option<&'a str>,
@@ -21,6 +20,20 @@ pub struct Session<'a> {
     pub own_id: bool,
     /// The searches in order; never empty.
     pub searches: &'a [Search<'a>],
+}
+
+/// What a session adds to a count of people. Where the log cannot tell two people apart, they are one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Headcount {
+    /// An id tells this person from the others.
+    One,
+    /// Other rows have ids and this has none of its own, so it may be any of those people.
+    Nobody,
+    /// The log has no ids. This is so many hundredths of what one person may do with one text in
+    /// [`SAME_PERSON_HOURS`](crate::limits::SAME_PERSON_HOURS).
+    Hundredths(u32),
+    /// The log has no ids, and this aggregated row gives its number of people. Other rows may be the same people.
+    AtLeast(u32),
 }
 
 /// A query and what was clicked for it.

@@ -128,3 +128,9 @@ pub fn apply(py: Python<'_>, tables: &[u8], changes: Vec<PyBackedBytes>) -> PyRe
 pub fn unknown_ids() -> Vec<String> {
     session2vec_logs::unknown_ids().map(str::to_lowercase).collect()
 }
+
+/// How many ids one alias may join, and the rows up to which a log's only id is one person's.
+#[pyfunction]
+pub fn id_limits() -> (u8, u64) {
+    (session2vec_logs::limits::IDS_AN_ALIAS, session2vec_logs::limits::ONLY_VISITOR_ROWS)
+}

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 import pyarrow
 import pyarrow.parquet
 from pyspark import RDD
-from pyspark.sql import Column, DataFrame, functions
+from pyspark.sql import DataFrame, functions
 
 from .. import _native
 from .._commands import Scratch
+from ._people import KEY, as_id, named, with_person
 
-_KEY, _ORDER = "session2vec_key", "session2vec_order"
+_ORDER = "session2vec_order"
 
 
 def with_keys(log: DataFrame, reader: _native.Shards, files: Scratch) -> tuple[DataFrame, bool]:
@@ -22,31 +23,22 @@ def with_keys(log: DataFrame, reader: _native.Shards, files: Scratch) -> tuple[D
         csv.writer(header).writerow(log.columns)
     names = dict(reader.columns(header.name))
 
-    def named(name: str) -> Column:
-        return log["`" + name.replace("`", "``") + "`"]
-
-    def as_id(name: str) -> Column:
-        text = functions.regexp_replace(functions.lower(named(name).cast("string")), r'^[\s="]+|(\.0)?[\s"]*$', "")
-        return functions.when(~text.isin("", *_native.unknown_ids()), text)
-
-    # A column with one id says nothing, and the reader passes over it too.
-    ids = [as_id(names[role]) for role in ("user", "client", "session") if role in names]
-    ids = [column for column in ids if len(log.select(column.alias(_KEY)).dropna().distinct().take(2)) > 1]
+    columns = list(dict.fromkeys(names.values()))
+    rows = log.select(*map(named, columns), functions.monotonically_increasing_id().alias(_ORDER))
+    rows, has_ids = with_person(rows, [names[role] for role in ("user", "client", "session") if role in names])
     # A row with no person stays with the other rows of its search, and with its duplicates.
     searches = [as_id(names[role]) for role in ("query_id", "query") if role in names]
-    key = functions.coalesce(*ids, *searches)
-    columns = map(named, dict.fromkeys(names.values()))
-    return log.select(*columns, key.alias(_KEY), functions.monotonically_increasing_id().alias(_ORDER)), bool(ids)
+    return rows.select(*map(named, columns), functions.coalesce(KEY, *searches).alias(KEY), _ORDER), has_ids
 
 
 def sample(rows: DataFrame, size: int) -> DataFrame:
     """All the rows of some of the people, about `size` in all."""
-    return rows.where(functions.pmod(functions.hash(_KEY), functions.lit(rows.count() or 1)) < size)
+    return rows.where(functions.pmod(functions.hash(KEY), functions.lit(rows.count() or 1)) < size)
 
 
 def as_files(rows: DataFrame, partitions: int) -> RDD[bytes]:
     """Each partition as Parquet files. A person's rows keep their order, which is all that a log without times has."""
-    names = rows.drop(_KEY, _ORDER).columns
+    names = rows.drop(KEY, _ORDER).columns
 
     def pack(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in batches:
@@ -54,7 +46,7 @@ def as_files(rows: DataFrame, partitions: int) -> RDD[bytes]:
             pyarrow.parquet.write_table(pyarrow.Table.from_batches([batch]).rename_columns(names), file)
             yield pyarrow.record_batch({"file": [file.getvalue().to_pybytes()]})
 
-    shuffled = rows.repartition(partitions, _KEY).sortWithinPartitions(_ORDER).drop(_KEY, _ORDER)
+    shuffled = rows.repartition(partitions, KEY).sortWithinPartitions(_ORDER).drop(KEY, _ORDER)
     return numbered(shuffled).mapInArrow(pack, "file binary").rdd.map(lambda row: bytes(row.file))
 
 

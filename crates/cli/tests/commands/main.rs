@@ -13,6 +13,7 @@ mod privacy;
 mod query2vec;
 mod query_tools;
 mod resume;
+mod secrets;
 mod synonyms;
 mod update;
 mod usage;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::Folder;
+use crate::harness::{Folder, assert_close};
 
 const MODELS: [&str; 6] = ["joint", "s2v", "s2v+", "cbow", "query2vec", "plsa"];
 
@@ -52,11 +52,84 @@ fn a_term_counts_the_people_of_all_its_queries_and_a_title_makes_text_public() {
 }
 
 #[test]
-fn counts_stand_for_people_where_the_log_has_none() {
+fn an_aggregated_row_stands_for_a_tenth_of_its_count_or_for_its_users() {
     let folder = Folder::new();
-    folder.write("log.csv", "query,doc,count\nthrice,a.html,3\ntwice,b.html,2\nsummed,a.html,1\nsummed,b.html,2\n");
+    folder.write("log.csv", "query,doc,count\noften,a.html,21\nseldom,b.html,20\nsummed,a.html,11\nsummed,b.html,10\n");
     for model in MODELS {
         folder.ok(&format!("train log.csv -o m.s2v --model {model}"));
-        assert!(holds(&folder, "thrice") && holds(&folder, "summed") && !holds(&folder, "twice"), "{model}");
+        assert!(holds(&folder, "often") && holds(&folder, "summed") && !holds(&folder, "seldom"), "{model}");
     }
+    folder.write("log.csv", "query,doc,searches,users\ntrio,a.html,3,3\nsolo,a.html,90,1\nsolo,b.html,90,2\n");
+    folder.ok("train log.csv -o m.s2v");
+    assert!(holds(&folder, "trio") && !holds(&folder, "solo"));
+}
+
+#[test]
+fn a_page_keeps_the_title_that_enough_people_saw() {
+    let folder = Folder::new();
+    let opened =
+        [("/orders", "Orders of qzxwv"), ("/help", "Hello qzxwv"), ("/only/jkqqy", "Mine")].map(|page| (0, page));
+    let others =
+        (1..4).flat_map(|user| [(user, ("/orders", ["", "A", "B", "C"][user])), (user, ("/help", "Help centre"))]);
+    let row = |(user, (doc, title))| format!("u{user},account,{doc},{title}\n");
+    folder.write(
+        "log.csv",
+        format!("user,query,doc,title\n{}", opened.into_iter().chain(others).map(row).collect::<String>()),
+    );
+    for model in MODELS {
+        let (_, said) = folder.ok(&format!("train log.csv -o m.s2v --model {model}"));
+        assert!(holds(&folder, "/orders") && holds(&folder, "Help centre"), "{model}");
+        assert!(!holds(&folder, "zxwv") && !holds(&folder, "jkqq") && said.contains("--catalog"), "{model}: {said}");
+        let info = folder.json("info m.s2v");
+        assert_eq!([&info["items"]["doc"], &info["withheld"]["doc"], &info["titles_withheld"]], [2, 1, 1]);
+    }
+}
+
+#[test]
+fn personal_data_is_held_only_if_the_catalogue_has_it() {
+    let typed = ["qzxwv@example.com", "pay 4111 1111 1111 1111", "+44 7700 900123", "0800 123 4567", "4006381333931"];
+    let shop = shop_with(&Vec::from_iter(typed.iter().flat_map(|&query| ["x", "y", "z"].map(|user| (user, query)))));
+    shop.write("catalog.csv", "doc,title\nE1,Helpline 0800-123-4567\n");
+    for flags in ["", "--min-users 1", "--model s2v+"] {
+        shop.ok(&format!("train log.csv --catalog catalog.csv -o m.s2v --epochs 1 {flags}"));
+        assert!(["qzxwv", "4111", "900123"].iter().all(|secret| !holds(&shop, secret)), "{flags}");
+        assert!(holds(&shop, "0800 123 4567") && holds(&shop, "4006381333931"), "{flags}");
+    }
+}
+
+#[test]
+fn a_model_with_ids_takes_a_night_without_them_for_one_person() {
+    let shop = Folder::trained("--dim 8 --epochs 1");
+    for user in ["", "only"] {
+        let row =
+            |n: u32| format!("{},{user},{},\n", 1_780_000_001 + 140 * n, if n % 200 == 0 { "qzxwv" } else { "sofa" });
+        shop.write("night.csv", format!("time,user,query,doc\n{}", (0..601).map(row).collect::<String>()));
+        shop.ok("update m.s2v night.csv -o m.s2v");
+        assert!(!holds(&shop, "qzxwv"), "{user}");
+    }
+}
+
+#[test]
+fn profiles_are_under_a_keyed_hash_and_survive_an_update() {
+    // The first half of the SHA-256 of "u2".
+    const PLAIN: &str = "6ca202c88e549dff68c09bfafbfc60b2";
+    let folder = Folder::new();
+    let released = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1");
+    std::fs::copy(released.join("joint.s2v"), folder.path("m.s2v")).unwrap();
+    std::fs::copy(released.join("log.csv"), folder.path("log.csv")).unwrap();
+    assert!(holds(&folder, PLAIN));
+    let before = folder.vector("embed m.s2v u2 --kind user");
+    let users = folder.json("info m.s2v")["items"]["user"].clone();
+    for day in [1, 2] {
+        folder.write("day.csv", format!("time,user,query,doc\n2026-04-0{day} 10:00:01,u1,sofa,S1\n"));
+        folder.ok("update m.s2v day.csv -o m.s2v");
+        assert!(!holds(&folder, PLAIN) && folder.json("info m.s2v")["items"]["user"] == users);
+        assert_close(&folder.vector("embed m.s2v u2 --kind user"), &before);
+    }
+    let keys = ["log.csv", "log.csv day.csv"].map(|logs| {
+        folder.ok(&format!("train {logs} -o m.s2v --user-profiles --dim 8"));
+        assert!(!holds(&folder, PLAIN));
+        folder.keys("similar m.s2v u2 --kind user -k 100")
+    });
+    assert!(!keys[0].is_empty() && keys[0].iter().all(|key| !keys[1].contains(key)));
 }

@@ -4,7 +4,7 @@ use session2vec_kernels::add_scaled;
 use session2vec_logs::{clean_doc, site_of};
 use session2vec_text::{for_each_phrase, normalise, url_words};
 
-use crate::kind::user_key;
+use crate::profile_key::plain_hash;
 use crate::rank::Reader;
 use crate::space::{NameLookup, Table};
 use crate::{Kind, Model, Result, Space, Variant};
@@ -46,7 +46,11 @@ impl Space {
                 None => self.called(text, kind)?.next(),
                 found => found,
             },
-            Kind::User => keys.find(&user_key(text.trim())).or_else(|| keys.find(text)),
+            Kind::User => {
+                let plain = plain_hash(text.trim());
+                let stored = self.profile_key()?.map(|key| key.hash(&plain)).unwrap_or(plain);
+                keys.find(&stored).or_else(|| keys.find(text))
+            }
         })
     }
 

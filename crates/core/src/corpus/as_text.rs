@@ -28,7 +28,7 @@ impl Corpus {
         });
         take(&logs::Session {
             person: session.visit.person.into(),
-            people: session.visit.people,
+            headcount: session.visit.headcount.into(),
             user: some(session.visit.user).map(|user| &self.users.keys[user]),
             own_id: session.visit.own_id != 0,
             searches: &searches.collect::<Vec<_>>(),

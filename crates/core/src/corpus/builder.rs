@@ -3,31 +3,36 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use session2vec_logs as logs;
+use session2vec_logs::{self as logs, Headcount};
 use session2vec_text::normalise_into;
 
 use super::docs::Docs;
-use super::{Click, Corpus, Counted, Labels, Prose, Search, Session, Sessions, Visit};
-use crate::store::NONE;
+use super::privacy::{PersonalData, are_enough};
+use super::{Click, Corpus, Counted, Labels, Prose, Search, Searcher, Session, Sessions, Visit};
+use crate::profile_key::ProfileKey;
+use crate::store::{NONE, some};
 use crate::{Result, Settings};
 
 /// A corpus in the making. Its two halves can be filled by two threads.
-#[derive(Default)]
 pub(crate) struct Builder {
     pub searches: Searches,
     pub docs: Docs,
     /// Terms of logs that are not at hand, which the model may hold.
     pub recalled_terms: Counted,
+    pub(super) labels: Labels,
+    pub profile_key: Option<ProfileKey>,
 }
 
 /// Who searched for what.
 #[derive(Default)]
 pub(crate) struct Searches {
-    queries: Counted,
+    pub(super) queries: Counted,
     /// Those of logs that are not at hand, which the model may hold.
     recalled: Vec<u32>,
     pub users: Counted,
     pub has_rewrites: bool,
+    /// Whether ids tell the log's people apart, or `None` if it has no sessions.
+    pub has_ids: Option<bool>,
     last_person: Option<u64>,
     people: u32,
     searches: Vec<Search>,
@@ -47,25 +52,32 @@ impl Searches {
         &mut self,
         session: &logs::Session<'_>,
         user: Option<&str>,
-        mut doc_of: impl FnMut(&logs::Click<'_>) -> u32,
+        mut doc_of: impl FnMut(&logs::Click<'_>, Searcher) -> u32,
     ) -> Session<'_> {
         if self.last_person.replace(session.person) != Some(session.person) {
             self.people += 1;
         }
         self.has_rewrites |= session.searches.len() > 1;
+        self.has_ids = Some(matches!(session.headcount, Headcount::One | Headcount::Nobody));
+        let visit = Visit {
+            person: self.people,
+            headcount: session.headcount.into(),
+            own_id: session.own_id.into(),
+            user: user.map_or(NONE, |user| self.users.add(user, 1)),
+        };
         self.searches.clear();
         self.clicks.clear();
         for search in session.searches {
-            self.searches.push(Search {
+            let encoded = Search {
                 query: self.queries.add(search.query, search.count.into()),
                 count: search.count,
                 time: search.time.map_or(0, |micros| (micros / 1_000_000).clamp(1, u32::MAX.into()) as u32),
                 clicks: search.clicks.len() as u32,
-            });
-            self.clicks.extend(search.clicks.iter().map(|click| Click::new(doc_of(click), click)));
+            };
+            let searcher = visit.searcher(&encoded);
+            self.searches.push(encoded);
+            self.clicks.extend(search.clicks.iter().map(|click| Click::new(doc_of(click, searcher), click)));
         }
-        let user = user.map_or(NONE, |user| self.users.add(user, 1));
-        let visit = Visit { person: self.people, people: session.people, own_id: session.own_id.into(), user };
         Session { visit, searches: &self.searches, clicks: &self.clicks }
     }
 
@@ -75,50 +87,77 @@ impl Searches {
 }
 
 impl Builder {
+    pub fn new(docs: Docs) -> Self {
+        Builder {
+            searches: Searches::default(),
+            docs,
+            recalled_terms: Counted::default(),
+            labels: Labels::default(),
+            profile_key: None,
+        }
+    }
+
     /// Adds a session whose user is the key of their profile.
     pub(super) fn encode(&mut self, session: &logs::Session<'_>) -> Session<'_> {
-        self.searches.encode(session, session.user, |click| {
-            self.docs.add(click.doc, click.title, click.site, click.count.into())
+        self.searches.encode(session, session.user, |click, searcher| {
+            self.docs.add(click.doc, click.title, click.site, click.count.into(), searcher)
         })
     }
 
+    /// For each query, whether it has an e-mail address, card number or phone number that the catalogue lacks.
+    pub(super) fn personal_queries(&self) -> Vec<bool> {
+        let queries = &self.searches.queries.keys;
+        let personal = PersonalData::new(&self.docs);
+        queries.ids().into_par_iter().map(|query| personal.is_in_query(&queries[query])).collect()
+    }
+
     pub fn finish(
-        self,
+        mut self,
         sessions: Sessions,
         prose: Arc<Prose>,
         phrases: Vec<String>,
         settings: &Settings,
     ) -> Result<Corpus> {
-        let (Searches { queries, recalled, users, has_rewrites, .. }, Docs { docs, sites, listed, titles, facts, .. }) =
-            (self.searches, self.docs);
-        let as_query = |text: &mut String, title: u32| {
-            normalise_into(&titles[title], text);
+        let public_docs = self.docs.publish();
+        self.labels.publish(&PersonalData::new(&self.docs), settings.min_users);
+        let queries = &self.searches.queries;
+        let title_as_query = |text: &mut String, doc: u32| {
+            let title = some(self.docs.facts[doc as usize].title).filter(|_| public_docs.docs[doc as usize])?;
+            normalise_into(&self.docs.titles[title], text);
             queries.keys.find(text)
         };
-        let wanted = if settings.min_users > 1 { titles.ids() } else { 0..0 };
-        let (is_public, titled) = rayon::join(
-            || sessions.typed_by_enough(settings.min_users, queries.len(), |query| [query]),
-            || wanted.into_par_iter().map_init(String::new, as_query).flatten_iter().collect::<Vec<u32>>(),
+        let docs = if settings.min_users > 1 { self.docs.docs.keys.ids() } else { 0..0 };
+        let (people, (titles, is_personal)) = rayon::join(
+            || sessions.people_by_item(queries.len(), |query| [query]),
+            || {
+                let titles = docs.into_par_iter().map_init(String::new, title_as_query);
+                (titles.flatten_iter().collect::<Vec<u32>>(), self.personal_queries())
+            },
         );
-        let mut is_public = is_public?;
-        recalled.into_iter().chain(titled).for_each(|query| is_public[query as usize] = true);
+        let mut is_public: Vec<bool> = people?.into_iter().map(|it| are_enough(it, settings.min_users)).collect();
+        self.searches.recalled.into_iter().chain(titles).for_each(|query| is_public[query as usize] = true);
+        is_public.iter_mut().zip(&is_personal).for_each(|(is_public, is_personal)| *is_public &= !is_personal);
         Ok(Corpus {
-            queries,
-            docs,
-            sites,
-            users,
-            catalog_docs: listed,
-            titles,
-            doc_facts: facts,
+            queries: self.searches.queries,
+            docs: self.docs.docs,
+            sites: self.docs.sites,
+            users: self.searches.users,
+            profile_key: self.profile_key,
+            catalog_docs: self.docs.listed,
+            titles: self.docs.titles,
+            doc_facts: self.docs.facts,
             sessions,
-            has_rewrites,
+            has_rewrites: self.searches.has_rewrites,
+            has_ids: self.searches.has_ids,
             session_cosine: None,
             prose,
             phrases,
             recalled_terms: self.recalled_terms,
-            labels: Labels::default(),
+            labels: self.labels,
             word_breaks: settings.word_breaks,
             is_public,
+            is_personal,
+            public_docs,
             min_users: settings.min_users,
         })
     }

@@ -2,18 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::docs::Docs;
-use super::{Builder, Corpus, Counted, Terms};
+use super::privacy::are_enough;
+use super::{Builder, Corpus, Counted, Docs, People, Terms};
 use crate::{Result, Settings};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Census {
     queries: Counted,
-    /// How many people typed each query, and each word.
-    people: Vec<u64>,
+    query_people: Vec<People>,
     words: Counted,
+    word_people: Vec<People>,
     docs: Docs,
     has_rewrites: bool,
+    has_ids: Option<bool>,
     pub sessions: u64,
 }
 
@@ -24,50 +25,65 @@ pub(crate) struct Renumbering {
 }
 
 impl Census {
-    /// Its queries and documents have the ids that they had in the corpus.
-    pub fn of(corpus: Corpus, terms: &Terms) -> Result<Self> {
-        let (mut docs, mut words) = (Docs::default(), Counted::default());
-        for (doc, &clicks) in corpus.docs.keys.ids().zip(&corpus.docs.counts) {
-            docs.add(&corpus.docs.keys[doc], corpus.title(doc), corpus.site_name(doc), clicks);
+    /// `docs` are the corpus's as they were read, before anything was withheld. Items keep their ids.
+    pub fn of(corpus: Corpus, docs: Docs, terms: &Terms) -> Result<Self> {
+        let mut words = Counted::default();
+        let mut word_people = Vec::new();
+        for (word, people) in terms.keys.ids().zip(corpus.people_by_term(terms.keys.len(), &terms.of_query)?) {
+            if let Some(people) = people {
+                words.add(&terms.keys[word], 0);
+                word_people.push(people);
+            }
         }
-        docs.listed = corpus.catalog_docs;
-        let of_words =
-            corpus.sessions.people_by_item(terms.keys.len(), |query| terms.of_query[query].iter().copied())?;
-        for (word, people) in terms.keys.ids().zip(of_words).filter(|&(_, people)| people > 0) {
-            words.add(&terms.keys[word], people.into());
-        }
-        let people = corpus.sessions.people_by_item(corpus.queries.len(), |query| [query])?.map(u64::from).collect();
-        let (has_rewrites, sessions) = (corpus.has_rewrites, corpus.sessions.len());
-        Ok(Census { queries: corpus.queries, people, words, docs, has_rewrites, sessions })
+        Ok(Census {
+            query_people: corpus.sessions.people_by_item(corpus.queries.len(), |query| [query])?,
+            queries: corpus.queries,
+            words,
+            word_people,
+            docs,
+            has_rewrites: corpus.has_rewrites,
+            has_ids: corpus.has_ids,
+            sessions: corpus.sessions.len(),
+        })
     }
 
-    /// Adds the census of other people. This one's titles and sites stand.
+    /// Adds the census of another shard. The titles and sites of this one's catalogue stand.
     pub fn add(&mut self, other: &Census) -> Renumbering {
+        self.has_ids = self.has_ids.or(other.has_ids);
+        let has_ids = self.has_ids == Some(true);
+        let merge = |people: &mut Vec<People>, ids: &[u32], more: &[People]| {
+            for (&id, &more) in ids.iter().zip(more) {
+                people.resize(people.len().max(id as usize + 1), People::default());
+                people[id as usize].merge(more, has_ids);
+            }
+        };
         let queries = self.queries.add_all(&other.queries);
-        self.people.resize(self.queries.len(), 0);
-        queries.iter().zip(&other.people).for_each(|(&query, people)| self.people[query as usize] += people);
-        self.words.add_all(&other.words);
+        merge(&mut self.query_people, &queries, &other.query_people);
+        merge(&mut self.word_people, &self.words.add_all(&other.words), &other.word_people);
         self.has_rewrites |= other.has_rewrites;
         self.sessions += other.sessions;
-        Renumbering { queries, docs: self.docs.add_all(&other.docs) }
+        Renumbering { queries, docs: self.docs.add_all(&other.docs, has_ids) }
     }
 
     /// The whole log's corpus, but with only the sessions of `part`, which the census has counted.
     pub fn into_corpus(self, part: &Corpus, settings: &Settings) -> Result<Corpus> {
-        let least = u64::from(settings.min_users);
-        let counts = [&self.queries, &self.docs.docs, &self.docs.sites].map(|items| items.counts.clone());
-        let mut builder = Builder { docs: self.docs, ..Builder::default() };
+        let mut builder = Builder::new(self.docs);
+        builder.docs.is_counted = true;
         builder.searches.has_rewrites = self.has_rewrites;
-        for (query, people) in self.queries.keys.ids().zip(self.people) {
-            builder.searches.recall(&self.queries.keys[query], 0, people >= least);
+        builder.searches.has_ids = self.has_ids;
+        for ((query, &searches), people) in self.queries.keys.ids().zip(&self.queries.counts).zip(self.query_people) {
+            builder.searches.recall(&self.queries.keys[query], searches, are_enough(people, settings.min_users));
         }
-        for (word, _) in self.words.keys.ids().zip(self.words.counts).filter(|&(_, people)| people >= least) {
-            builder.recalled_terms.add(&self.words.keys[word], 0);
+        for (word, people) in self.words.keys.ids().zip(self.word_people) {
+            if are_enough(people, settings.min_users) {
+                builder.recalled_terms.add(&self.words.keys[word], 0);
+            }
         }
-        let mut corpus = part.part(builder, settings, |session, keep| keep(session))?;
-        for (items, counts) in [&mut corpus.queries, &mut corpus.docs, &mut corpus.sites].into_iter().zip(counts) {
+        let counts = [&builder.searches.queries, &builder.docs.docs].map(|items| items.counts.clone());
+        let sessions = part.copy_sessions(&mut builder, |session, keep| keep(session))?;
+        for (items, counts) in [&mut builder.searches.queries, &mut builder.docs.docs].into_iter().zip(counts) {
             items.counts[..counts.len()].copy_from_slice(&counts);
         }
-        Ok(corpus)
+        builder.finish(sessions, part.prose.clone(), part.phrases.clone(), settings)
     }
 }

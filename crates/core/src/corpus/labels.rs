@@ -1,10 +1,11 @@
 //! Which collections queries belong to, by a labels file, the log or the catalogue.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use session2vec_logs as logs;
 
-use super::{Corpus, Session};
+use super::privacy::{PersonalData, are_enough};
+use super::{Corpus, People, Session};
 use crate::Result;
 use crate::store::{Dictionary, NONE, Names, some};
 
@@ -38,8 +39,9 @@ pub(crate) struct Labels {
     given_queries: Dictionary,
     given: Tallies,
     logged: Tallies,
-    /// For each collection of the log, the last person who searched it, and how many have.
-    people: HashMap<u32, (u32, u32)>,
+    /// Who searched each collection of the log, and those collections that a model may hold.
+    people: HashMap<u32, People>,
+    public: HashSet<u32>,
     of_doc: Vec<u32>,
 }
 
@@ -54,10 +56,7 @@ impl Labels {
         for (search, encoded) in read.searches.iter().zip(session.searches) {
             let Some(name) = search.collection.map(|name| self.names.intern(name)) else { continue };
             *self.logged.entry((encoded.query, name)).or_default() += u64::from(search.count.max(1));
-            let (last_person, people) = self.people.entry(name).or_default();
-            if std::mem::replace(last_person, session.visit.person) != session.visit.person {
-                *people = people.saturating_add(session.visit.people);
-            }
+            self.people.entry(name).or_default().add(session.visit.searcher(encoded));
         }
     }
 
@@ -69,6 +68,13 @@ impl Labels {
         }
     }
 
+    /// Decides which of the log's collections a model may hold.
+    pub(super) fn publish(&mut self, personal: &PersonalData<'_>, min_users: u32) {
+        let is_public = |name: u32, people| are_enough(people, min_users) && !personal.is_in_name(&self.names[name]);
+        self.public =
+            self.people.iter().filter(|&(&name, &people)| is_public(name, people)).map(|(&name, _)| name).collect();
+    }
+
     pub fn bytes(&self) -> usize {
         let tables = self.given.allocation_size() + self.logged.allocation_size() + self.people.allocation_size();
         tables + self.names.bytes() + self.given_queries.bytes() + size_of_val(&self.of_doc[..])
@@ -78,11 +84,10 @@ impl Labels {
 impl Corpus {
     /// The labels file, or else the log, or else the catalogue, if any of them names a collection.
     pub fn label_source(&self) -> Option<LabelSource> {
-        let Labels { given, people, of_doc, .. } = &self.labels;
-        let public = people.values().filter(|(_, people)| *people >= self.min_users).count();
+        let Labels { given, people, public, of_doc, .. } = &self.labels;
         if !given.is_empty() {
             Some(LabelSource::Labels)
-        } else if public > 1 || of_doc.is_empty() {
+        } else if public.len() > 1 || of_doc.is_empty() {
             (!people.is_empty()).then_some(LabelSource::Log)
         } else {
             Some(LabelSource::Catalog)
@@ -102,14 +107,12 @@ impl Corpus {
     ///
     /// A collection of the log that too few people searched is withheld, as a query is. Their number comes second.
     pub fn votes(&self, source: LabelSource) -> Result<(Vec<Vote<'_>>, usize)> {
-        let Labels { names, given_queries, given, logged, people, of_doc } = &self.labels;
-        let is_public = |name: &u32| people[name].1 >= self.min_users;
+        let Labels { names, given_queries, given, logged, people, public, of_doc } = &self.labels;
         match source {
             LabelSource::Labels => return Ok((named(given, given_queries, names).collect(), 0)),
             LabelSource::Log => {
-                let public = logged.iter().filter(|((_, name), _)| is_public(name));
-                let withheld = people.keys().filter(|name| !is_public(name)).count();
-                return Ok((named(public, &self.queries.keys, names).collect(), withheld));
+                let held = logged.iter().filter(|((_, name), _)| public.contains(name));
+                return Ok((named(held, &self.queries.keys, names).collect(), people.len() - public.len()));
             }
             LabelSource::Catalog => {}
         }

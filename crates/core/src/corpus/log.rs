@@ -7,13 +7,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use session2vec_logs::{self as logs, Audit, ReadOptions};
 
 use super::gauge::Gauge;
-use super::{Builder, Click, Labels, Search, Session, Sessions, Visit};
+use super::{Builder, Click, Search, Searcher, Session, Sessions, Visit};
 use crate::job::Job;
-use crate::kind::user_key;
+use crate::profile_key::plain_hash;
 use crate::store::NONE;
 use crate::{Event, Result};
 
 const BATCH_SESSIONS: usize = 1024;
+
+type TextPlaces = [Option<Range<usize>>; 3];
 
 /// Sessions whose documents have no ids yet.
 #[derive(Default)]
@@ -21,8 +23,8 @@ struct Batch {
     sessions: Vec<(Visit, Range<usize>, Range<usize>)>,
     searches: Vec<Search>,
     clicks: Vec<Click>,
-    /// Where each click's document, title and site are in `text`.
-    texts: Vec<[Option<Range<usize>>; 3]>,
+    /// Where each click's document, title and site are in `text`, and who made it.
+    texts: Vec<(TextPlaces, Searcher)>,
     text: String,
 }
 
@@ -31,10 +33,11 @@ pub(super) fn read_log(
     paths: &[PathBuf],
     options: &ReadOptions,
     builder: &mut Builder,
-    labels: &mut Labels,
+
     job: Job<'_>,
 ) -> Result<Sessions> {
-    let (Builder { searches, docs, .. }, mut gauge) = (builder, Gauge::new(job, options.memory));
+    let Builder { searches, docs, labels, .. } = builder;
+    let mut gauge = Gauge::new(job, options.memory);
     let (docs_bytes, mut audit) = (AtomicUsize::new(docs.bytes()), Audit::default());
     let number_queries = |hand_over: &mut dyn FnMut(&mut Batch) -> Result<()>| {
         let mut batch = Batch::default();
@@ -42,9 +45,9 @@ pub(super) fn read_log(
             if !gauge.has_room(|| searches.bytes() + labels.bytes() + docs_bytes.load(Ordering::Relaxed))? {
                 return Ok(());
             }
-            let user = session.user.filter(|_| job.settings.user_profiles).map(user_key);
-            let encoded = searches.encode(session, user.as_deref(), |click| {
-                batch.note(click);
+            let user = session.user.filter(|_| job.settings.user_profiles).map(plain_hash);
+            let encoded = searches.encode(session, user.as_deref(), |click, searcher| {
+                batch.note(click, searcher);
                 NONE
             });
             labels.add_logged(session, encoded);
@@ -59,9 +62,9 @@ pub(super) fn read_log(
     };
     let sessions = Sessions::collect(|keep| {
         logs::pipeline(options.threads, number_queries, |batch| {
-            let numbered = |(click, texts): (&Click, &[Option<Range<usize>>; 3])| {
+            let numbered = |(click, (texts, searcher)): (&Click, &(TextPlaces, Searcher))| {
                 let [doc, title, site] = texts.clone().map(|at| Some(&batch.text[at?]));
-                click.on(docs.add(doc.unwrap_or_default(), title, site, click.count.into()))
+                click.on(docs.add(doc.unwrap_or_default(), title, site, click.count.into(), *searcher))
             };
             let clicks: Vec<Click> = batch.clicks.iter().zip(&batch.texts).map(numbered).collect();
             docs_bytes.store(docs.bytes(), Ordering::Relaxed);
@@ -77,12 +80,12 @@ pub(super) fn read_log(
 }
 
 impl Batch {
-    fn note(&mut self, click: &logs::Click<'_>) {
+    fn note(&mut self, click: &logs::Click<'_>, searcher: Searcher) {
         let mut append = |text: &str| {
             self.text.push_str(text);
             self.text.len() - text.len()..self.text.len()
         };
-        self.texts.push([Some(click.doc), click.title, click.site].map(|text| text.map(&mut append)));
+        self.texts.push(([Some(click.doc), click.title, click.site].map(|text| text.map(&mut append)), searcher));
     }
 
     fn add(&mut self, session: Session<'_>) {

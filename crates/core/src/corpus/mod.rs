@@ -10,6 +10,7 @@ mod log;
 mod part;
 mod people;
 mod phrases;
+mod privacy;
 mod prose;
 mod read;
 mod seen;
@@ -27,8 +28,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use builder::Builder;
 pub(crate) use census::{Census, Renumbering};
+pub(crate) use docs::Docs;
+use docs::PublicDocs;
 pub use labels::LabelSource;
 pub(crate) use labels::{Labels, Vote};
+pub(crate) use people::{People, Searcher};
 pub(crate) use prose::{Prose, sentences};
 pub use read::Inputs;
 pub(crate) use seen::Seen;
@@ -36,10 +40,11 @@ pub(crate) use sessions::{Click, Search, Session, Sessions, Visit};
 pub(crate) use terms::{Phrases, Terms};
 
 use crate::Kind;
+use crate::profile_key::ProfileKey;
 use crate::store::{Dictionary, some};
 
 /// Distinct strings, with how often each occurs.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Counted {
     pub keys: Dictionary,
     pub counts: Vec<u64>,
@@ -102,8 +107,9 @@ pub(crate) struct Corpus {
     pub docs: Counted,
     /// Counted by clicks.
     pub sites: Counted,
-    /// Hashed ids, counted by sessions. Empty unless profiles were asked for.
+    /// Keyed hashes of ids, counted by sessions. Empty unless profiles were asked for.
     pub users: Counted,
+    pub profile_key: Option<ProfileKey>,
     /// The documents with lower ids than this are the catalogue's.
     pub catalog_docs: u32,
     pub titles: Dictionary,
@@ -111,6 +117,8 @@ pub(crate) struct Corpus {
     pub sessions: Sessions,
     /// Whether any session has a second search.
     pub has_rewrites: bool,
+    /// Whether ids tell its people apart, or `None` if there is no log.
+    pub has_ids: Option<bool>,
     /// The cosine below which sessions were cut, if they were.
     pub session_cosine: Option<f32>,
     pub prose: Arc<Prose>,
@@ -122,6 +130,9 @@ pub(crate) struct Corpus {
     pub word_breaks: WordBreaks,
     /// For each query, whether the model may hold its text.
     pub is_public: Vec<bool>,
+    /// For each query, whether it has an e-mail address, card number or phone number. Its words then count for nothing.
+    is_personal: Vec<bool>,
+    pub public_docs: PublicDocs,
     pub min_users: u32,
 }
 
@@ -129,6 +140,20 @@ impl Corpus {
     /// The kinds of item that sessions are made of.
     pub fn elements(&self) -> [(Kind, &Counted); 3] {
         [(Kind::Query, &self.queries), (Kind::Doc, &self.docs), (Kind::Site, &self.sites)]
+    }
+
+    /// Whether a model may hold this query, document or site.
+    pub fn is_held(&self, kind: Kind, id: u32) -> bool {
+        match kind {
+            Kind::Query => self.is_public[id as usize],
+            Kind::Doc => self.public_docs.docs[id as usize],
+            _ => self.public_docs.sites[id as usize],
+        }
+    }
+
+    /// [`Corpus::is_held`] for each query, then each document, then each site.
+    pub fn held_elements(&self) -> impl Iterator<Item = bool> {
+        [&self.is_public, &self.public_docs.docs, &self.public_docs.sites].into_iter().flatten().copied()
     }
 
     /// How many queries, documents and sites it has.
@@ -139,7 +164,7 @@ impl Corpus {
     /// What it holds in memory.
     pub fn bytes(&self) -> usize {
         let counted = [&self.queries, &self.docs, &self.sites, &self.users, &self.recalled_terms, &self.prose.words];
-        let lists = size_of_val(&self.doc_facts[..]) + self.is_public.len();
+        let lists = size_of_val(&self.doc_facts[..]) + 2 * self.queries.len() + self.docs.len();
         counted.map(Counted::bytes).iter().sum::<usize>() + self.titles.bytes() + self.labels.bytes() + lists
     }
 

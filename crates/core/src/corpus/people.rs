@@ -1,39 +1,149 @@
-//! Who typed what: the counts behind `--min-users`.
+//! Counts the people behind a text, for `--min-users`. Where the log cannot tell two people apart, they are one.
 
-use super::Sessions;
-use crate::Result;
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+use session2vec_logs::Headcount;
+use session2vec_logs::limits::SAME_PERSON_HOURS;
 
-impl Sessions {
-    /// Whether at least `min_users` distinct people typed each of `items` things. `items_of` lists those in a query.
-    pub fn typed_by_enough<Items: IntoIterator<Item = u32>>(
-        &self,
-        min_users: u32,
-        items: usize,
-        items_of: impl Fn(u32) -> Items,
-    ) -> Result<Vec<bool>> {
-        if min_users <= 1 {
-            return Ok(vec![true; items]);
+/// A [`Headcount`] in 32 bits: its variant in the top two, and its number in the rest.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct PackedHeadcount(u32);
+
+const LARGEST_PACKED: u32 = (1 << 30) - 1;
+
+impl From<Headcount> for PackedHeadcount {
+    fn from(headcount: Headcount) -> Self {
+        let (variant, number) = match headcount {
+            Headcount::One => (0, 0),
+            Headcount::Nobody => (1, 0),
+            Headcount::Hundredths(number) => (2, number),
+            Headcount::AtLeast(number) => (3, number),
+        };
+        PackedHeadcount(variant << 30 | number.min(LARGEST_PACKED))
+    }
+}
+
+impl From<PackedHeadcount> for Headcount {
+    fn from(PackedHeadcount(bits): PackedHeadcount) -> Self {
+        match bits >> 30 {
+            0 => Headcount::One,
+            1 => Headcount::Nobody,
+            2 => Headcount::Hundredths(bits & LARGEST_PACKED),
+            _ => Headcount::AtLeast(bits & LARGEST_PACKED),
         }
-        Ok(self.people_by_item(items, items_of)?.map(|people| people >= min_users).collect())
+    }
+}
+
+/// Who made a search or a click, as far as the log tells.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Searcher {
+    /// The person's number, from 1. In a log with no ids, the time in seconds, or 0 if there is none.
+    person_or_time: u32,
+    headcount: PackedHeadcount,
+}
+
+impl Searcher {
+    pub fn new(person: u32, headcount: PackedHeadcount, time: u32) -> Self {
+        Searcher { person_or_time: if Headcount::from(headcount) == Headcount::One { person } else { time }, headcount }
     }
 
-    /// How many distinct people typed each of `items` things.
-    pub fn people_by_item<Items: IntoIterator<Item = u32>>(
-        &self,
-        items: usize,
-        items_of: impl Fn(u32) -> Items,
-    ) -> Result<impl Iterator<Item = u32>> {
-        // One person's sessions are consecutive, so the last person seen tells whether this one is new.
-        let mut tallies = vec![(0_u32, 0_u32); items];
-        self.for_each(|session| {
-            for item in session.searches.iter().flat_map(|search| items_of(search.query)) {
-                let (last_person, people) = &mut tallies[item as usize];
-                if *last_person != session.visit.person {
-                    *last_person = session.visit.person;
-                    *people = people.saturating_add(session.visit.people);
-                }
+    /// Someone who adds to no count.
+    pub fn nobody() -> Self {
+        Searcher::new(0, Headcount::Nobody.into(), 0)
+    }
+}
+
+/// The people behind one text. It needs no set, because one person's sessions come together, and the rows of a log
+/// with no ids come in time order.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct People {
+    /// The last person or, with no ids, the start of the hours in which rows may be one person's.
+    last: u32,
+    /// Hundredths of a person in those hours.
+    open: u32,
+    counted: u32,
+}
+
+impl People {
+    /// So many people, whom nothing more is known of.
+    pub fn of(counted: u32) -> Self {
+        People { counted, ..People::default() }
+    }
+
+    pub fn count(self) -> u32 {
+        self.counted.saturating_add(self.open.div_ceil(100))
+    }
+
+    #[inline]
+    pub fn add(&mut self, searcher: Searcher) {
+        match searcher.headcount.into() {
+            Headcount::One if self.last == searcher.person_or_time => {}
+            Headcount::One => {
+                *self = People { last: searcher.person_or_time, ..People::of(self.count().saturating_add(1)) }
             }
-        })?;
-        Ok(tallies.into_iter().map(|(_, people)| people))
+            Headcount::Nobody => {}
+            Headcount::Hundredths(more) => {
+                self.move_to(searcher.person_or_time);
+                self.open = self.open.saturating_add(more);
+            }
+            Headcount::AtLeast(people) => {
+                self.move_to(searcher.person_or_time);
+                self.open = self.open.max(people.saturating_mul(100));
+            }
+        }
+    }
+
+    /// Adds the count of another shard. Only ids show that its people are others.
+    pub fn merge(&mut self, other: People, has_ids: bool) {
+        let [own, other] = [*self, other].map(People::count);
+        *self = People::of(if has_ids { own.saturating_add(other) } else { own.max(other) });
+    }
+
+    fn move_to(&mut self, time: u32) {
+        if self.open == 0 || self.last == 0 {
+            self.last = time;
+        } else if time.saturating_sub(self.last) >= SAME_PERSON_HOURS * 3600 {
+            *self = People { last: time, ..People::of(self.count()) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn count(searches: impl IntoIterator<Item = (u32, Headcount)>) -> u32 {
+        let mut people = People::default();
+        for (person_or_time, headcount) in searches {
+            people.add(Searcher::new(person_or_time, headcount.into(), person_or_time));
+        }
+        people.count()
+    }
+
+    #[test]
+    fn a_person_counts_once_and_a_row_with_no_id_adds_nobody() {
+        assert_eq!(count([1, 1, 2, 2, 5].map(|person| (person, Headcount::One))), 3);
+        assert_eq!(count([(1, Headcount::One), (2, Headcount::Nobody), (3, Headcount::One)]), 2);
+    }
+
+    #[test]
+    fn without_ids_only_hours_or_numbers_tell_people_apart() {
+        let at_hours = |hours: &[u32]| count(hours.iter().map(|hour| (1 + 3600 * hour, Headcount::Hundredths(1))));
+        assert_eq!([at_hours(&[0, 1, 3]), at_hours(&[0, 3, 4, 7]), at_hours(&[0, 4, 8])], [1, 2, 3]);
+        assert_eq!([100, 101].map(|rows| at_hours(&vec![0; rows])), [1, 2]);
+        assert_eq!(count([2, 1, 2].map(|people| (0, Headcount::AtLeast(people)))), 2);
+        assert_eq!(count([1, 90_000].map(|time| (time, Headcount::AtLeast(2)))), 4);
+    }
+
+    #[test]
+    fn shards_add_up_only_with_ids() {
+        let merged = [true, false].map(|has_ids| {
+            let mut people = People::of(2);
+            people.merge(People::of(1), has_ids);
+            people.count()
+        });
+        assert_eq!(merged, [3, 2]);
     }
 }

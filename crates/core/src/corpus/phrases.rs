@@ -30,8 +30,9 @@ pub(super) fn mine(
         corpus.prose.blocks.read(index, &mut block)?;
         prose.extend_from_slice(&block);
     }
-    let queries = of_query.iter().zip(&corpus.is_public).filter_map(|(words, &public)| public.then_some(words));
-    let texts: Vec<&[u32]> = sample(queries).chain(sample(of_doc.iter())).chain(sentences(&prose)).collect();
+    let [queries, docs] = [(of_query, &corpus.is_public), (of_doc, &corpus.public_docs.docs)]
+        .map(|(texts, is_public)| texts.iter().zip(is_public).filter_map(|(words, &public)| public.then_some(words)));
+    let texts: Vec<&[u32]> = sample(queries).chain(sample(docs)).chain(sentences(&prose)).collect();
     Ok(mine_phrases(&texts, words))
 }
 

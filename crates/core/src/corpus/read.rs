@@ -7,10 +7,12 @@ use session2vec_logs::limits::QUERY_CHARS;
 use session2vec_logs::{self as logs, ReadOptions};
 use session2vec_text::normalise;
 
+use super::docs::Docs;
 use super::gauge::Gauge;
 use super::log::read_log;
-use super::{Builder, Corpus, Labels, Prose, Sessions};
+use super::{Builder, Corpus, Counted, Prose, Sessions};
 use crate::job::Job;
+use crate::profile_key::ProfileKey;
 use crate::{Error, Event, Result};
 
 /// The files to learn from.
@@ -32,10 +34,27 @@ pub struct Inputs {
 
 impl Corpus {
     pub fn read(inputs: &Inputs, job: Job<'_>) -> Result<Self> {
+        Corpus::read_with(inputs, job, |_| ())
+    }
+
+    /// Also gives the documents as they were read, for a [`super::Census`].
+    pub fn read_for_census(inputs: &Inputs, job: Job<'_>) -> Result<(Self, Docs)> {
+        let mut docs = Docs::new(job.settings.min_users);
+        let corpus = Corpus::read_with(inputs, job, |builder| docs.clone_from(&builder.docs))?;
+        Ok((corpus, docs))
+    }
+
+    /// Hashes users' ids under an earlier model's key, so that they meet their profiles.
+    pub fn read_with_key(inputs: &Inputs, key: Option<ProfileKey>, job: Job<'_>) -> Result<Self> {
+        Corpus::read_with(inputs, job, |builder| builder.profile_key = key)
+    }
+
+    fn read_with(inputs: &Inputs, job: Job<'_>, before_finish: impl FnOnce(&mut Builder)) -> Result<Self> {
         job.stage("Reading")?;
         let (threads, memory) = (job.settings.thread_count(), job.budget.for_sorting());
         let options = ReadOptions { threads, memory, file_memory: job.budget.for_one_file(), ..inputs.reading.clone() };
-        let (mut builder, mut labels) = (Builder::default(), Labels::default());
+        let mut builder = Builder::new(Docs::new(job.settings.min_users));
+        let labels = &mut builder.labels;
         if let Some(path) = &inputs.labels {
             let mut gauge = Gauge::new(job, 0);
             let audit = logs::read_labels(path, &options, |label| -> Result<()> {
@@ -58,14 +77,29 @@ impl Corpus {
         let sessions = if inputs.logs.is_empty() {
             Sessions::collect(|_| Ok(()))?
         } else {
-            read_log(&inputs.logs, &options, &mut builder, &mut labels, job)?
+            read_log(&inputs.logs, &options, &mut builder, job)?
         };
-        let held = builder.searches.bytes() + builder.docs.bytes() + labels.bytes();
+        let held = builder.searches.bytes() + builder.docs.bytes() + builder.labels.bytes();
         let phrases = inputs.phrases.as_ref().map(|path| read_phrases(path, &options, job.holding(held)?));
         let phrases = phrases.transpose()?.unwrap_or_default();
         let prose = Prose::read(&inputs.texts, &options, job.holding(held)?)?;
-        Ok(Corpus { labels, ..builder.finish(sessions, Arc::new(prose), phrases, job.settings)? })
+        before_finish(&mut builder);
+        if job.settings.user_profiles {
+            let users = &mut builder.searches.users;
+            let key = builder.profile_key.get_or_insert_with(|| ProfileKey::derived(&users.keys, sessions.digest()));
+            *users = keyed(users, key);
+        }
+        builder.finish(sessions, Arc::new(prose), phrases, job.settings)
     }
+}
+
+/// The same users with the same numbers, under keyed hashes.
+fn keyed(users: &Counted, key: &ProfileKey) -> Counted {
+    let mut keyed = Counted::default();
+    for (user, &sessions) in users.keys.ids().zip(&users.counts) {
+        keyed.add(&key.hash(&users.keys[user]), sessions);
+    }
+    keyed
 }
 
 fn read_phrases(path: &Path, options: &ReadOptions, job: Job<'_>) -> Result<Vec<String>> {

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use session2vec_logs::Action;
 
+use super::people::{PackedHeadcount, Searcher};
 use crate::store::BlockFile;
 use crate::{Error, Result};
 
@@ -21,12 +22,18 @@ const STRETCH_BLOCKS: usize = 32;
 pub(crate) struct Visit {
     /// Numbered from 1. One person's sessions are consecutive.
     pub person: u32,
-    /// More than 1 for an aggregated row.
-    pub people: u32,
+    pub headcount: PackedHeadcount,
     /// 1 if the log's own session id delimits it.
     pub own_id: u32,
     /// Among the corpus's users, or `NONE`.
     pub user: u32,
+}
+
+impl Visit {
+    /// Who made one of its searches.
+    pub fn searcher(self, search: &Search) -> Searcher {
+        Searcher::new(self.person, self.headcount, search.time)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

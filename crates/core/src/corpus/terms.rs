@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use session2vec_text::{MAX_PHRASE_WORDS, for_each_phrase, normalise_into};
 
 use super::phrases::{MINED_WORDS, MINING_BYTES, PhraseTable, mine};
+use super::privacy::are_enough;
 use super::words::{number_words, pieces_at_once};
 use super::{Corpus, sentences};
 use crate::job::Job;
@@ -81,12 +82,12 @@ impl Terms {
             order: OnceLock::new(),
         };
         let (of_query, count) = (std::mem::take(&mut terms.of_query), terms.keys.len());
-        let (typed, counted) = rayon::join(
-            || corpus.sessions.typed_by_enough(corpus.min_users, count, |query| of_query[query].iter().copied()),
-            || terms.count(corpus, &of_query),
-        );
+        let (typed, counted) =
+            rayon::join(|| corpus.people_by_term(count, &of_query), || terms.count(corpus, &of_query));
         counted?;
-        terms.is_public.iter_mut().zip(typed?).for_each(|(is_public, is_typed)| *is_public |= is_typed);
+        for (is_public, people) in terms.is_public.iter_mut().zip(typed?) {
+            *is_public |= people.is_some_and(|people| are_enough(people, corpus.min_users));
+        }
         Ok(Terms { of_query, ..terms })
     }
 
@@ -109,7 +110,7 @@ impl Terms {
         self.phrases.terms(words, out);
     }
 
-    /// Fills in the counts, and makes public what public queries, titles or `--text` contain.
+    /// Fills in the counts, and makes public what public queries, public documents or `--text` contain.
     fn count(&mut self, corpus: &Corpus, of_query: &Ragged<u32>) -> Result<()> {
         for ((terms, &searches), &is_public) in of_query.iter().zip(&corpus.queries.counts).zip(&corpus.is_public) {
             for &term in terms {
@@ -118,11 +119,12 @@ impl Terms {
             }
         }
         let mut published = vec![0; self.keys.len()];
-        for (terms, &clicks) in self.of_doc.iter().zip(&corpus.docs.counts) {
+        for ((terms, &clicks), &is_public) in self.of_doc.iter().zip(&corpus.docs.counts).zip(&corpus.public_docs.docs)
+        {
             for &term in terms {
                 self.log_counts[term as usize] += clicks;
                 published[term as usize] += u64::from(clicks == 0);
-                self.is_public[term as usize] = true;
+                self.is_public[term as usize] |= is_public;
             }
         }
         published.iter_mut().zip(&corpus.prose.words.counts).for_each(|(total, count)| *total += count);

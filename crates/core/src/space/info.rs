@@ -36,6 +36,8 @@ pub struct Info {
     pub session_cosine: Option<f32>,
     /// How many people typed each query and term that is here, unless a title or text has it.
     pub min_users: u32,
+    /// Whether ids told the log's people apart, where that is known. `update` then expects them.
+    pub has_ids: Option<bool>,
     /// How text is cut into words.
     pub word_breaks: WordBreaks,
     /// Sessions trained on.
@@ -46,8 +48,11 @@ pub struct Info {
     pub clicks: u64,
     /// How many items of each kind the model holds.
     pub items: BTreeMap<Kind, usize>,
-    /// How many were left out because fewer than `min_users` people typed them.
+    /// How many were left out because fewer than `min_users` people typed or opened them, or they have personal data.
     pub withheld: BTreeMap<Kind, usize>,
+    /// How many of its documents have lost their title for the same reasons.
+    #[serde(default)]
+    pub titles_withheld: usize,
     /// How many have no vector of their own because they occurred fewer than `min_count` times.
     pub too_rare: BTreeMap<Kind, usize>,
     /// The mean loss of an example in each epoch.

@@ -3,6 +3,7 @@
 use session2vec_kernels::add_scaled;
 
 use super::{Rows, Space, Strings};
+use crate::profile_key::ProfileKey;
 use crate::{Error, Kind, Result, Variant};
 
 /// The names of the sections that every model has.
@@ -11,6 +12,7 @@ pub(crate) mod section {
 
     pub const INFO: &str = "info";
     pub const TITLES: &str = "doc.titles";
+    pub const PROFILE_KEY: &str = "user.key";
     /// This and the next are there only if the input had collections.
     pub const COLLECTIONS: &str = "collections";
     pub const PLANES: &str = "collections.planes";
@@ -97,6 +99,11 @@ impl Space {
 
     pub(crate) fn titles(&self) -> Result<Strings<'_>> {
         self.file.strings(section::TITLES)
+    }
+
+    pub(crate) fn profile_key(&self) -> Result<Option<ProfileKey>> {
+        let key = self.file.has(section::PROFILE_KEY).then(|| self.file.array(section::PROFILE_KEY)).transpose()?;
+        Ok(key.and_then(<[ProfileKey]>::first).copied())
     }
 
     pub(crate) fn has_table(&self, kind: Kind, table: Table) -> bool {

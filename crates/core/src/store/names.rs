@@ -8,7 +8,7 @@ use session2vec_text::normalise_into;
 use super::Dictionary;
 
 /// Names that differ only in case, width or spacing share an id, and are shown as they were first spelt.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Names {
     spellings: Dictionary,
     normalised: Dictionary,

@@ -125,8 +125,7 @@ impl Study {
         corpus.sessions.for_each(|session| choices.add(kind, session))?;
         let keys = if kind == Kind::Doc { &corpus.docs.keys } else { &corpus.queries.keys };
         let ranked = |(query, (_, counts)): (u32, (u64, BTreeMap<u32, u32>))| {
-            let mut items: Vec<_> =
-                counts.into_iter().filter(|&(item, _)| kind == Kind::Doc || corpus.is_public[item as usize]).collect();
+            let mut items: Vec<_> = counts.into_iter().filter(|&(item, _)| corpus.is_held(kind, item)).collect();
             items.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             (&corpus.queries.keys[query], items.into_iter().map(|(item, count)| (&keys[item], count)).collect())
         };
@@ -154,7 +153,7 @@ impl Study {
     fn candidate(&self, kind: Kind, key: &str) -> Option<Item> {
         let corpus = &self.training;
         let items = if kind == Kind::Doc { &corpus.docs } else { &corpus.queries };
-        let id = items.keys.find(key).filter(|&id| kind == Kind::Doc || corpus.is_public[id as usize])?;
+        let id = items.keys.find(key).filter(|&id| corpus.is_held(kind, id))?;
         let title = if kind == Kind::Doc { corpus.title(id).map(String::from) } else { None };
         Some(Item { key: key.into(), count: items.counts[id as usize].try_into().unwrap_or(u32::MAX), title })
     }

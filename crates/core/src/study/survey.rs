@@ -57,6 +57,7 @@ impl Study {
             for (query, (_, counts)) in clicks.0.into_iter().filter(|&(query, _)| corpus.is_public[query as usize]) {
                 let doc = counts
                     .into_iter()
+                    .filter(|&(doc, _)| corpus.is_held(Kind::Doc, doc))
                     .max_by_key(|&(_, count)| count)
                     .map(|(doc, _)| corpus.title(doc).unwrap_or(&corpus.docs.keys[doc]));
                 groups.extend(doc.map(|doc| (corpus.queries.keys[query].into(), doc.into())));

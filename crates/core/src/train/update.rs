@@ -71,8 +71,9 @@ pub fn update(
         old.verify()?;
         let mut seen = seen_by(&old)?;
         let (logs, repeated_files) = seen.add_files(&inputs.logs)?;
-        let reading = ReadOptions { may_be_empty: true, ..inputs.reading.clone() };
-        let new = Corpus::read(&Inputs { logs, reading, ..inputs.clone() }, job)?;
+        let is_share_of_users = old.info().has_ids == Some(true);
+        let reading = ReadOptions { may_be_empty: true, is_share_of_users, ..inputs.reading.clone() };
+        let new = Corpus::read_with_key(&Inputs { logs, reading, ..inputs.clone() }, old.profile_key()?, job)?;
         let job = job.holding(new.bytes())?;
         job.holding(new.bytes() + old.corpus_bytes())?;
         let grown = Grown::of(&old, &new, &seen.repeated_in(&new)?, job)?;

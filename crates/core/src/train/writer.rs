@@ -29,20 +29,21 @@ impl<'a> ModelWriter<'a> {
             word_breaks: settings.word_breaks,
             sessions: info.sessions + corpus.sessions.len(),
             searches: info.searches + corpus.queries.counts.iter().sum::<u64>(),
-            clicks: corpus.clicks(),
+            clicks: info.clicks + corpus.clicks(),
+            has_ids: info.has_ids.max(corpus.has_ids),
+            titles_withheld: corpus.public_docs.titles_withheld,
             ..info
         };
         ModelWriter { file, corpus, info }
     }
 
-    /// Writes the queries that enough people typed, the documents and the sites.
+    /// Writes the queries, documents and sites that the model may hold.
     pub fn elements(&mut self) -> Result<Written> {
         let (corpus, mut written) = (self.corpus, Written::new());
         for (kind, items) in corpus.elements().into_iter().filter(|(_, items)| items.len() > 0) {
-            let ids = items.sorted(|id| kind != Kind::Query || corpus.is_public[id as usize]);
-            if kind == Kind::Query {
-                *self.info.withheld.entry(kind).or_default() += items.len() - ids.len();
-            } else if kind == Kind::Doc {
+            let ids = items.sorted(|id| corpus.is_held(kind, id));
+            *self.info.withheld.entry(kind).or_default() += items.len() - ids.len();
+            if kind == Kind::Doc {
                 self.file.strings(section::TITLES, ids.iter().map(|&doc| corpus.title(doc).unwrap_or_default()))?;
             }
             self.items(kind, &items.keys, &items.counts, &ids)?;

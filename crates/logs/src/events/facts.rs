@@ -1,7 +1,7 @@
 //! What is only known of a log once all of it has been read. None of it depends on the order of the rows.
 
-use super::Event;
-use crate::limits::CONSTANT_ID_ROWS;
+use super::{Event, Identities, session_hash};
+use crate::limits::{CONSTANT_ID_ROWS, ONLY_VISITOR_ROWS};
 use crate::values::time::SECOND;
 
 #[derive(Default)]
@@ -9,6 +9,7 @@ pub(crate) struct Facts {
     pub events: u64,
     pub users: Ids,
     pub sessions: Ids,
+    pub identities: Identities,
     /// Some time is not a whole hour, so that equal rows of unknown people are likely one event.
     pub has_minutes: bool,
     /// Some time is not a whole minute, so that keystrokes can be told from searches.
@@ -47,6 +48,17 @@ impl Facts {
 
     pub fn has_usable_ids(&self) -> bool {
         self.users.are_usable() || self.sessions.are_usable()
+    }
+
+    /// Whether the log's only id has so few rows that it may be a visitor's, and not a placeholder.
+    pub fn may_have_one_visitor(&self) -> bool {
+        let ids = if self.users.rows > 0 { &self.users } else { &self.sessions };
+        ids.are_constant() && ids.first != "0" && ids.rows <= ONLY_VISITOR_ROWS
+    }
+
+    /// The hash of the log's only session id, if that is a placeholder.
+    pub fn constant_session(&self) -> Option<u64> {
+        self.sessions.are_constant().then(|| session_hash(&self.sessions.first))
     }
 }
 

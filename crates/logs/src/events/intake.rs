@@ -2,6 +2,7 @@
 
 use session2vec_text::normalise_into;
 
+use super::aliases::Aliases;
 use super::dates::DateOrder;
 use super::{Event, Facts, Key, Link, Sorter, join, session_hash};
 use crate::error::Result;
@@ -27,6 +28,7 @@ pub(crate) struct Intake<'a> {
 
 struct Store {
     facts: Facts,
+    aliases: Aliases,
     /// Events with a query id, which wait for the others that have it.
     unjoined: Sorter,
     ready: Sorter,
@@ -36,9 +38,15 @@ impl<'a> Intake<'a> {
     /// One intake for each thread that can be kept busy; they share the memory.
     pub fn for_each_thread(options: &'a ReadOptions) -> Vec<Self> {
         let count = options.threads.clamp(1, MOST_INTAKES);
-        let eighths = |eighths| Sorter::new(options.memory / count / 8 * eighths);
+        let eighth = options.memory / count / 8;
+        let eighths = |eighths| Sorter::new(eighth * eighths);
         let new = |_| {
-            let store = Store { facts: Facts::default(), unjoined: eighths(1), ready: eighths(6) };
+            let store = Store {
+                facts: Facts::default(),
+                aliases: Aliases::new(eighth),
+                unjoined: eighths(1),
+                ready: eighths(5),
+            };
             Intake { options, query: String::new(), date_order: DateOrder::default(), undated: eighths(1), store }
         };
         (0..count).map(new).collect()
@@ -57,8 +65,12 @@ impl<'a> Intake<'a> {
             "" => Some("".into()),
             doc => clean_clicked(doc, title, query),
         };
+        let client = person_id(raw.client);
+        // Content systems give the user id 0 to everyone who has not signed in.
+        let user = Some(person_id(raw.user)).filter(|&user| !user.is_empty() && (user != "0" || client.is_empty()));
         let mut event = Event {
-            user: person_id(raw.user),
+            user: user.unwrap_or(client),
+            client,
             session: person_id(raw.session),
             query_id: present(raw.query_id),
             query,
@@ -113,7 +125,10 @@ impl<'a> Intake<'a> {
 
     /// The events, keyed by person, and what they showed of the log.
     pub fn finish(intakes: Vec<Self>, tally: &mut Tally) -> Result<(Vec<Sorter>, Facts)> {
-        let (mut date_order, mut undated, mut stores) = (DateOrder::default(), Vec::new(), Vec::new());
+        let memory = intakes[0].options.memory;
+        let mut date_order = DateOrder::default();
+        let mut undated = Vec::new();
+        let mut stores = Vec::new();
         for intake in intakes {
             date_order.absorb(intake.date_order);
             undated.push(intake.undated);
@@ -127,17 +142,27 @@ impl<'a> Intake<'a> {
         })?;
         let mut facts = Facts::default();
         stores.iter().for_each(|store| facts.absorb(&store.facts));
-        let (unjoined, mut ready): (Vec<_>, Vec<_>) =
-            stores.into_iter().map(|store| (store.unjoined, store.ready)).unzip();
+        let (aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            stores.into_iter().map(|store| (store.aliases, (store.unjoined, store.ready))).unzip();
         join::join(unjoined, tally, &mut |event| {
             push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
         })?;
-        Ok((ready, facts))
+        facts.identities = Aliases::resolve(aliases, facts.constant_session())?;
+        if facts.identities.joined() == 0 {
+            return Ok((ready, facts));
+        }
+        let mut by_person = Sorter::new(memory / 8 * 3);
+        Sorter::drain(ready, |key, record| {
+            by_person
+                .push(Key { group: facts.identities.person(key.group), ..key }, |out| out.extend_from_slice(record))
+        })?;
+        Ok((vec![by_person], facts))
     }
 }
 
 impl Store {
     fn push(&mut self, event: &Event<'_>) -> Result<()> {
+        self.aliases.note(event)?;
         if event.query_id.is_empty() {
             return push_ready(&mut self.ready, &mut self.facts, event);
         }
@@ -155,11 +180,14 @@ fn fault_of<'a>(raw: &Event<'a>) -> Option<(Reason, &'a str)> {
     if raw.query.len() > QUERY_CHARS && raw.query.chars().count() > QUERY_CHARS {
         Some((Reason::TooLong, raw.query))
     } else if let Some(text) =
-        find(&[raw.user, raw.session, raw.query_id, raw.doc, raw.site, raw.collection], |text| text.len() > FIELD_BYTES)
+        find(&[raw.user, raw.client, raw.session, raw.query_id, raw.doc, raw.site, raw.collection], |text| {
+            text.len() > FIELD_BYTES
+        })
     {
         Some((Reason::TooLong, text))
     } else {
-        find(&[raw.user, raw.session, raw.doc], number::is_rounded_id).map(|text| (Reason::RoundedId, text))
+        let user = if person_id(raw.user).is_empty() { raw.client } else { raw.user };
+        find(&[user, raw.session, raw.doc], number::is_rounded_id).map(|text| (Reason::RoundedId, text))
     }
 }
 

@@ -32,7 +32,13 @@ fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Even
     // A search engine may not know who asked, while the browser that reports the click does.
     if let Some(known) = clicks.iter().find(|click| click.has_id()) {
         for search in searches.iter_mut().filter(|search| !search.has_id()) {
-            (search.user, search.session, search.time) = (known.user, known.session, search.time.or(known.time));
+            *search = Event {
+                user: known.user,
+                client: known.client,
+                session: known.session,
+                time: search.time.or(known.time),
+                ..*search
+            };
         }
     }
     searches.iter().try_for_each(&mut *each)?;
@@ -55,6 +61,7 @@ fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Even
             time: search.time,
             order: search.order.max(click.time.unwrap_or(0)),
             user: search.user,
+            client: search.client,
             session: if search.session.is_empty() && search.has_id() { click.session } else { search.session },
             query: search.query,
             doc: &doc,
@@ -68,6 +75,7 @@ fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Even
 fn search_of<'a, 'b>(click: &Event<'_>, searches: &'b [Event<'a>]) -> Option<&'b Event<'a>> {
     let after = searches.partition_point(|search| (search.user, search.time) <= (click.user, click.time));
     let mut near = searches[after.saturating_sub(1)..].iter().take(2);
+    let is_same_client = |search: &Event<'_>| !click.client.is_empty() && search.client == click.client;
     near.find(|search| search.user == click.user)
-        .or(searches.first().filter(|_| click.query.is_empty() || click.user.is_empty()))
+        .or(searches.first().filter(|search| click.query.is_empty() || click.user.is_empty() || is_same_client(search)))
 }

@@ -1,5 +1,6 @@
 //! The one event that every format becomes, and its way from a reader into the sort.
 
+mod aliases;
 mod dates;
 mod facts;
 mod intake;
@@ -7,6 +8,7 @@ mod join;
 mod record;
 mod sort;
 
+pub(crate) use aliases::Identities;
 pub(crate) use facts::Facts;
 pub(crate) use intake::Intake;
 pub(crate) use sort::{Key, Sorter};
@@ -23,7 +25,10 @@ pub(crate) struct Event<'a> {
     pub time: Option<i64>,
     /// Orders events that share a time, or have none.
     pub order: i64,
+    /// The account. From the intake on, the client stands in for a missing one.
     pub user: &'a str,
+    /// The device: a cookie, or failing that an address.
+    pub client: &'a str,
     pub session: &'a str,
     pub query_id: &'a str,
     pub query: &'a str,
@@ -35,6 +40,10 @@ pub(crate) struct Event<'a> {
     pub dwell: Option<f32>,
     /// How many times an aggregated row happened.
     pub count: Option<u32>,
+    /// How many people an aggregated row says that it stands for.
+    pub people: Option<u32>,
+    /// Whether the row is a result that was shown and not clicked. It tells only that the search was made.
+    pub is_impression: bool,
     pub action: Action,
     pub link: Link,
 }
@@ -56,15 +65,19 @@ pub(crate) enum Link {
 /// The group of the events that have no user or session id.
 pub(crate) const NOBODY: u64 = 0;
 
-pub(crate) fn user_hash(user: &str) -> u64 {
+fn user_hash(user: &str) -> u64 {
     xxh3_64_with_seed(user.as_bytes(), 1)
+}
+
+fn client_hash(client: &str) -> u64 {
+    xxh3_64_with_seed(client.as_bytes(), 4)
 }
 
 pub(crate) fn session_hash(session: &str) -> u64 {
     xxh3_64_with_seed(session.as_bytes(), 2)
 }
 
-impl Event<'_> {
+impl<'a> Event<'a> {
     pub fn pair_hash(query: &str, doc: &str) -> u64 {
         xxh3_64_with_seed(doc.as_bytes(), xxh3_64_with_seed(query.as_bytes(), 3))
     }
@@ -74,20 +87,30 @@ impl Event<'_> {
     }
 
     /// The text that shows this event as an example of a dropped row.
-    pub fn label(&self) -> &str {
+    pub fn label(&self) -> &'a str {
         if self.query.is_empty() { self.doc } else { self.query }
+    }
+
+    /// The hash of the best id that it has.
+    fn owner(&self) -> u64 {
+        match (self.user, self.session) {
+            ("", "") => NOBODY,
+            ("", session) => session_hash(session),
+            (user, _) if user == self.client => client_hash(user),
+            (user, _) => user_hash(user),
+        }
     }
 
     /// Brings a person's events together, and within them each session's or each moment's.
     fn key(&self) -> Key {
         let session = (!self.session.is_empty()).then(|| session_hash(self.session));
-        let group = if self.user.is_empty() { session.unwrap_or(NOBODY) } else { user_hash(self.user) };
+
         let within = match (session, self.time) {
             (Some(session), _) => session,
             (None, Some(time)) => record::ascending(time),
             (None, None) if self.has_id() => record::ascending(self.order),
             (None, None) => Event::pair_hash(self.query, self.doc),
         };
-        Key { group, within }
+        Key { group: self.owner(), within }
     }
 }

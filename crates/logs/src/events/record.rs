@@ -4,8 +4,10 @@ use super::{Event, Link};
 use crate::session::Action;
 use crate::tally::Place;
 
-const TEXTS: usize = 8;
-const HEAD_BYTES: usize = 30 + 2 * TEXTS;
+const TEXTS: usize = 9;
+/// The times, numbers and flags, which the lengths of the texts follow.
+const FIXED_BYTES: usize = 35;
+const HEAD_BYTES: usize = FIXED_BYTES + 2 * TEXTS;
 const PLACE_BYTES: usize = 12;
 const NO_TIME: i64 = i64::MIN;
 const NO_NUMBER: u32 = u32::MAX;
@@ -18,17 +20,27 @@ pub(super) fn ascending(number: i64) -> u64 {
 impl<'a> Event<'a> {
     /// Each text must be under 64 KiB, which the intake's limits see to.
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
-        let texts =
-            [self.user, self.session, self.query_id, self.query, self.doc, self.title, self.site, self.collection];
+        let texts = [
+            self.user,
+            self.session,
+            self.query_id,
+            self.query,
+            self.doc,
+            self.title,
+            self.site,
+            self.collection,
+            self.client,
+        ];
         let mut head = [0; HEAD_BYTES];
         head[..8].copy_from_slice(&ascending(self.time.unwrap_or(NO_TIME)).to_be_bytes());
         head[8..16].copy_from_slice(&ascending(self.order).to_be_bytes());
-        for (at, number) in [(16, self.rank), (20, self.dwell.map(f32::to_bits)), (24, self.count)] {
+        for (at, number) in [(16, self.rank), (20, self.dwell.map(f32::to_bits)), (24, self.count), (31, self.people)] {
             head[at..at + 4].copy_from_slice(&number.unwrap_or(NO_NUMBER).to_be_bytes());
         }
         head[28] = self.action as u8;
         head[29] = self.link as u8;
-        for (length, text) in head[30..].chunks_exact_mut(2).zip(texts) {
+        head[30] = self.is_impression.into();
+        for (length, text) in head[FIXED_BYTES..].chunks_exact_mut(2).zip(texts) {
             length.copy_from_slice(&u16::try_from(text.len()).expect("texts are within the limits").to_le_bytes());
         }
         out.extend_from_slice(&head);
@@ -46,9 +58,9 @@ impl<'a> Event<'a> {
         let signed = |at| i64::from_be_bytes(bytes_at(head, at)) ^ i64::MIN;
         let number = |at| Some(u32::from_be_bytes(bytes_at(head, at))).filter(|number| *number != NO_NUMBER);
         let mut rest = simdutf8::basic::from_utf8(text).expect("a record holds the text that was written");
-        let [user, session, query_id, query, doc, title, site, collection] = std::array::from_fn(|index| {
+        let [user, session, query_id, query, doc, title, site, collection, client] = std::array::from_fn(|index| {
             let text;
-            (text, rest) = rest.split_at(u16::from_le_bytes(bytes_at(head, 30 + 2 * index)).into());
+            (text, rest) = rest.split_at(u16::from_le_bytes(bytes_at(head, FIXED_BYTES + 2 * index)).into());
             text
         });
         Event {
@@ -65,7 +77,10 @@ impl<'a> Event<'a> {
             collection,
             rank: number(16),
             dwell: number(20).map(f32::from_bits),
+            client,
             count: number(24),
+            people: number(31),
+            is_impression: head[30] != 0,
             action: [Action::Click, Action::Cart, Action::Purchase][usize::from(head[28])],
             link: [Link::Own, Link::Follows, Link::Inferred, Link::Adds][usize::from(head[29])],
         }

@@ -44,7 +44,7 @@ pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -
                 return Ok(());
             }
         };
-        let address = xxh3_64(request.address.as_bytes());
+        let address = network_hash(request.address);
         several |= *first_address.get_or_insert(address) != address;
         visits += 1;
         let user = format!("{:016x}", xxh3_64_with_seed(request.agent.as_bytes(), address));
@@ -64,6 +64,14 @@ pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -
         );
     }
     Ok(())
+}
+
+/// A device picks a new IPv6 address within its /64 network every day or so (RFC 8981).
+fn network_hash(address: &str) -> u64 {
+    match address.parse().map(|address: IpAddr| address.to_canonical()) {
+        Ok(IpAddr::V6(address)) => xxh3_64(&address.octets()[..8]),
+        _ => xxh3_64(address.as_bytes()),
+    }
 }
 
 /// The log has only the path; the results page that linked to it is on the same host.

@@ -21,10 +21,10 @@ pub(super) fn recognises(record: &Record) -> bool {
 
 pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record: &Record) -> Result<()> {
     let (name, time) = (field(record, &["event_name"]), field(record, &["event_timestamp"]));
-    let user = field(record, &["user_pseudo_id", "user_id"]);
+    let [user, client] = ["user_id", "user_pseudo_id"].map(|key| field(record, &[key]));
     // A session id is only its start time, so it tells nobody apart without a user.
-    let session = if user.is_empty() { "".into() } else { param(record, "ga_session_id") };
-    let base = Event { user: &user, session: &session, order: order_of(record), ..Event::default() };
+    let session = if user.is_empty() && client.is_empty() { "".into() } else { param(record, "ga_session_id") };
+    let base = Event { user: &user, client: &client, session: &session, order: order_of(record), ..Event::default() };
     let page = param(record, "page_location");
     let action = match &*name {
         "select_item" => Some(Action::Click),

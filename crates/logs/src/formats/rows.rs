@@ -8,13 +8,13 @@ use crate::table::{Row, names};
 use crate::tally::Tally;
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
-use crate::values::{is_one_of, number, person_id, present};
+use crate::values::{is_one_of, number, present};
 
 const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "purchase"];
 /// The index of the document in [`ROLES`].
 const DOC: usize = 6;
 
-pub(super) const ROLES: [Role; 21] = [
+pub(super) const ROLES: [Role; 22] = [
     Role::optional("time", &[names::TIME]),
     Role::optional("date", &[names::DATE]),
     Role::optional("user", &[names::USER]),
@@ -36,6 +36,7 @@ pub(super) const ROLES: [Role; 21] = [
     Role::optional("page", &[names::PAGE]),
     Role::optional("clicks", &[names::CLICKS]),
     Role::optional("type", &[names::TYPE]),
+    Role::optional("people", &[names::PEOPLE]),
 ];
 
 pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, row: &Row<'_>) -> Result<()> {
@@ -60,16 +61,18 @@ fn is_clock(time: &str) -> bool {
 
 fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
     let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
-    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind] = rest;
+    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, people] = rest;
     let name = if name.is_empty() && is_one_of(kind, &PLAIN_EVENTS) { kind } else { name };
-    let user = if client.is_empty() || !person_id(user).is_empty() { user } else { client };
+
     let (clicked, clicks) = (present(clicked), present(clicks));
     let doc = if row.has_column(DOC) { doc } else { doc_among(page, clicked, clicks) };
     if is_robot(agent) {
         return Err((Reason::Robot, agent));
     }
     let place = row.place;
-    let mut event = Event { place, user, session, query, query_id, doc, title, site, collection, ..Event::default() };
+    let mut event =
+        Event { place, user, client, session, query, query_id, doc, title, site, collection, ..Event::default() };
+    event.people = number::whole(people);
     event.count = match present(count) {
         "" if count.eq_ignore_ascii_case("nan") => return Err((Reason::BadCount, count)),
         "" => None,
@@ -97,7 +100,10 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
         Kind::Chose(action) => (event.action, event.link) = (action, Link::Follows),
         Kind::View if !doc.is_empty() => event.link = Link::Adds,
         // What was shown and not clicked still tells that this person searched.
-        Kind::Impression if event.has_id() && !query.is_empty() => event.doc = "",
+        Kind::Impression if (event.has_id() || !client.is_empty()) && !query.is_empty() => {
+            event = Event { doc: "", is_impression: true, ..event }
+        }
+        Kind::Impression => return Err((Reason::Impression, event.label())),
         _ => return Err((Reason::OtherEvent, if name.is_empty() { query } else { name })),
     }
 

@@ -50,11 +50,17 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
     let of_object = |keys| attributes["object"].as_object().map_or(Cow::Borrowed(""), |object| field(object, keys));
     let (doc, title) = (of_object(&["object_id"]), of_object(&["name", "title", "description"]));
     let (name, query) = (field(record, &["action_name"]), field(record, &["user_query"]));
-    // Queries have no other id than the client's.
-    let user = field(record, &["client_id", "user_id"]);
+    let [user, client] = ["user_id", "client_id"].map(|key| field(record, &[key]));
     let (session, query_id) = (field(record, &["session_id"]), field(record, &["query_id"]));
-    let search =
-        Event { place, user: &user, session: &session, query_id: &query_id, query: &query, ..Event::default() };
+    let search = Event {
+        place,
+        user: &user,
+        client: &client,
+        session: &session,
+        query_id: &query_id,
+        query: &query,
+        ..Event::default()
+    };
     let rank = number::whole(&text_of(&attributes["position"]["ordinal"]));
     let click = Event { doc: &doc, title: &title, rank, link: Link::Follows, ..search };
     let event = match intake.options.events.kind_of(&name) {
@@ -65,7 +71,7 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
             if kind == Kind::Unknown && !doc.is_empty() {
                 tally.warn(UNKNOWN_EVENTS);
             }
-            tally.drop(place, Reason::OtherEvent, &name);
+            tally.drop(place, if kind == Kind::Impression { Reason::Impression } else { Reason::OtherEvent }, &name);
             return Ok(());
         }
     };

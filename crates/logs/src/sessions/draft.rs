@@ -96,6 +96,7 @@ impl<'a> Draft<'a> {
         let mut count = event.count.unwrap_or(1);
         if event.doc.is_empty() {
             return match earlier {
+                Some(_) if event.is_impression => Err(Reason::Impression),
                 Some(_) => Err(Reason::Repeat),
                 None => {
                     self.open(event, count);

@@ -7,16 +7,16 @@ use super::docs::DocCounter;
 use super::draft::{Buffers, Draft, PairCounts, Rules};
 use crate::error::Result;
 use crate::events::{Event, Facts, NOBODY, session_hash};
-use crate::limits::CONSTANT_ID_ROWS;
+use crate::limits::{CONSTANT_ID_ROWS, COUNTED_ROWS_A_PERSON, TIMED_ROWS_A_PERSON};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
-use crate::session::Session;
+use crate::session::{Headcount, Session};
 use crate::tally::Tally;
 use crate::values::non_empty;
 
 const USUAL_GAP: Duration = Duration::from_secs(15 * 60);
 
-/// The events under one user id, else under one session id, else under none.
+/// The events under one person's ids, or under none.
 #[derive(Clone, Copy)]
 pub(super) struct Group {
     pub key: u64,
@@ -42,6 +42,7 @@ pub(super) struct Cutter<'c> {
     pairs: PairCounts,
     docs: DocCounter,
     buffers: Buffers,
+    last_person: Option<u64>,
 }
 
 impl<'c> Cutter<'c> {
@@ -54,7 +55,9 @@ impl<'c> Cutter<'c> {
         let gap = options.session_gap.unwrap_or(USUAL_GAP).as_micros().try_into().unwrap_or(i64::MAX);
         let cuts_own_sessions = options.session_gap.is_some();
         let (pairs, docs, buffers) = Default::default();
-        Cutter { facts, gap, cuts_own_sessions, tally, each, pairs, docs, buffers }
+        tally.audit.counts.people = (facts.has_usable_ids() || facts.may_have_one_visitor()).then_some(0);
+        tally.audit.counts.ids_joined = facts.identities.joined() as u64;
+        Cutter { facts, gap, cuts_own_sessions, tally, each, pairs, docs, buffers, last_person: None }
     }
 
     pub fn finish(self) {
@@ -62,7 +65,14 @@ impl<'c> Cutter<'c> {
         (counts.docs, counts.docs_with_title) = self.docs.counts();
         for (ids, role) in [(&self.facts.users, "user"), (&self.facts.sessions, "session")] {
             if ids.are_constant() {
-                self.tally.warn(format!("The log has only one {role} id, so it was ignored"));
+                self.tally.warn(if self.facts.may_have_one_visitor() {
+                    format!(
+                        "The log has only one {role} id, so it counts as one person's. If that id is a placeholder, \
+ leave it out with --columns {role}="
+                    )
+                } else {
+                    format!("The log has only one {role} id, so it was ignored")
+                });
             }
         }
     }
@@ -135,7 +145,8 @@ impl<'c> Cutter<'c> {
             let (a, b) = (&events[kept - 1], &events[index]);
             let is_datable = b.time.is_some() && (b.has_id() || self.facts.has_minutes);
             if is_datable && a.time == b.time && identity(a) == identity(b) {
-                self.tally.drop(b.place, Reason::Duplicate, b.label());
+                let reason = if b.is_impression { Reason::Impression } else { Reason::Duplicate };
+                self.tally.drop(b.place, reason, b.label());
                 continue;
             }
             if kept < index {
@@ -165,46 +176,84 @@ impl<'c> Cutter<'c> {
                     None => self.tally.audit.counts.rows_used += 1,
                 }
             }
-            run = &run[draft.fates.len()..];
-
+            let (taken, rest) = run.split_at(draft.fates.len());
+            run = rest;
+            let (person, headcount) = self.person(group, who, first);
             let counts = &mut self.tally.audit.counts;
             let own_id = !first.session.is_empty();
-            let (person, people) = match who {
-                Who::Unknown if own_id && first.user.is_empty() => (session_hash(first.session), 1),
-                Who::Unknown if !self.facts.has_usable_ids() => (counts.sessions, first.count.unwrap_or(1)),
-                _ => (group.key, 1),
-            };
-            let user = non_empty(first.user).filter(|_| who != Who::Unknown);
+            // A person who signs in during a session gives it to their account.
+            let account = taken.iter().find(|event| !event.user.is_empty() && event.user != event.client);
+            let user = non_empty(account.unwrap_or(first).user).filter(|_| who != Who::Unknown);
             draft.with_searches(&mut self.buffers, |searches| {
                 if searches.is_empty() {
                     return Ok(());
                 }
                 counts.sessions += 1;
-                counts.searches += searches.len() as u64;
+                counts.searches += searches.iter().map(|search| u64::from(search.count)).sum::<u64>();
+                counts.sessions_unidentified += u64::from(headcount == Headcount::Nobody);
+                if headcount == Headcount::One && self.last_person.replace(person) != Some(person) {
+                    *counts.people.get_or_insert(0) += 1;
+                }
                 counts.rows_alone += u64::from(who != Who::Person && !own_id);
                 for click in searches.iter().flat_map(|search| search.clicks) {
-                    counts.clicks += 1;
+                    counts.clicks += u64::from(click.count);
                     self.docs.note(click.doc, click.title.is_some());
                 }
-                (self.each)(&Session { person, people, user, own_id, searches })
+                (self.each)(&Session { person, headcount, user, own_id, searches })
             })?;
         }
         Ok(())
     }
+
+    /// Who made the session that starts with `first`, and what they add to a count of people.
+    fn person(&self, group: Group, who: Who, first: &Event<'_>) -> (u64, Headcount) {
+        let facts = self.facts;
+        match who {
+            _ if facts.may_have_one_visitor() => (NOBODY, Headcount::One),
+            Who::Unknown if !first.session.is_empty() && first.user.is_empty() => {
+                (session_hash(first.session), Headcount::One)
+            }
+            Who::Unknown if !facts.has_usable_ids() => {
+                (self.tally.audit.counts.sessions, headcount_without_ids(first, facts))
+            }
+            Who::Unknown => (group.key, Headcount::Nobody),
+            _ if facts.identities.is_shared(group.key) => (group.key, Headcount::Nobody),
+            _ => (group.key, Headcount::One),
+        }
+    }
+}
+
+fn headcount_without_ids(row: &Event<'_>, facts: &Facts) -> Headcount {
+    match (row.people, row.count) {
+        (Some(people), _) => Headcount::AtLeast(people),
+        (None, None) if row.time.is_some() && facts.has_minutes => Headcount::Hundredths(100 / TIMED_ROWS_A_PERSON),
+        (None, count) => Headcount::Hundredths(count.unwrap_or(1).saturating_mul(100 / COUNTED_ROWS_A_PERSON)),
+    }
 }
 
 fn identity<'a>(event: &Event<'a>) -> impl PartialEq + use<'a> {
-    (event.query, event.doc, event.action, event.session, event.count)
+    (event.query, event.doc, event.action, event.session, event.count, event.is_impression)
 }
 
 /// A total order on content. At one moment a search comes before its clicks, and a prefix before the whole query.
 fn in_time_order(a: &Event<'_>, b: &Event<'_>) -> Ordering {
     fn moment<'a>(e: &Event<'a>) -> impl Ord + use<'a> {
-        (e.query.is_empty(), e.query, e.session, !e.doc.is_empty(), e.action, e.link, e.rank, e.doc, e.count)
+        (
+            e.query.is_empty(),
+            e.query,
+            e.session,
+            !e.doc.is_empty(),
+            e.is_impression,
+            e.action,
+            e.link,
+            e.rank,
+            e.doc,
+            e.count,
+        )
     }
     // Of two duplicates the fuller comes first, and is kept.
     fn detail<'a>(e: &Event<'a>) -> impl Ord + use<'a> {
-        Reverse((e.dwell.map(f32::to_bits), e.title, e.site, e.collection))
+        Reverse((e.dwell.map(f32::to_bits), e.title, e.site, e.collection, e.user != e.client, e.user, e.people))
     }
     (a.time, a.order)
         .cmp(&(b.time, b.order))

@@ -27,7 +27,7 @@ use fields::Fields;
 use records::Records;
 
 /// The most roles that one kind of table has.
-pub(crate) const MOST_ROLES: usize = 21;
+pub(crate) const MOST_ROLES: usize = 22;
 
 /// One row's trimmed values, in the order of the schema's roles; empty where there is none.
 pub(crate) struct Row<'a> {

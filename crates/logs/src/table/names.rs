@@ -25,6 +25,9 @@ pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle produc
 pub(crate) const SITE: &str = "site brand domain host section manufacturer vendor marke marque";
 pub(crate) const RANK: &str = "rank position clickrank clickposition itemrank resultrank resultposition pos ordinal";
 pub(crate) const COUNT: &str = "count frequency freq weight searches totalsearches searchcount eventcount cnt anzahl";
+/// How many people an aggregated row stands for.
+pub(crate) const PEOPLE: &str = "users totalusers activeusers uniqueusers distinctusers usercount numusers people visitors \
+    uniquevisitors";
 /// Yes or no; or, where there is no other column for it, the document.
 pub(crate) const CLICKED: &str = "clicked isclicked isclick wasclicked click";
 pub(crate) const CLICKS: &str = "clicks clickcount numclicks totalclicks";

@@ -73,15 +73,15 @@ fn robots_are_told_by_agent_by_rate_and_by_length() {
 #[test]
 fn a_missing_or_constant_user_makes_no_giant_session() {
     for id in ["", "-", "null", "anonymous", "0", "web"] {
-        let log = read(timed((0..50).map(|n| format!("{},{id},{n} hats,", n * 10))));
-        assert_eq!((log.sessions.len(), persons(&log)), (50, 50), "{id}");
+        let log = read(timed((0..501).map(|n| format!("{},{id},{n} hats,", n * 10))));
+        assert_eq!((log.sessions.len(), log.audit.counts.people), (501, None), "{id}");
     }
 }
 
 #[test]
 fn a_constant_id_gives_way_to_the_other_id() {
     for header in ["user,session,query", "session,user,query"] {
-        let log = read(timed_with(header, (0..50).map(|n| format!("{},web,id{},{n} hats", n * 10, n % 5))));
+        let log = read(timed_with(header, (0..501).map(|n| format!("{},web,id{},{n} hats", n * 10, n % 5))));
         assert_eq!((log.sessions.len(), persons(&log)), (5, 5));
     }
 }

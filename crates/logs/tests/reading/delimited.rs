@@ -80,7 +80,7 @@ fn a_missing_query_column_is_named_with_those_found() {
 fn aggregated_rows_count_as_that_many() {
     let log = read("query;doc;count\nhat;H1;12\npot;P1;1,200\nmug;M1;3.0\ncup;C1;0\n");
     assert_eq!(log.sessions, ["hat*12>H1*12", "mug*3>M1*3", "pot*1200>P1*1200"]);
-    assert_eq!(log.people.iter().map(|(_, people)| people).sum::<u32>(), 1215);
+    assert_eq!(log.audit.counts.searches, 1215);
     assert_eq!(log.dropped(), [(Reason::ZeroCount, 1)]);
 }
 

@@ -8,6 +8,7 @@ mod events;
 mod invariance;
 mod json;
 mod limits;
+mod people;
 mod support;
 mod tables;
 mod times;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use session2vec_logs::{Action, Audit, Error, ReadOptions, Reason, Session, read_sessions};
+use session2vec_logs::{Action, Audit, Error, Headcount, ReadOptions, Reason, Session, read_sessions};
 use tempfile::TempDir;
 
 pub const LOG: &str = "time,user,query,doc\n2026-03-04 10:00:00,7,wool hat,H1\n2026-03-04 10:02:00,7,beanie,\n\
@@ -15,8 +15,8 @@ pub struct Read {
     pub sessions: Vec<String>,
     /// In the order delivered, with every field.
     pub details: Vec<String>,
-    /// In the order delivered: the person, and how many people that is.
-    pub people: Vec<(u64, u32)>,
+    /// In the order delivered: the person, and what they add to a count of people.
+    pub people: Vec<(u64, Headcount)>,
     pub audit: Audit,
 }
 
@@ -46,7 +46,7 @@ pub fn read_paths(paths: &[PathBuf], options: &ReadOptions) -> Result<Read, Stri
     let audit = read_sessions(paths, options, |session| {
         sessions.push(brief(session));
         details.push(format!("{session:?}"));
-        people.push((session.person, session.people));
+        people.push((session.person, session.headcount));
         Ok::<_, Error>(())
     });
     let audit = audit.map_err(|error| error.to_string())?;

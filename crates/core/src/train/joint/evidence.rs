@@ -144,26 +144,27 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, session: Session<'_>, recency: Option<Recency>) -> Result<()> {
-        let (mut last_doc, visit) = (None, session.visit);
+        let mut last_doc = None;
         for (at, (search, clicks)) in session.steps().enumerate() {
+            let searcher = session.visit.searcher(search);
             let recent = recency.map_or(1.0, |recency| recency.weight(search.time));
             let strength = |total: f32| Strength { total, recent: total * recent };
             self.queries[search.query as usize] += strength(search.count as f32);
             let earlier =
                 session.searches[at.saturating_sub(REACH)..at].iter().filter(|other| other.query != search.query);
             if let Some(previous) = session.searches[..at].last().filter(|previous| previous.query != search.query) {
-                self.rewrites.add(previous.query, search.query, strength(1.0), visit)?;
+                self.rewrites.add(previous.query, search.query, strength(1.0), searcher)?;
             }
             for (doc, weight) in weighted(clicks) {
                 self.docs[doc as usize] += strength(weight);
-                self.clicks.add(search.query, doc, strength(weight), visit)?;
+                self.clicks.add(search.query, doc, strength(weight), searcher)?;
                 // A query that got no click was probably after what the next ones found.
                 for failed in earlier.clone().filter(|earlier| earlier.clicks == 0) {
-                    self.later_clicks.add(failed.query, doc, strength(weight), visit)?;
+                    self.later_clicks.add(failed.query, doc, strength(weight), searcher)?;
                 }
                 if let Some((previous, previous_weight)) = last_doc.replace((doc, weight)).filter(|last| last.0 != doc)
                 {
-                    self.next_clicks.add(previous, doc, strength(weight.min(previous_weight)), visit)?;
+                    self.next_clicks.add(previous, doc, strength(weight.min(previous_weight)), searcher)?;
                 }
             }
         }

@@ -73,7 +73,7 @@ impl Holdout {
             |doc: u32| wanted[doc as usize] || chance(doc, 2) < TRIAL_CATALOG / f64::from(corpus.catalog_docs);
 
         let (mut cases, mut number) = (BTreeMap::new(), 0);
-        let rest = corpus.part(corpus.catalog(is_listed), settings, |session, keep| {
+        let rest = corpus.sample(is_listed, settings, |session, keep| {
             number += 1;
             let is_held = match split {
                 Split::Latest => Some(session.searches[0].time) >= cut,

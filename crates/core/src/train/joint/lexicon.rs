@@ -68,11 +68,15 @@ impl Lexicon {
         for (query, &is_public) in terms.of_query.iter().zip(&corpus.is_public) {
             cutter.text(query.iter().map(tokens_of), is_public, &mut texts);
         }
-        terms.of_doc.iter().for_each(|title| cutter.text(title.iter().map(tokens_of), true, &mut texts));
-        for site in corpus.sites.keys.ids().map(|site| &corpus.sites.keys[site]) {
+        for (title, &is_public) in terms.of_doc.iter().zip(&corpus.public_docs.docs) {
+            cutter.text(title.iter().map(tokens_of), is_public, &mut texts);
+        }
+        for (site, &is_public) in
+            corpus.sites.keys.ids().map(|site| &corpus.sites.keys[site]).zip(&corpus.public_docs.sites)
+        {
             let name = normalise(&if site.contains('.') { url_words(site) } else { site.into() });
             let words: Vec<_> = corpus.word_breaks.words(&name).into_iter().map(|word| cutter.word(word)).collect();
-            cutter.text(words.iter().map(Vec::as_slice), true, &mut texts);
+            cutter.text(words.iter().map(Vec::as_slice), is_public, &mut texts);
         }
         let step = corpus.prose.words.counts.iter().sum::<u64>().div_ceil(PROSE_WORDS).max(1);
         let mut block = Vec::new();
@@ -115,8 +119,9 @@ impl Lexicon {
         }
         (self.token_texts, self.all_texts) = (self.token_hidden.clone(), self.hidden_texts + self.texts.len());
         let mut last_text = vec![NONE; self.grams_of.len()];
+        let mut held = corpus.held_elements();
         for (text, tokens) in self.texts.iter().enumerate() {
-            let is_hidden = corpus.is_public.get(text).map_or(text >= corpus.element_count(), |is_public| !is_public);
+            let is_hidden = held.next() != Some(true);
             self.hidden_texts += usize::from(is_hidden);
             for token in tokens.iter().map(|&token| token as usize) {
                 if std::mem::replace(&mut last_text[token], text as u32) != text as u32 {

@@ -109,7 +109,8 @@ impl<'a> Material<'a> {
     pub fn check_tokens(&self) -> Result<()> {
         if self.encoder.lexicon.tokens.is_empty() {
             let people = self.corpus.min_users;
-            let cause = format!("no word is in a title or --text, or was typed by {people} people (--min-users)");
+            let cause =
+                format!("no word is in a catalogue or --text, or was typed or opened by {people} people (--min-users)");
             return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
         }
         Ok(())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
-use crate::corpus::Visit;
+use crate::corpus::{People, Searcher};
 use crate::rank::Strength;
 use crate::store::BlockFile;
 
@@ -28,9 +28,9 @@ pub(crate) struct Pair {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Record {
+    /// Its people are those that another log counted, besides `searcher`.
     pair: Pair,
-    /// Whose it is, or 0 where its people are known to be others than those of any other record.
-    person: u32,
+    searcher: Searcher,
 }
 
 /// Occurrences as they come.
@@ -46,13 +46,13 @@ impl PairTally {
     }
 
     /// Adds an occurrence in a session. One person's sessions must come together.
-    pub fn add(&mut self, from: u32, to: u32, strength: Strength, visit: Visit) -> Result<()> {
-        self.record(Record { pair: Pair { from, to, people: visit.people, strength }, person: visit.person })
+    pub fn add(&mut self, from: u32, to: u32, strength: Strength, searcher: Searcher) -> Result<()> {
+        self.record(Record { pair: Pair { from, to, people: 0, strength }, searcher })
     }
 
     /// Adds what was counted in another log.
     pub fn add_counted(&mut self, pair: Pair) -> Result<()> {
-        self.record(Record { pair, person: 0 })
+        self.record(Record { pair, searcher: Searcher::nobody() })
     }
 
     fn record(&mut self, record: Record) -> Result<()> {
@@ -69,18 +69,16 @@ impl PairTally {
     pub fn finish(self) -> Result<Pairs> {
         let file = BlockFile::new()?;
         let merge = |(blocks, open): (Vec<usize>, Vec<u32>)| {
-            let mut sums = HashMap::<(u32, u32), Record>::new();
+            let mut sums = HashMap::<(u32, u32), Sum>::new();
             let mut add = |block: &[u32]| -> Result<()> {
                 for &record in bytemuck::cast_slice::<_, Record>(block) {
-                    sums.entry((record.pair.from, record.pair.to))
-                        .and_modify(|sum| sum.absorb(record))
-                        .or_insert(record);
+                    sums.entry((record.pair.from, record.pair.to)).or_default().add(record);
                 }
                 Ok(())
             };
             self.file.for_each_of(blocks, &mut add)?;
             add(&open)?;
-            let mut pairs: Vec<Pair> = sums.into_values().map(|sum| sum.pair).collect();
+            let mut pairs: Vec<Pair> = sums.into_iter().map(|((from, to), sum)| sum.into_pair(from, to)).collect();
             pairs.sort_unstable_by_key(|pair| (pair.from, pair.to));
             Ok((file.push(&mut bytemuck::cast_slice(&pairs).to_vec())?, pairs.len()))
         };
@@ -90,12 +88,24 @@ impl PairTally {
     }
 }
 
-impl Record {
-    fn absorb(&mut self, other: Record) {
-        self.pair.strength += other.pair.strength;
-        if std::mem::replace(&mut self.person, other.person) != other.person || other.person == 0 {
-            self.pair.people = self.pair.people.saturating_add(other.pair.people);
-        }
+/// The occurrences of one pair so far.
+#[derive(Default)]
+struct Sum {
+    strength: Strength,
+    people: People,
+    people_elsewhere: u32,
+}
+
+impl Sum {
+    fn add(&mut self, record: Record) {
+        self.strength += record.pair.strength;
+        self.people.add(record.searcher);
+        self.people_elsewhere = self.people_elsewhere.saturating_add(record.pair.people);
+    }
+
+    fn into_pair(self, from: u32, to: u32) -> Pair {
+        let people = self.people.count().saturating_add(self.people_elsewhere).max(1);
+        Pair { from, to, people, strength: self.strength }
     }
 }
 
@@ -146,7 +156,12 @@ mod tests {
             for person in (1..400).flat_map(|person| [person; 20]) {
                 let (from, to, total) = (rng.u32(..9), rng.u32(..9), rng.f32());
                 tally
-                    .add(from, to, Strength { total, recent: 0.0 }, Visit { person, people: 1, ..Visit::default() })
+                    .add(
+                        from,
+                        to,
+                        Strength { total, recent: 0.0 },
+                        Searcher::new(person, session2vec_logs::Headcount::One.into(), 0),
+                    )
                     .unwrap();
                 let (sum, people) = expected.entry((from, to)).or_default();
                 *sum += total;

@@ -64,7 +64,8 @@ pub(super) fn write_past(
         file.array(&section(kind, "histories"), &Vec::from_iter(rows.iter().map(|&row| histories[row as usize])))?;
         file.rows(&section(kind, "rows"), &rows, table.dim(), |row, out| out.copy_from_slice(table.row(row as usize)))?;
     }
-    let places = written.get(&Kind::Site).map(|sites| super::index::places(sites, sites.len())).unwrap_or_default();
+    let places =
+        written.get(&Kind::Site).map(|sites| super::index::places(sites, corpus.sites.len())).unwrap_or_default();
     let docs = written.get(&Kind::Doc).into_iter().flatten();
     file.array(SITES, &Vec::from_iter(docs.map(|&doc| corpus.site(doc).map_or(NONE, |site| places[site as usize]))))
 }

@@ -148,6 +148,7 @@ impl Material<'_> {
         let earlier =
             earlier.map(|old| Result::<_>::Ok((old.items(Kind::User)?, old.vectors(Kind::User, Variant::A)?)));
         let (users, earlier) = (corpus.users.in_order(), earlier.transpose()?);
+        model.file.array(crate::space::section::PROFILE_KEY, corpus.profile_key.as_slice())?;
         model.items(Kind::User, &corpus.users.keys, &corpus.users.counts, users)?;
         model.vectors(Kind::User, Table::Own, users, |user, out| {
             let mut vector = vec![0.0; out.len()];
@@ -155,11 +156,12 @@ impl Material<'_> {
                 self.node_vector(table, node, &mut vector);
                 add_scaled(out, &vector, 1.0);
             }
+            // The earlier model's users come first, in its order.
             if let Some((items, vectors)) = earlier
-                && let Some(id) = items.keys.find(&corpus.users.keys[user])
+                && let Some(&sessions) = items.counts.get(user as usize)
             {
-                let weight = PROFILE_ITEMS.saturating_sub(history[user].len()).min(items.counts[id as usize] as usize);
-                add_scaled(&mut out[..vectors.dim], &vectors.get(id), weight as f32);
+                let weight = PROFILE_ITEMS.saturating_sub(history[user].len()).min(sessions as usize);
+                add_scaled(&mut out[..vectors.dim], &vectors.get(user), weight as f32);
             }
             normalise(out);
         })

@@ -47,19 +47,24 @@ impl Grown {
         let site_name = |doc: u32| Some(sites?.keys.get(some(site_of[doc as usize])?));
         let titles = old.holds(Kind::Doc).then(|| old.titles()).transpose()?;
         let title = |doc: u32| Some(titles?.get(doc)).filter(|title| !title.is_empty());
+        // A model whose profiles are under plain hashes is given a key.
+        let new_key = if old.profile_key()?.is_none() { new.profile_key } else { None };
         for kind in [Kind::Query, Kind::Doc, Kind::Term, Kind::User] {
             let Some(items) = items(kind)? else { continue };
             let recall = |(id, &count): (u32, &u32)| match (kind, items.keys.get(id), u64::from(count)) {
                 (Kind::Query, key, count) => builder.searches.recall(key, count, true),
                 (Kind::Doc, key, count) => builder.docs.list(key, title(id), site_name(id), count),
                 (Kind::Term, key, count) => builder.recalled_terms.add(key, count),
-                (_, key, count) => builder.searches.users.add(key, count),
+                (_, key, count) => match new_key {
+                    Some(new_key) => builder.searches.users.add(&new_key.hash(key), count),
+                    None => builder.searches.users.add(key, count),
+                },
             };
             ids.insert(kind, (0..).zip(items.counts).map(recall).collect());
         }
         ids.retain(|kind, _| matches!(kind, Kind::Query | Kind::Doc));
         ids.extend(sites.map(|sites| {
-            (Kind::Site, (0..sites.keys.len() as u32).map(|id| builder.docs.site(sites.keys.get(id), 0)).collect())
+            (Kind::Site, (0..sites.keys.len() as u32).map(|id| builder.docs.list_site(sites.keys.get(id))).collect())
         }));
 
         let is_repeated = |time: u32| {
@@ -141,12 +146,16 @@ impl Grown {
 
         job.stage("Saving")?;
         let evidence = Evidence { recency, ..Evidence::of(corpus, recency.filter(|_| now.is_some()), &earlier)? };
-        let held = if old.holds(Kind::Query) { old.items(Kind::Query)?.counts } else { &[] };
+        let held = |kind| -> Result<u64> {
+            Ok(if old.holds(kind) { old.items(kind)?.counts.iter().copied().map(u64::from).sum() } else { 0 })
+        };
         let info = Info {
             epochs: before.epochs,
             updates: before.updates + 1,
             sessions: before.sessions,
-            searches: before.searches - held.iter().copied().map(u64::from).sum::<u64>(),
+            searches: before.searches - held(Kind::Query)?,
+            clicks: before.clicks - held(Kind::Doc)?,
+            has_ids: before.has_ids,
             withheld: before.withheld.clone(),
             losses,
             held_back,

@@ -133,7 +133,8 @@ pub fn check(listed: &Inputs, settings: &Settings) -> Result<()> {
 
 /// The catalogue comes first, so that its titles win.
 fn with_catalog(tally: &[u8], listed: &Inputs, job: Job<'_>) -> Result<Tally> {
-    let mut all = Tally::of(Corpus::read(listed, job)?, job)?;
+    let (catalog, docs) = Corpus::read_for_census(listed, job)?;
+    let mut all = Tally::of(catalog, docs, job)?;
     all.add(decode(tally)?);
     Ok(all)
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::plan::{decode, encode};
-use crate::corpus::{Census, Corpus, Phrases, Terms};
+use crate::corpus::{Census, Corpus, Docs, Phrases, Terms};
 use crate::job::Job;
 use crate::train::joint::{Earlier, Evidence, Recency};
 use crate::{Inputs, KeptAudit, Model, Result, Settings};
 
 /// All that is counted in some shards.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Tally {
     pub census: Census,
     /// Only the default model has any.
@@ -23,9 +23,10 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn of(corpus: Corpus, job: Job<'_>) -> Result<Self> {
+    pub fn of(corpus: Corpus, docs: Docs, job: Job<'_>) -> Result<Self> {
         let terms = Terms::of(&corpus, Phrases::Listed, job)?;
-        Ok(Tally { census: Census::of(corpus, &terms)?, ..Tally::default() })
+        let census = Census::of(corpus, docs, &terms)?;
+        Ok(Tally { census, evidence: Earlier::default(), recency: None, used: 0, dropped: BTreeMap::new() })
     }
 
     pub fn add(&mut self, other: Tally) {
@@ -50,10 +51,10 @@ pub fn count(shard: &Inputs, settings: &Settings, times: Option<(u32, u32)>) -> 
     let observer = audit.watching(&|_| Ok(()));
     let (job, recency) = (Job::new(settings, &observer)?, times.map(|(first, latest)| Recency { first, latest }));
     let tally = job.on_threads(|| {
-        let corpus = Corpus::read(shard, job)?;
+        let (corpus, docs) = Corpus::read_for_census(shard, job)?;
         let evidence = (settings.model == Model::Joint)
             .then(|| Evidence::of(&corpus, recency, &Earlier::default())?.into_earlier());
-        Ok(Tally { evidence: evidence.transpose()?.unwrap_or_default(), recency, ..Tally::of(corpus, job)? })
+        Ok(Tally { evidence: evidence.transpose()?.unwrap_or_default(), recency, ..Tally::of(corpus, docs, job)? })
     })?;
     let counts = audit.get().counts;
     let dropped = counts.dropped.into_iter().map(|(reason, rows)| (reason.describe().into(), rows)).collect();
