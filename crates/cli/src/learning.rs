@@ -12,7 +12,7 @@ pub struct LearningFlags {
     /// Plain text to learn words from; repeatable
     #[arg(long = "text", value_name = "FILE")]
     texts: Vec<PathBuf>,
-    /// Keep the text of a query or term only if this many people typed it, or a title or --text has it
+    /// Hold a query, term or document only if this many people typed or opened it, or the catalogue or --text has it
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_users)]
     min_users: u32,
     /// Cut text at spaces alone, because it is already tokenised

@@ -89,9 +89,9 @@ pub struct Settings {
     pub seed: u64,
     /// Whether a change of topic ends a session.
     pub session_cosine: Option<SessionCosine>,
-    /// How many people must have typed a query or term before the model may hold its text.
+    /// How many people must have typed a query or term, or opened a document, before the model may hold its text.
     pub min_users: u32,
-    /// Whether to give each user a vector, under a hash of their id.
+    /// Whether to give each user a vector, under a keyed hash of their id.
     pub user_profiles: bool,
     /// How text is cut into words.
     pub word_breaks: WordBreaks,

@@ -9,6 +9,8 @@ from pyspark.sql import Column, DataFrame, functions
 from .. import _native
 
 KEY = "session2vec_key"
+_SHARED = "session2vec_shared"
+_PERSON = "session2vec_person"
 IDS_AN_ALIAS, ONLY_VISITOR_ROWS = _native.id_limits()
 # A number or an address, which strangers may share.
 _SHARED_BY_CHANCE = r"^([0-9]+|([0-9]{1,3}\.){3}[0-9]{1,3}|[0-9a-f]*:[0-9a-f:.]*:[0-9a-f.]*)$"
@@ -58,20 +60,14 @@ def _joined(rows: DataFrame, id_columns: list[str]) -> DataFrame:
 
     # A row with only an id that several people use may be any of them, and so loses it.
     shared = aliases.where(is_shared & functions.expr("keys > owners")).select(
-        alias.alias(KEY), functions.lit(True).alias("session2vec_shared")
+        alias.alias(KEY), functions.lit(True).alias(_SHARED)
     )
     rows = rows.join(shared, KEY, "left")
-    is_own = functions.col("session2vec_shared").isNull()
-    rows = rows.withColumns({name: functions.when(is_own, named(name)) for name in [KEY, *id_columns]}).drop(
-        "session2vec_shared"
-    )
+    is_own = functions.col(_SHARED).isNull()
+    rows = rows.withColumns({name: functions.when(is_own, named(name)) for name in [KEY, *id_columns]}).drop(_SHARED)
 
     people = _components(links.join(aliases.where(~is_shared), "alias").select(KEY, "other"))
-    return (
-        rows.join(people, KEY, "left")
-        .withColumn(KEY, functions.coalesce("session2vec_person", KEY))
-        .drop("session2vec_person")
-    )
+    return rows.join(people, KEY, "left").withColumn(KEY, functions.coalesce(_PERSON, KEY)).drop(_PERSON)
 
 
 def _components(edges: DataFrame) -> DataFrame:
@@ -82,5 +78,5 @@ def _components(edges: DataFrame) -> DataFrame:
         offered = edges.join(least.withColumnRenamed(KEY, "other"), "other").select(KEY, "least")
         lower = offered.union(least).groupBy(KEY).agg(functions.min("least").alias("least")).localCheckpoint()
         if lower.subtract(least).isEmpty():
-            return lower.withColumnRenamed("least", "session2vec_person")
+            return lower.withColumnRenamed("least", _PERSON)
         least = lower

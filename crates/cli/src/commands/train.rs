@@ -44,7 +44,7 @@ pub struct ModelFlags {
     /// Which model to train
     #[arg(long, default_value_t, value_parser = one_of::<Model>(), ignore_case = true)]
     model: Model,
-    /// Give each user a vector, stored under a hash of their id
+    /// Give each user a vector, stored under a keyed hash of their id
     #[arg(long)]
     user_profiles: bool,
     /// Also end a session between queries with a lower cosine [default: 0.5 for s2v and s2v+, else off]

@@ -131,10 +131,7 @@ fn a_profile_settles_it_too_and_is_stored_under_a_hash() {
 
     assert!(!folder.read("m.s2v").windows(7).any(|bytes| bytes == b"person-"));
     // printf person-0 | sha256sum
-    assert_eq!(
-        folder.vector("embed m.s2v daad99532bd23da1dd4bbbe92f2a7aef --kind user"),
-        folder.vector("embed m.s2v person-0 --kind user")
-    );
+    assert!(folder.json("embed m.s2v daad99532bd23da1dd4bbbe92f2a7aef --kind user")["vector"].is_null());
 }
 
 #[test]
@@ -144,6 +141,6 @@ fn after_a_frequent_querys_own_clicks_come_related_documents_not_popular_ones() 
     (0..80).for_each(|n| writeln!(log, "part {n},P{n},Part {n},3").unwrap());
     let folder = Folder::new();
     folder.write("log.csv", &log);
-    folder.ok("train log.csv -o m.s2v --dim 64");
+    folder.ok("train log.csv -o m.s2v --dim 64 --min-users 1");
     assert_eq!(folder.keys("search m.s2v 'red kettle' -k 2"), ["K1", "K2"]);
 }

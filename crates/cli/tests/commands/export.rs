@@ -112,7 +112,7 @@ fn bulk_files_are_split_and_a_later_export_leaves_no_stale_part() {
     let folder = Folder::new();
     let titles: String = (0..2_000).map(|doc| format!("d{doc},oak table {}\n", doc % 50)).collect();
     folder.write("catalog.csv", format!("doc,title\n{titles}"));
-    folder.write("log.csv", "query,doc\noak,d1\noak,d1\noak,d1\n");
+    folder.write("log.csv", "user,query,doc\na,oak,d1\nb,oak,d1\nc,oak,d1\n");
     folder.ok("train log.csv --catalog catalog.csv -o m.s2v --epochs 1");
     folder.ok("export m.s2v --format opensearch --kind doc -o out");
     let parts = ["out/doc-00001.ndjson", "out/doc-00002.ndjson"].map(|name| text(&folder, name));

@@ -39,7 +39,7 @@ fn it_beats_the_baselines_on_held_back_searches_and_says_so() {
     assert!(score("query", "model") > score("query", "bm25_with_clicks"), "{held_back}");
 
     shop.write("small.csv", format!("query,doc\n{}", "sofa,E1\ntent,C1\n".repeat(5)));
-    assert!(shop.ok("train small.csv -o m.s2v").1.contains("too small to tell"));
+    assert!(shop.ok("train small.csv -o m.s2v --min-users 1").1.contains("too small to tell"));
     shop.first_is("search m.s2v tent", "C1");
 }
 
@@ -107,7 +107,7 @@ fn without_titles_a_document_is_its_url_or_else_its_clicks() {
     let folder = Folder::new();
     let rows = "shoes,https://a.example/trail-runner\ncoat,https://a.example/storm_shell.html\ntea,7\njam,8\n🍓,8\n";
     folder.write("log.csv", format!("query,doc\n{}", rows.repeat(4)));
-    folder.ok("train log.csv -o m.s2v");
+    folder.ok("train log.csv -o m.s2v --min-users 1");
     folder.first_is("search m.s2v 'storm shell'", "https://a.example/storm_shell.html");
     folder.first_is("search m.s2v 'green teas' --vectors-only", "7");
     assert_eq!(folder.keys("search m.s2v 🍓"), ["8"]);
@@ -135,7 +135,7 @@ fn a_querys_own_clicks_lead_even_where_held_back_queries_cannot_show_it() {
     folder.write("catalog.csv", format!("doc,title\n{}", rows(&|n| format!("a{n},{0} x\nb{n},{0} x\n", words(n)))));
     folder.write(
         "log.csv",
-        format!("query,doc,count\n{}", rows(&|n| format!("{},{}{n},3\n", words(n), ["a", "b"][n % 2]))),
+        format!("query,doc,count,users\n{}", rows(&|n| format!("{},{}{n},3,3\n", words(n), ["a", "b"][n % 2]))),
     );
     assert!(
         folder.ok("train log.csv --catalog catalog.csv -o m.s2v --dim 64").1.contains("a random part of the queries")
@@ -151,7 +151,7 @@ fn one_huge_count_leaves_every_model_finite_and_the_rest_findable() {
     let others: String = (0..100).map(|number| format!("item {number},d{number},5\n")).collect();
     folder.write("log.csv", format!("query,doc,count\nsofa,E1,1000000000\n{others}"));
     for model in ["s2v+", "joint"] {
-        folder.ok(&format!("train log.csv -o m.s2v --model {model}"));
+        folder.ok(&format!("train log.csv -o m.s2v --min-users 1 --model {model}"));
         assert!(folder.vector("embed m.s2v sofa").iter().all(|value| value.is_finite()));
     }
     folder.first_is("search m.s2v 'item 42'", "d42");

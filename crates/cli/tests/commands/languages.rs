@@ -10,7 +10,7 @@ fn trained(clicks: &[(&str, &str)], flags: &str) -> Folder {
     let rows: String =
         clicks.iter().enumerate().map(|(doc, (query, title))| format!("{query},d{doc},{title}\n")).collect();
     folder.write("log.csv", format!("query,doc,title\n{}", rows.repeat(20)));
-    folder.ok(&format!("train log.csv -o m.s2v --threads 1 {flags}"));
+    folder.ok(&format!("train log.csv -o m.s2v --threads 1 --min-users 1 {flags}"));
     folder
 }
 

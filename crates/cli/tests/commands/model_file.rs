@@ -93,7 +93,7 @@ fn the_models_of_every_format_open_whole_and_answer_as_they_did() {
             assert_kept(&folder.json(&command), &then, &command);
         }
         assert_eq!(folder.json("update joint.s2v log.csv -o next.s2v")["repeated_files"], 1);
-        folder.write("day.csv", "query,doc,count\nsettee,S1,5\n");
+        folder.write("day.csv", "query,doc,count,users\nsettee,S1,5,5\n");
         assert!(folder.json("update joint.s2v day.csv -o next.s2v")["drift"]["doc"]["mean"].as_f64() > Some(0.9));
         folder.first_is("search next.s2v settee", "S1");
     }

@@ -42,7 +42,7 @@ fn a_sites_terms_are_its_home_pages_or_else_all_its_pages() {
     let folder = Folder::new();
     let rows = "tea,https://a.example/,alpha\ntea,https://a.example/x,beta\njam,https://b.example/y,gamma\njam,https://b.example/z,beta\n";
     folder.write("log.csv", format!("query,doc,title\n{}", rows.repeat(3)));
-    folder.ok("train log.csv --model s2v+ -o m.s2v");
+    folder.ok("train log.csv --model s2v+ -o m.s2v --min-users 1");
     let term = |term: &str| folder.vector(&format!("embed m.s2v {term} --kind term"));
     let site = |site: &str| folder.vector(&format!("embed m.s2v {site} --kind site --variant c"));
     assert_close(&site("a.example"), &term("alpha"));
@@ -147,7 +147,7 @@ fn chinese_is_cut_into_words() {
         "log.csv",
         format!("query,doc,title\n{}", "北京天气,w,北京今天的天气\n上海大学,u,上海的大学排名\n".repeat(20)),
     );
-    folder.ok("train log.csv --model s2v+ -o m.s2v");
+    folder.ok("train log.csv --model s2v+ -o m.s2v --min-users 1");
     assert!(folder.keys("similar m.s2v 北京 --kind term -k 50").contains(&"天气".into()));
     folder.first_is("search m.s2v 大学在上海", "u");
 }

@@ -92,7 +92,8 @@ fn personal_data_is_held_only_if_the_catalogue_has_it() {
     shop.write("catalog.csv", "doc,title\nE1,Helpline 0800-123-4567\n");
     for flags in ["", "--min-users 1", "--model s2v+"] {
         shop.ok(&format!("train log.csv --catalog catalog.csv -o m.s2v --epochs 1 {flags}"));
-        assert!(["qzxwv", "4111", "900123"].iter().all(|secret| !holds(&shop, secret)), "{flags}");
+        assert!(["qzxwv", "1111 1111", "900123"].iter().all(|secret| !holds(&shop, secret)), "{flags}");
+        assert_eq!(shop.json("embed m.s2v 4111 --kind term")["vector"], Value::Null, "{flags}");
         assert!(holds(&shop, "0800 123 4567") && holds(&shop, "4006381333931"), "{flags}");
     }
 }

@@ -37,7 +37,7 @@ fn a_weight_scales_its_own_grams_steps() {
     folder.write("log.csv", format!("query,doc,title\n{}", "tea,d,green leaf\n".repeat(3)));
     folder.write("text.txt", "bike wheel\n");
     let lengths = |grams: &str| {
-        let flags = "--model query2vec --epochs 1 --subsample 0 --learning-rate 0.001 --threads 1";
+        let flags = "--model query2vec --epochs 1 --subsample 0 --learning-rate 0.001 --threads 1 --min-users 1";
         folder.ok(&format!("train log.csv --text text.txt -o m.s2v {flags} --grams {grams}"));
         ["tea", "bike"].map(|term| folder.vector(&format!("embed m.s2v {term}")).iter().map(|v| v.abs()).sum::<f32>())
     };

@@ -227,7 +227,7 @@ fn one_persons_secret_is_in_no_file_or_answer() {
             "train log -o m.s2v --dim 8 --epochs 1",
             &format!("train log -o paper.s2v --dim 8 --epochs 1 --model {paper}"),
             "export m.s2v --format word2vec -o vectors.txt",
-            "export paper.s2v --format pgvector -o vectors.sql",
+            "export m.s2v --format pgvector -o vectors.sql",
             "synonyms m.s2v -o synonyms.txt --review review.csv",
             "info m.s2v --dimensions",
             "search m.s2v kettle -k 100",

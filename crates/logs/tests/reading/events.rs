@@ -45,7 +45,7 @@ fn ubi_is_read_in_every_envelope() {
     ] {
         let log = read(&form);
         assert_eq!(log.sessions, ["hat>H1+purchase | cap>77 | pot"], "{form}");
-        assert_eq!((log.dropped(), log.audit.warnings.len()), (vec![(Reason::OtherEvent, 1)], 0));
+        assert_eq!((log.dropped(), log.audit.warnings.len()), (vec![(Reason::Impression, 1)], 0));
     }
     assert!(read(reply(&ubi()[3..]).to_string()).audit.warnings[0].contains("4 of 7 hits"));
 }
