@@ -63,8 +63,7 @@ fn a_baselines_win_is_called_one() {
     let folder = Folder::new();
     let row = |n: usize| format!("{},u{user},shared x{user},d{user}\n", 1_772_323_200 + 3600 * n, user = n % 200);
     folder.write("log.csv", format!("time,user,query,doc\n{}", (0..1000).map(row).collect::<String>()));
-    folder.write("catalog.csv", format!("doc,title\n{}", (0..200).map(|n| format!("d{n},\n")).collect::<String>()));
-    let (printed, _) = folder.ok("compare log.csv --catalog catalog.csv -o report.html");
+    let (printed, _) = folder.ok("compare log.csv -o report.html");
     let is_a_loss =
         |text: &str| ["counts", "boosts"].iter().any(|name| text.contains(&format!("{name} beats the default")));
     assert!(is_a_loss(&printed) && is_a_loss(&report(&folder)), "{printed}");

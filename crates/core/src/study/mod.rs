@@ -28,7 +28,7 @@ const MOST_CASES: usize = 5000;
 pub struct Case {
     /// Its normalised text.
     pub query: String,
-    /// Whether enough people typed it for it to be shown.
+    /// Whether it and its first answer may be shown, under `min_users`.
     pub is_public: bool,
     /// Its held-out searches that led to anything.
     pub searches: u64,
@@ -96,7 +96,7 @@ impl Study {
             let (text, queries) = (&self.whole.queries.keys[query], &self.training.queries);
             (!answers.is_empty()).then(|| Case {
                 query: text.into(),
-                is_public: self.whole.is_public[query as usize],
+                is_public: self.whole.is_public[query as usize] && self.is_shown(kind, &answers[0].key),
                 searches: *searches,
                 training_searches: queries.keys.find(text).map_or(0, |query| queries.counts[query as usize]),
                 answers,
@@ -109,7 +109,8 @@ impl Study {
         (cases, unanswerable)
     }
 
-    /// The documents, or the queries, that a model of the training part holds. A URL's words stand in for a title.
+    /// The documents of the training part, which a search engine has though a model may withhold some, or its public
+    /// queries. A URL's words stand in for a title.
     pub fn candidates(&self, kind: Kind) -> Vec<Item> {
         let keys = if kind == Kind::Doc { &self.training.docs.keys } else { &self.training.queries.keys };
         let with_text = |id: u32| {
@@ -125,7 +126,8 @@ impl Study {
         corpus.sessions.for_each(|session| choices.add(kind, session))?;
         let keys = if kind == Kind::Doc { &corpus.docs.keys } else { &corpus.queries.keys };
         let ranked = |(query, (_, counts)): (u32, (u64, BTreeMap<u32, u32>))| {
-            let mut items: Vec<_> = counts.into_iter().filter(|&(item, _)| corpus.is_held(kind, item)).collect();
+            let mut items: Vec<_> =
+                counts.into_iter().filter(|&(item, _)| kind == Kind::Doc || corpus.is_public[item as usize]).collect();
             items.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             (&corpus.queries.keys[query], items.into_iter().map(|(item, count)| (&keys[item], count)).collect())
         };
@@ -150,10 +152,15 @@ impl Study {
         self.whole.word_breaks
     }
 
+    fn is_shown(&self, kind: Kind, key: &str) -> bool {
+        let items = if kind == Kind::Doc { &self.training.docs } else { &self.training.queries };
+        items.keys.find(key).is_some_and(|id| self.training.is_held(kind, id))
+    }
+
     fn candidate(&self, kind: Kind, key: &str) -> Option<Item> {
         let corpus = &self.training;
         let items = if kind == Kind::Doc { &corpus.docs } else { &corpus.queries };
-        let id = items.keys.find(key).filter(|&id| corpus.is_held(kind, id))?;
+        let id = items.keys.find(key).filter(|&id| kind == Kind::Doc || corpus.is_public[id as usize])?;
         let title = if kind == Kind::Doc { corpus.title(id).map(String::from) } else { None };
         Some(Item { key: key.into(), count: items.counts[id as usize].try_into().unwrap_or(u32::MAX), title })
     }
