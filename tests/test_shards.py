@@ -20,7 +20,7 @@ def train_in_shards(folder, shards, model):
         rows = [row for row in EARLY if zlib.crc32(row["user"].encode()) % shards == shard]
         pyarrow.csv.write_csv(pyarrow.Table.from_pylist(rows), path)
     run = _native.Shards([f"--catalog={CATALOG}", f"--model={model}", "--dim=32"], True)
-    tally = functools.reduce(_native.add_tallies, (run.count(log, None) for log in logs))
+    tally = functools.reduce(_native.add_counts, (run.count(log, None) for log in logs))
     plan, tables, _ = run.start(tally)
     if model == "joint":
         plan = _native.with_tuning(plan, run.tune(plan, sum(logs, [])))

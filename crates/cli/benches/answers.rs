@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 fn median_time<'a>(runs: impl Iterator<Item = Vec<&'a str>>) -> Result<Duration> {
     let time = |arguments: Vec<&str>| {
-        let (mut search, started) = (Command::new(env!("CARGO_BIN_EXE_session2vec")), Instant::now());
+        let mut search = Command::new(env!("CARGO_BIN_EXE_session2vec"));
+        let started = Instant::now();
         ensure!(search.args(["search", "--json"]).args(arguments).stdout(Stdio::null()).status()?.success());
         Ok(started.elapsed())
     };

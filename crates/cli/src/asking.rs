@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::ensure;
-use session2vec_core::{Context, Error};
+use session2vec::{Context, Error};
 use session2vec_logs::limits::TEXT_BYTES;
 use session2vec_logs::{Encoding, ReadOptions, read_lines};
 
@@ -59,15 +59,16 @@ impl Asking {
         };
         self.text.as_deref().map(check_text).transpose()?;
         let Some(path) = self.input.clone() else { return flush(self.text.as_slice()) };
-        let (options, (send, lines)) =
-            (ReadOptions { encoding: self.encoding, ..ReadOptions::default() }, mpsc::sync_channel(READ_AHEAD));
+        let options = ReadOptions { encoding: self.encoding, ..ReadOptions::default() };
+        let (send, lines) = mpsc::sync_channel(READ_AHEAD);
         // Whoever writes to a pipe may be waiting for each answer.
         let patience = if path.is_file() { Duration::MAX } else { PATIENCE };
         let reader = std::thread::spawn(move || {
             let mut number = 0;
             read_lines(&path, &options, |line| {
                 number += 1;
-                let (file, limit) = (path.display(), TEXT_BYTES >> 10);
+                let file = path.display();
+                let limit = TEXT_BYTES >> 10;
                 ensure!(
                     line.len() <= TEXT_BYTES,
                     "{file}, line {number}: it is over the limit of {limit} KiB for one text"

@@ -3,7 +3,8 @@
 use std::io::{Result, Write};
 
 use indicatif::HumanCount;
-use session2vec_logs::{Action, Audit, Counts, FileAudit, Reason, Session, printable};
+use session2vec_data::{Action, Session, printable};
+use session2vec_logs::{Audit, Counts, FileAudit, Reason};
 
 const FILES_SHOWN: usize = 10;
 

@@ -3,16 +3,18 @@
 use std::io::{self, Write};
 
 use indicatif::HumanCount;
-use session2vec_core::{Info, Kind, Model, Split};
+use session2vec::{Kind, Split};
+use session2vec_search::Space;
 
 use crate::table::{Table, figure};
 
-pub fn write(out: &mut dyn Write, info: &Info) -> io::Result<()> {
-    if info.model != Model::Joint {
+pub fn write(out: &mut dyn Write, space: &Space) -> io::Result<()> {
+    if !space.has_ranker() {
         return Ok(());
     }
+    let info = space.info();
     let Some(first) = info.held_back.values().find(|scores| !scores.too_few) else {
-        return writeln!(out, "The log is too small to tell how well the model ranks, so it has the standard mix.");
+        return writeln!(out, "The log is too small to tell how well the model ranks, so it has the standard weights.");
     };
     let part = match first.split {
         Split::Latest => "the latest sessions",

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use session2vec_core::{Result, Space};
+use session2vec::{Result, Space};
 
 /// Where a command's text goes, where its model comes from, and who may stop it.
 pub trait Host: Sync {

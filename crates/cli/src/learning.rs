@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use session2vec_core::{Inputs, Settings, WordBreaks};
+use session2vec::{Analyser, Inputs, Settings};
 
 #[derive(clap::Args)]
 pub struct LearningFlags {
@@ -30,7 +30,7 @@ impl LearningFlags {
     }
 
     pub fn settings(&self, rest: Settings) -> Settings {
-        let word_breaks = if self.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
-        Settings { min_users: self.min_users, seed: self.seed, word_breaks, ..rest }
+        let analyser = if self.tokenised { Analyser::Spaces } else { Analyser::Automatic };
+        Settings { min_users: self.min_users, seed: self.seed, analyser, ..rest }
     }
 }

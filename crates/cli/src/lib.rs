@@ -20,16 +20,17 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use session2vec_core::{Error, Inputs, Settings};
+use session2vec::{Error, Inputs, Settings};
 
 pub use asking::check_text;
+pub use host::Host;
+pub use progress::Progress;
+pub use saved::write_trained;
+
 use commands::{
     analogy, classify, compare, complete, embed, eval, export, info, search, serve, sessions, synonyms, train, update,
 };
-pub use host::Host;
 use host::Standard;
-pub use progress::Progress;
-pub use saved::write_trained;
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]

@@ -4,5 +4,5 @@ use std::panic;
 
 fn main() -> std::process::ExitCode {
     panic::set_hook(session2vec_logs::ignoring_caught_panics(panic::take_hook()));
-    session2vec::run(std::env::args_os()).into()
+    session2vec_cli::run(std::env::args_os()).into()
 }

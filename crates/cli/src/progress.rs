@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use session2vec_core::{Error, Event, Result};
+use session2vec::{Error, Event, Result};
 
 use crate::audit;
 use crate::host::Host;

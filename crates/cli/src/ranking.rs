@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use session2vec_core::{Answer, Collection, Hit, Part, Parts};
-use session2vec_logs::printable;
+use session2vec::{Collection, Hit, Part, Parts, ResultPage};
+use session2vec_data::printable;
 use strum::VariantArray;
 
 use crate::asking::Asking;
@@ -47,7 +47,7 @@ pub fn write<T: Ranked>(
 ) -> io::Result<()> {
     for (query, results) in texts.iter().zip(rankings) {
         if asking.json {
-            write_json(out, &Answer { query, results })?;
+            write_json(out, &ResultPage { query, results })?;
             continue;
         }
         if asking.text.is_none() {

@@ -38,7 +38,8 @@ impl ReadFlags {
     /// The options that these flags stand for, with the default threads and memory.
     pub fn options(&self) -> ReadOptions {
         let ReadFlags { columns, events, format, encoding, time_format, query_param, session_gap } = self.clone();
-        let (columns, events) = (columns.unwrap_or_default(), events.unwrap_or_default());
+        let columns = columns.unwrap_or_default();
+        let events = events.unwrap_or_default();
         ReadOptions {
             columns,
             events,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use session2vec_core::Settings;
+use session2vec::Settings;
 
 use crate::reading::parse_time;
 

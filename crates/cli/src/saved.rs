@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use indicatif::{HumanBytes, HumanCount};
-use session2vec_core::{Collections, Kind, Space};
+use session2vec::{Collections, Kind, Space};
 
 use crate::held_back;
 
 /// Says how a newly trained model did on held-back searches, and what it left out.
 pub fn write_trained(out: &mut dyn Write, space: &Space) -> anyhow::Result<()> {
     let info = space.info();
-    held_back::write(out, info)?;
+    held_back::write(out, space)?;
     if let Some(cosine) = info.session_cosine {
         writeln!(out, "Cutting where the cosine fell below {cosine} gave {} sessions.", HumanCount(info.sessions))?;
     }
@@ -56,7 +56,8 @@ pub fn write_left_out(out: &mut dyn Write, space: &Space) -> anyhow::Result<()> 
 }
 
 pub fn write_saved(out: &mut dyn Write, space: &Space, path: &Path, started: Instant) -> io::Result<()> {
-    let (size, seconds) = (HumanBytes(space.bytes()), started.elapsed().as_secs_f32());
+    let size = HumanBytes(space.bytes());
+    let seconds = started.elapsed().as_secs_f32();
     let held = list(&space.info().items).unwrap_or_else(|| "no items".into());
     writeln!(out, "Saved {} ({size}) after {seconds:.1} s: {held}.", path.display())
 }

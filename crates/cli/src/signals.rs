@@ -9,7 +9,7 @@ pub fn handle(ends: bool) -> std::io::Result<()> {
         signal_hook::iterator::Signals::new(if ends { &[SIGXFSZ, SIGINT, SIGTERM][..] } else { &[SIGXFSZ] })?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            let _no_more_files = session2vec_core::remove_unfinished_files();
+            let _no_more_files = session2vec::remove_unfinished_files();
             signal_hook::low_level::emulate_default_handler(signal).ok();
         }
     });

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use session2vec_logs::printable;
+use session2vec_data::printable;
 
 /// Rows under a header, in aligned columns. Columns of numbers align right, and empty ones are left out.
 pub struct Table {

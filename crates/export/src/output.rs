@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-use session2vec_core::{Error, Result, WholeFile};
+use session2vec_data::{Error, Result};
+use session2vec_store::WholeFile;
 
 pub(crate) type Out<'f> = BufWriter<&'f File>;
 

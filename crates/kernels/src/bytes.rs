@@ -9,7 +9,8 @@ const CACHE_LINE: usize = 64;
 
 /// Replaces `out` with the product of `question` and each of `rows`. The caller keeps the products within 32 bits.
 pub fn byte_products(question: &[i16], table: &Matrix, rows: &[u32], out: &mut Vec<i32>) {
-    let (values, width) = (table.values(), table.width());
+    let values = table.values();
+    let width = table.width();
     assert_eq!(question.len(), 4 * width);
     out.clear();
     out.resize(rows.len(), 0);
@@ -38,7 +39,9 @@ mod tests {
 
     #[test]
     fn every_instruction_set_gives_the_plain_products() {
-        let (mut rng, mut table, rows) = (fastrand::Rng::with_seed(1), Matrix::zeros(5, 48).unwrap(), [4, 0, 2, 4]);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut table = Matrix::zeros(5, 48).unwrap();
+        let rows = [4, 0, 2, 4];
         let bytes: Vec<Vec<i8>> = (0..5).map(|_| (0..192).map(|_| rng.i8(..)).collect()).collect();
         for (row, bytes) in bytes.iter().enumerate() {
             bytemuck::cast_slice_mut(table.row_mut(row)).copy_from_slice(bytes);

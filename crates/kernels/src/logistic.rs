@@ -52,7 +52,8 @@ impl WithSimd for Kernel<'_> {
     fn with_simd<S: Simd>(self, simd: S) -> f64 {
         let x = S::as_simd_f32s(self.x).0;
         let step = S::as_mut_simd_f32s(self.step).0;
-        let (mut loss, mut upcoming) = (0.0, self.upcoming.iter());
+        let mut loss = 0.0;
+        let mut upcoming = self.upcoming.iter();
         for targets in self.targets.chunks(BATCH) {
             // Four rows at a time share each load of x.
             let (fours, ones) = targets.as_chunks::<4>();
@@ -71,7 +72,8 @@ impl WithSimd for Kernel<'_> {
                     *value = exp(-value.clamp(-MAX_LOGIT, MAX_LOGIT));
                 }
             }
-            let (mut odds, mut total) = (1.0, 1.0);
+            let mut odds = 1.0;
+            let mut total = 1.0;
             for (target, value) in targets.iter().zip(&mut values) {
                 odds *= f64::from(target.label + (1.0 - target.label) * *value);
                 total *= f64::from(1.0 + *value);

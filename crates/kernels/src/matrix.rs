@@ -74,7 +74,8 @@ impl Matrix {
     /// Asks for `rows` to be brought into the cache, and does not wait for them.
     #[inline]
     pub fn prefetch(&self, rows: &[u32]) {
-        let (start, width) = (self.values().as_ptr(), self.width());
+        let start = self.values().as_ptr();
+        let width = self.width();
         rows.iter().for_each(|&row| crate::isa::prefetch(start.wrapping_add(row as usize * width), width));
     }
 

@@ -49,14 +49,17 @@ impl WithSimd for Kernel<'_> {
         let Contrast { mut targets, mut negatives, weight } = self.contrast;
         let vectors = self.input.width() * size_of::<f32>() / size_of::<S::f32s>();
         let input = self.input.vectors::<S>(vectors);
-        let (outputs, mut losses) = (self.outputs, [0.0; 8]);
+        let outputs = self.outputs;
+        let mut losses = [0.0; 8];
         while !(targets.is_empty() && negatives.is_empty()) {
             let (yes, no);
             (yes, targets) = targets.split_at(targets.len().min(BATCH));
             (no, negatives) = negatives.split_at(negatives.len().min(BATCH - yes.len()));
             let count = yes.len() + no.len();
             // Spare places hold the input, which is safe to read, and have no weight.
-            let (mut rows, mut pulls, mut gains) = ([input; BATCH], [0.0; BATCH], [0.0; BATCH]);
+            let mut rows = [input; BATCH];
+            let mut pulls = [0.0; BATCH];
+            let mut gains = [0.0; BATCH];
             outputs.gather::<S>(yes, vectors, &mut rows);
             outputs.gather::<S>(no, vectors, &mut rows[yes.len()..]);
             for (at, pull) in (0..).zip(&mut pulls) {
@@ -70,7 +73,9 @@ impl WithSimd for Kernel<'_> {
             for (gains, pulls) in gains.as_chunks_mut().0.iter_mut().zip(pulls.as_chunks().0).take(count.div_ceil(8)) {
                 to_gains(gains, pulls, self.rate, &mut losses);
             }
-            let (rows, gains, mut column) = (&rows[..count], &gains[..count], 0);
+            let rows = &rows[..count];
+            let gains = &gains[..count];
+            let mut column = 0;
             // SAFETY: as above, and each call stays within `vectors`.
             unsafe {
                 while column + 6 <= vectors {
@@ -135,7 +140,8 @@ unsafe fn add_products<S: Simd>(
 #[inline(always)]
 fn to_gains(logits: &mut [f32; 8], pulls: &[f32; 8], rate: f32, losses: &mut [f32; 8]) {
     for lane in 0..8 {
-        let (pull, logit) = (pulls[lane], logits[lane]);
+        let pull = pulls[lane];
+        let logit = logits[lane];
         let error = if pull > 0.0 { -logit } else { logit };
         let odds = exp(-logit.abs().clamp(0.0, MAX_LOGIT));
         logits[lane] = rate * pull * (if error > 0.0 { 1.0 } else { odds }) / (1.0 + odds);

@@ -28,7 +28,8 @@ impl<'a> SharedMatrix<'a> {
     /// Lends `matrix` to any number of threads.
     #[inline]
     pub fn new(matrix: &'a mut Matrix) -> Self {
-        let (rows, width) = (matrix.rows(), matrix.width());
+        let rows = matrix.rows();
+        let width = matrix.width();
         SharedMatrix { start: matrix.values_mut().as_mut_ptr(), rows, width, borrowed: PhantomData }
     }
 
@@ -54,7 +55,8 @@ impl<'a> SharedMatrix<'a> {
     /// Fills the start of `out` with `rows` as `vectors` aligned SIMD vectors each. Panics if they have another length.
     #[inline(always)]
     pub(crate) fn gather<S: Simd>(&self, rows: &[u32], vectors: usize, out: &mut [*mut S::f32s]) {
-        let (start, count) = (self.row(0).vectors::<S>(vectors), self.rows);
+        let start = self.row(0).vectors::<S>(vectors);
+        let count = self.rows;
         for (out, &row) in out.iter_mut().zip(rows) {
             assert!((row as usize) < count);
             *out = start.wrapping_add(row as usize * vectors);
@@ -98,7 +100,8 @@ pub fn sum_rows(out: &mut [f32], rows: &[SharedRow<'_>], weight: f32) {
         type Output = ();
         #[inline(always)]
         fn with_simd<S: Simd>(self, simd: S) {
-            let (out, weight) = (S::as_mut_simd_f32s(self.0).0, simd.splat_f32s(self.2));
+            let out = S::as_mut_simd_f32s(self.0).0;
+            let weight = simd.splat_f32s(self.2);
             for row in self.1 {
                 let row = row.vectors::<S>(out.len());
                 for (i, sum) in out.iter_mut().enumerate() {
@@ -118,7 +121,8 @@ pub fn add_to_rows(rows: &[SharedRow<'_>], step: &[f32], weight: f32) {
         type Output = ();
         #[inline(always)]
         fn with_simd<S: Simd>(self, simd: S) {
-            let (step, weight) = (S::as_simd_f32s(self.1).0, simd.splat_f32s(self.2));
+            let step = S::as_simd_f32s(self.1).0;
+            let weight = simd.splat_f32s(self.2);
             for row in self.0 {
                 let row = row.vectors::<S>(step.len());
                 for (i, &step) in step.iter().enumerate() {

@@ -48,7 +48,8 @@ fn the_chosen_instruction_set_is_the_widest_tested() {
 #[test]
 fn vector_kernels_equal_scalar() {
     assert_equals_scalar(|rng, dim| {
-        let (mut a, mut b) = (random(rng, dim), random(rng, dim));
+        let mut a = random(rng, dim);
+        let mut b = random(rng, dim);
         let product = dot(&a, &b);
         add_scaled(&mut a, &b, 0.3);
         let length = normalise(&mut a);
@@ -70,7 +71,8 @@ fn shared_kernels_equal_scalar() {
         let context: Vec<_> = (0..rng.usize(1..6)).map(|_| shared.row(rng.usize(40..50))).collect();
         let targets: Vec<_> =
             (0..rng.usize(1..40)).map(|row| Target { row: shared.row(row), label: f32::from(rng.bool()) }).collect();
-        let (mut x, mut step) = (vec![0.0; padded(dim)], vec![0.0; padded(dim)]);
+        let mut x = vec![0.0; padded(dim)];
+        let mut step = vec![0.0; padded(dim)];
         sum_rows(&mut x, &context, 0.5);
         let loss = logistic_step(&x, &targets, 0.1, &mut step, &context);
         add_to_rows(&context, &step, 1.0);
@@ -83,7 +85,8 @@ fn shared_kernels_equal_scalar() {
 fn vector_kernels_match_their_definitions() {
     let rng = &mut Rng::with_seed(1);
     let table = random_matrix(rng, 3, 75);
-    let (a, b) = (&table.row(0)[..75], &table.row(2)[..75]);
+    let a = &table.row(0)[..75];
+    let b = &table.row(2)[..75];
     assert_close(&[dot(a, b)], &[a.iter().zip(b).map(|(a, b)| a * b).sum()], "dot");
 
     let mut sum = vec![9.0; table.width()];
@@ -107,7 +110,8 @@ fn exp_is_accurate_over_its_range() {
 #[test]
 fn products_of_views_match_the_definition() {
     let rng = &mut Rng::with_seed(2);
-    let (left, right) = (random(rng, 7 * 5), random(rng, 7 * 3));
+    let left = random(rng, 7 * 5);
+    let right = random(rng, 7 * 3);
     let mut out = vec![f32::NAN; 2 * 3];
     multiply(&mut out, View::new(&left, 5).transposed().rows(1, 2), View::new(&right, 3), 2.0);
     let cell = |at: usize| (0..7).map(|k| 2.0 * left[k * 5 + 1 + at / 3] * right[k * 3 + at % 3]).sum();
@@ -131,8 +135,10 @@ fn gradients_match_finite_differences_of_equation_8() {
     let widen = |row: &[f32]| row[..DIM].iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
     for isa in Isa::available() {
         let rng = &mut Rng::with_seed(3);
-        let (input, mut nodes) = (random_matrix(rng, 1, DIM), random_matrix(rng, codes.len(), DIM));
-        let (x, gammas) = (widen(input.row(0)), (0..codes.len()).map(|l| widen(nodes.row(l))).collect::<Vec<_>>());
+        let input = random_matrix(rng, 1, DIM);
+        let mut nodes = random_matrix(rng, codes.len(), DIM);
+        let x = widen(input.row(0));
+        let gammas = (0..codes.len()).map(|l| widen(nodes.row(l))).collect::<Vec<_>>();
         let shared = SharedMatrix::new(&mut nodes);
         let target = |(l, code): (usize, &f64)| Target { row: shared.row(l), label: 1.0 - *code as f32 };
         let path: Vec<_> = codes.iter().enumerate().map(target).collect();
@@ -158,7 +164,8 @@ fn gradients_match_finite_differences_of_equation_8() {
 #[test]
 fn the_negative_step_equals_scalar() {
     assert_equals_scalar(|rng, dim| {
-        let (mut input, mut outputs) = (random_matrix(rng, 1, dim), random_matrix(rng, 50, dim));
+        let mut input = random_matrix(rng, 1, dim);
+        let mut outputs = random_matrix(rng, 50, dim);
         let [targets, negatives] =
             [12, 60].map(|most| (0..rng.usize(..most)).map(|_| rng.u32(..50)).collect::<Vec<_>>());
         let contrast = Contrast { targets: &targets, negatives: &negatives, weight: 3.0 };

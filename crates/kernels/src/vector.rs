@@ -13,8 +13,10 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
         type Output = f32;
         #[inline(always)]
         fn with_simd<S: Simd>(self, simd: S) -> f32 {
-            let ((a, a_tail), (b, b_tail)) = (S::as_simd_f32s(self.0), S::as_simd_f32s(self.1));
-            let ((a_fours, a_ones), (b_fours, b_ones)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+            let (a, a_tail) = S::as_simd_f32s(self.0);
+            let (b, b_tail) = S::as_simd_f32s(self.1);
+            let (a_fours, a_ones) = a.as_chunks::<4>();
+            let (b_fours, b_ones) = b.as_chunks::<4>();
             // Four sums hide the latency of the multiply-add.
             let mut sums = [simd.splat_f32s(0.0); 4];
             for (a, b) in a_fours.iter().zip(b_fours) {
@@ -110,7 +112,8 @@ pub fn weighted_sum(out: &mut [f32], table: &Matrix, parts: &[(u32, f32)]) {
             for &(row, _) in parts {
                 prefetch(table.as_ptr().wrapping_add(row as usize * out.len()), out.len().min(128));
             }
-            let (out, table) = (S::as_mut_simd_f32s(out).0, S::as_simd_f32s(table).0);
+            let out = S::as_mut_simd_f32s(out).0;
+            let table = S::as_simd_f32s(table).0;
             let width = out.len();
             // Eight sums stay in registers while the rows pass, so each is stored once.
             let (eights, ones) = out.as_chunks_mut::<8>();

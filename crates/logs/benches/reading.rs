@@ -47,8 +47,11 @@ fn simulate(file: impl Write) -> std::io::Result<()> {
     writeln!(out, "time,user,query,doc,title,rank")?;
     for row in 0..ROWS {
         let random = xxh3_64(&row.to_le_bytes());
-        let (time, user, need) = (1_767_225_600 + row, (row / 300 * 100 + random % 100) % 80_000, random % 200_000);
-        let (site, rank) = (need % 5_000, 1 + random % 7);
+        let time = 1_767_225_600 + row;
+        let user = (row / 300 * 100 + random % 100) % 80_000;
+        let need = random % 200_000;
+        let site = need % 5_000;
+        let rank = 1 + random % 7;
         let doc = format!("https://www.site{site}.example/p/{need}-{rank}");
         writeln!(
             out,

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use session2vec_data::SAME_PERSON_HOURS;
 
-use crate::limits::{COUNTED_ROWS_A_PERSON, SAME_PERSON_HOURS};
+use crate::limits::COUNTED_ROWS_A_PERSON;
 use crate::reason::Reason;
 
 /// What was recognised, read, used and dropped.

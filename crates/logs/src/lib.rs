@@ -5,6 +5,7 @@
 //! person's events into sessions. Every row ends up in the [`Audit`], as used or as dropped.
 
 mod audit;
+mod auditor;
 mod error;
 mod events;
 mod formats;
@@ -14,24 +15,20 @@ mod options;
 mod pipeline;
 mod read;
 mod reason;
-mod session;
 mod sessions;
 mod table;
 mod tables;
-mod tally;
 mod values;
 
 pub use audit::{Audit, Counts, Example, FileAudit};
-pub use error::{Error, printable};
 pub use input::list_files;
 pub use options::{Columns, Encoding, EventNames, Format, ReadOptions};
 pub use pipeline::pipeline;
 pub use read::{read_lines, read_sessions};
 pub use reason::Reason;
-pub use session::{Action, Click, Headcount, Search, Session};
+pub use session2vec_data::InputError as Error;
 pub use table::guard::ignoring_caught_panics;
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
-pub use tables::{CatalogItem, Judged, Judgment, Label, read_catalog, read_judged, read_labels};
-pub use values::doc::{clean_doc, site_of};
+pub use tables::{Judged, Judgment, Label, read_catalog, read_judged, read_labels};
 pub use values::time::TimeFormat;
 pub use values::unknown_ids;

@@ -48,9 +48,8 @@ pub const PERSON_ROWS: usize = 50_000;
 pub const ONLY_VISITOR_ROWS: u64 = 500;
 /// Accounts or devices that one client or session id can show to be the same person. With more, the id is shared.
 pub const IDS_AN_ALIAS: u8 = 8;
-/// In a log with no ids: the hours for which rows with the same text may be one person's.
-pub const SAME_PERSON_HOURS: u32 = 4;
-/// In a log with no ids: how many such rows one person may have made, where each has its time of day,
+/// In a log with no ids: how many rows with the same text one person may have made in a few hours,
+/// where each has its time of day,
 pub const TIMED_ROWS_A_PERSON: u32 = 100;
 /// and where they have none, or are aggregated.
 pub const COUNTED_ROWS_A_PERSON: u32 = 10;

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use session2vec_data::Session;
+
 use crate::audit::Audit;
+use crate::auditor::Auditor;
 use crate::error::{Error, Result};
 use crate::events::Intake;
 use crate::input::{self, Input};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
-use crate::session::Session;
-use crate::tally::Tally;
 use crate::{formats, sessions};
 
 /// The longest piece of a line that [`read_lines`] hands over.
@@ -35,18 +36,18 @@ fn sessions_of(
     each: &mut dyn FnMut(&Session<'_>) -> Result<()>,
 ) -> Result<Audit> {
     let mut intakes = Intake::for_each_thread(options);
-    let mut tally = each_file(paths, |path, tally| formats::read_log(path, &mut intakes, tally))?;
-    let (events, mut facts) = Intake::finish(intakes, &mut tally)?;
+    let mut auditor = each_file(paths, |path, auditor| formats::read_log(path, &mut intakes, auditor))?;
+    let (events, mut facts) = Intake::finish(intakes, &mut auditor)?;
     if options.is_share_of_users {
         facts.trust_ids();
     }
-    sessions::deliver(events, &facts, options, &mut tally, each)?;
-    let counts = &tally.audit.counts;
+    sessions::deliver(events, &facts, options, &mut auditor, each)?;
+    let counts = &auditor.audit.counts;
     if options.may_be_empty && counts.rows_read == counts.dropped_for(Reason::NotData) {
-        return Ok(tally.audit);
+        return Ok(auditor.audit);
     }
     let advice = "If columns, events or the query parameter have other names, give them with --columns, --events or --query-param";
-    unless_empty(tally.audit, "searches", advice)
+    unless_empty(auditor.audit, "searches", advice)
 }
 
 /// Reads plain text and hands over each line, empty ones too. A line over 1 MiB comes in pieces cut at
@@ -57,34 +58,34 @@ pub fn read_lines<E: From<Error>>(
     mut each: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<Audit, E> {
     let mut stop = Stop(None);
-    let read = each_file(&[path.to_owned()], |path, tally| {
+    let read = each_file(&[path.to_owned()], |path, auditor| {
         let Input::Text(mut text) = input::open(path, options)? else {
             return Err(Error::in_file(&input::name_of(path), "this is not plain text. Give one text a line"));
         };
-        tally.file().format = "text".to_owned();
+        auditor.file().format = "text".to_owned();
         text.for_each_piece(PIECE_BYTES, &mut |text, line| {
             if text.has_bad_bytes(line) {
-                tally.skip(text.line, Reason::BadBytes, line);
+                auditor.skip(text.line, Reason::BadBytes, line);
                 // An empty line keeps answers in step with their questions.
                 return stop.on(each(""));
             }
-            tally.row(text.line);
-            tally.audit.counts.rows_used += 1;
+            auditor.row(text.line);
+            auditor.audit.counts.rows_used += 1;
             stop.on(each(line))
         })
     });
-    stop.or(read.map(|tally| tally.audit))
+    stop.or(read.map(|auditor| auditor.audit))
 }
 
 /// Reads each file that `paths` stand for, and stops at one with too many unreadable rows.
-pub(crate) fn each_file(paths: &[PathBuf], mut read: impl FnMut(&Path, &mut Tally) -> Result<()>) -> Result<Tally> {
-    let mut tally = Tally::default();
+pub(crate) fn each_file(paths: &[PathBuf], mut read: impl FnMut(&Path, &mut Auditor) -> Result<()>) -> Result<Auditor> {
+    let mut auditor = Auditor::default();
     for path in input::list_files(paths)? {
-        tally.begin_file(&input::name_of(&path));
-        read(&path, &mut tally)?;
-        tally.end_file()?;
+        auditor.begin_file(&input::name_of(&path));
+        read(&path, &mut auditor)?;
+        auditor.end_file()?;
     }
-    Ok(tally)
+    Ok(auditor)
 }
 
 /// Refuses input that gave no `things`, and names what removed them.

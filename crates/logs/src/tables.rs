@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use session2vec_data::{Document, clean_clicked, clean_doc, site_of};
 use session2vec_text::normalise;
 
 use crate::audit::Audit;
@@ -13,31 +14,17 @@ use crate::read::{Stop, each_file, unless_empty};
 use crate::reason::Reason;
 use crate::table::columns::{Role, Schema};
 use crate::table::{self, names};
-use crate::values::doc::{clean_clicked, clean_doc, site_of};
 use crate::values::{non_empty, number, present};
 
 const QUERY: Role = Role::needed("query", &[names::QUERY, "query1 text"]);
 const GRADE: Role = Role::needed("grade", &["grade relevance rating judgment judgement rel score gain label"]);
 const CANDIDATES: &str = "candidate other related similar";
 
-/// One document of a catalogue.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CatalogItem<'a> {
-    /// The URL or id, cleaned as in logs.
-    pub doc: &'a str,
-    /// The title as written; empty if it has none.
-    pub title: &'a str,
-    /// The site column, else the URL's host.
-    pub site: Option<&'a str>,
-    /// Its vertical or category.
-    pub collection: Option<&'a str>,
-}
-
 /// Reads a table of documents and their titles, and hands over its rows in the file's order.
 pub fn read_catalog<E: From<Error>>(
     path: &Path,
     options: &ReadOptions,
-    mut each: impl FnMut(&CatalogItem<'_>) -> Result<(), E>,
+    mut each: impl FnMut(&Document<'_>) -> Result<(), E>,
 ) -> Result<Audit, E> {
     const ROLES: [Role; 4] = [
         // Beside an id, a URL is a detail of the product.
@@ -46,7 +33,8 @@ pub fn read_catalog<E: From<Error>>(
         Role::optional("site", &[names::SITE]),
         Role::optional("collection", &[names::COLLECTION]),
     ];
-    let (mut stop, mut titled) = (Stop::default(), 0);
+    let mut stop = Stop::default();
+    let mut titled = 0;
     let read = read_rows(path, &ROLES, options, "documents", &mut |values| {
         let [doc, title, site, collection] = values.map(present);
         let doc = clean_clicked(checked_doc(doc)?, "", "").ok_or(Reason::ResultsPage)?;
@@ -55,10 +43,11 @@ pub fn read_catalog<E: From<Error>>(
         within(collection, FIELD_BYTES)?;
         titled += u64::from(!title.is_empty());
         let site = non_empty(site).or_else(|| site_of(&doc));
-        Ok(stop.on(each(&CatalogItem { doc: &doc, title, site, collection: non_empty(collection) })))
+        Ok(stop.on(each(&Document { id: &doc, title: non_empty(title), site, collection: non_empty(collection) })))
     });
     let mut audit = stop.or(read)?;
-    (audit.counts.docs, audit.counts.docs_with_title) = (audit.counts.rows_used, titled);
+    audit.counts.docs = audit.counts.rows_used;
+    audit.counts.docs_with_title = titled;
     Ok(audit)
 }
 
@@ -114,7 +103,8 @@ pub fn read_judged<E: From<Error>>(
             Judged::Docs => (checked_query(subject)?, clean_doc(checked_doc(present(candidate))?).into_owned()),
             Judged::Sites => (within(subject, FIELD_BYTES)?.to_owned(), within(candidate, FIELD_BYTES)?.to_owned()),
         };
-        let (subject, candidate) = (needed(&subject)?, needed(&candidate)?);
+        let subject = needed(&subject)?;
+        let candidate = needed(&candidate)?;
         let grade = number::decimal(needed(present(grade))?).ok_or(Reason::BadNumber)?;
         let title = non_empty(present(within(title, TEXT_BYTES)?));
         Ok(stop.on(each(&Judgment { subject, candidate, title, grade })))
@@ -151,19 +141,19 @@ type UseRow<'e> = &'e mut dyn FnMut([&str; 4]) -> Result<Result<()>, Reason>;
 
 fn read_rows(path: &Path, roles: &[Role], options: &ReadOptions, things: &str, each: UseRow<'_>) -> Result<Audit> {
     let schema = Schema::new(roles, options, false);
-    let tally = each_file(&[path.to_owned()], |path, tally| {
-        table::read(input::open(path, options)?, &schema, options, tally, &mut |tally, row| {
+    let auditor = each_file(&[path.to_owned()], |path, auditor| {
+        table::read(input::open(path, options)?, &schema, options, auditor, &mut |auditor, row| {
             match each([0, 1, 2, 3].map(|role| row.values[role])) {
                 Ok(used) => {
                     used?;
-                    tally.audit.counts.rows_used += 1;
+                    auditor.audit.counts.rows_used += 1;
                 }
-                Err(reason) => tally.drop(row.place, reason, &row.values[..roles.len()].join(", ")),
+                Err(reason) => auditor.drop(row.place, reason, &row.values[..roles.len()].join(", ")),
             }
             Ok(())
         })
     })?;
-    unless_empty(tally.audit, things, "If its columns have other names, give them with --columns")
+    unless_empty(auditor.audit, things, "If its columns have other names, give them with --columns")
 }
 
 fn needed(value: &str) -> Result<&str, Reason> {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use session2vec::Host;
+use session2vec_cli::Host;
 
 use crate::errors::raised;
 use crate::space::Space;
@@ -46,7 +46,7 @@ impl Write for &Buffer {
 pub struct Interpreter {
     out: Buffer,
     pub log: Buffer,
-    model: Option<Arc<session2vec_core::Space>>,
+    model: Option<Arc<session2vec::Space>>,
     is_stopped: AtomicBool,
 }
 
@@ -59,9 +59,9 @@ impl Host for Interpreter {
         Box::new(&self.log)
     }
 
-    fn open(&self, path: &Path) -> session2vec_core::Result<Arc<session2vec_core::Space>> {
+    fn open(&self, path: &Path) -> session2vec::Result<Arc<session2vec::Space>> {
         let given = self.model.clone().filter(|_| path == Path::new("-"));
-        given.map_or_else(|| session2vec_core::Space::open(path).map(Arc::new), Ok)
+        given.map_or_else(|| session2vec::Space::open(path).map(Arc::new), Ok)
     }
 
     fn is_stopped(&self) -> bool {
@@ -73,8 +73,9 @@ impl Host for Interpreter {
 #[pyfunction]
 pub fn call(py: Python<'_>, words: Vec<OsString>, tell: Bound<'_, PyAny>, model: Option<&Space>) -> PyResult<String> {
     let host = Arc::new(Interpreter { model: model.map(|model| model.0.clone()), ..Interpreter::default() });
-    let (pool, shared) = (pool(py)?, host.clone());
-    let worker = std::thread::spawn(move || pool.install(|| session2vec::call(words, &*shared)));
+    let pool = pool(py)?;
+    let shared = host.clone();
+    let worker = std::thread::spawn(move || pool.install(|| session2vec_cli::call(words, &*shared)));
     let watch = || loop {
         let is_finished = worker.is_finished();
         Some(host.log.take_lines()).filter(|lines| !lines.is_empty()).map(|lines| tell.call1((lines,))).transpose()?;
@@ -98,5 +99,5 @@ pub fn call(py: Python<'_>, words: Vec<OsString>, tell: Bound<'_, PyAny>, model:
 /// The `session2vec` command itself.
 #[pyfunction]
 pub fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
-    py.detach(|| session2vec::run(words))
+    py.detach(|| session2vec_cli::run(words))
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use pyo3::PyErr;
 use pyo3::exceptions::PyKeyboardInterrupt;
-use session2vec_core::Error;
+use session2vec::Error;
 
 pyo3::import_exception!(session2vec.errors, UsageError);
 pyo3::import_exception!(session2vec.errors, DataError);

@@ -13,7 +13,7 @@ mod native {
     #[pymodule_export]
     use crate::commands::{call, main};
     #[pymodule_export]
-    use crate::shards::{Shards, add_changes, add_tallies, apply, id_limits, unknown_ids, with_tuning};
+    use crate::shards::{Shards, add_changes, add_counts, apply, id_limits, unknown_ids, with_tuning};
     #[pymodule_export]
     use crate::space::Space;
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use session2vec::{Host, Progress};
-use session2vec_core::shards::{self, Stint};
-use session2vec_core::{Error, Inputs, Settings};
+use session2vec::shards::{self, ShardRound};
+use session2vec::{Error, Inputs, Settings};
+use session2vec_cli::{Host, Progress};
 
 use crate::commands::Interpreter;
 use crate::errors::raised;
@@ -25,7 +25,8 @@ pub struct Shards {
 impl Shards {
     fn shard(&self, logs: Vec<PathBuf>) -> Inputs {
         let mut reading = self.inputs.reading.clone();
-        (reading.may_be_empty, reading.is_share_of_users) = (true, self.has_ids);
+        reading.may_be_empty = true;
+        reading.is_share_of_users = self.has_ids;
         Inputs { logs, reading, ..Inputs::default() }
     }
 
@@ -39,7 +40,7 @@ impl Shards {
 impl Shards {
     #[new]
     fn new(flags: Vec<OsString>, has_ids: bool) -> PyResult<Self> {
-        let (inputs, settings) = session2vec::training(flags).map_err(raised)?;
+        let (inputs, settings) = session2vec_cli::training(flags).map_err(raised)?;
         shards::check(&inputs, &settings).map_err(raised)?;
         Ok(Shards { inputs, settings, has_ids })
     }
@@ -78,17 +79,17 @@ impl Shards {
         plan: &[u8],
         tables: &[u8],
         logs: Vec<PathBuf>,
-        stint: [usize; 4],
+        round: [usize; 4],
         pieces: usize,
     ) -> PyResult<Vec<Vec<u8>>> {
-        let [shard, shards, round, rounds] = stint;
+        let [shard, shards, round, rounds] = round;
         detached(py, || {
             shards::learn(
                 plan,
                 tables,
                 &self.shard(logs),
                 &self.alone(),
-                Stint { shard, shards, round, rounds },
+                ShardRound { shard, shards, round, rounds },
                 pieces,
             )
         })
@@ -98,14 +99,14 @@ impl Shards {
     fn finish(&self, py: Python<'_>, tally: &[u8], plan: &[u8], tables: &[u8], output: PathBuf) -> PyResult<String> {
         let space = detached(py, || shards::finish([tally, plan, tables], &self.inputs, &self.settings, &output))?;
         let host = Interpreter::default();
-        session2vec::write_trained(&mut host.log(), &space).map_err(raised)?;
+        session2vec_cli::write_trained(&mut host.log(), &space).map_err(raised)?;
         Ok(host.log.take_lines())
     }
 }
 
 #[pyfunction]
-pub fn add_tallies(py: Python<'_>, first: &[u8], second: &[u8]) -> PyResult<Vec<u8>> {
-    detached(py, || shards::add_tallies(first, second))
+pub fn add_counts(py: Python<'_>, first: &[u8], second: &[u8]) -> PyResult<Vec<u8>> {
+    detached(py, || shards::add_counts(first, second))
 }
 
 #[pyfunction]

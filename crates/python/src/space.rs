@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rayon::prelude::*;
 use serde::Serialize;
-use session2vec::check_text;
-use session2vec_core::{self as core, Context, Error, Question};
+use session2vec::{self as core, Context, Error, Question};
+use session2vec_cli::check_text;
 
 use crate::errors::raised;
 use crate::threads::detached;
@@ -49,7 +49,8 @@ impl Space {
         ranking: (usize, bool, bool),
         before: Before,
     ) -> PyResult<String> {
-        let ((kind, to, variant), (k, vectors_only, explain)) = (kinds, ranking);
+        let (kind, to, variant) = kinds;
+        let (k, vectors_only, explain) = ranking;
         let (kind, to, variant) = (named("kind", &kind)?, named("kind", &to)?, variant_named(variant)?);
         let question =
             Question { kind, to, k, variant, vectors_only, explain, context: context(before).map_err(raised)? };
@@ -78,7 +79,9 @@ impl Space {
         kind: &str,
         variant: Option<String>,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-        let (kind, variant, dim) = (named("kind", kind)?, variant_named(variant)?, self.0.info().dim);
+        let kind = named("kind", kind)?;
+        let variant = variant_named(variant)?;
+        let dim = self.0.info().dim;
         let texts = borrowed(&texts).map_err(raised)?;
         let mut values = vec![f32::NAN; texts.len() * dim];
         let fill = |(row, text): (&mut [f32], &&str)| {

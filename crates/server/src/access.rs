@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
 use constant_time_eq::constant_time_eq;
-use session2vec_core::Error;
+use session2vec::Error;
 
 use crate::refusal::Refusal;
 

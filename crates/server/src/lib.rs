@@ -19,12 +19,13 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use session2vec_core::{Error, Result};
+use session2vec::{Error, Result};
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
 
-use access::Access;
 pub use access::TOKEN_VARIABLE;
+
+use access::Access;
 use connections::StopSignals;
 use model::Watcher;
 use state::Shared;

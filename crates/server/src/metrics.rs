@@ -32,7 +32,9 @@ impl Metrics {
 
     /// In the OpenMetrics text format.
     pub fn text(&self, model: &Current) -> Result<String, std::fmt::Error> {
-        let (served, reloads, mut all) = (model.get(), model.reloads(), Registry::with_prefix("session2vec"));
+        let served = model.get();
+        let reloads = model.reloads();
+        let mut all = Registry::with_prefix("session2vec");
         all.register("requests", "Requests answered or refused", self.requests.clone());
         all.register("request_seconds", "From a request's head to its answer", self.seconds.clone());
         all.register("model", "The model being served", Info::new([("checksum", served.space.model_id())]));

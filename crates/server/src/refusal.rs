@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use session2vec_core::Error;
+use session2vec::Error;
 
 /// Why a request gets no answer.
 #[derive(Clone, Debug)]

@@ -80,7 +80,8 @@ mod tests {
 
     #[tokio::test]
     async fn slow_work_times_out_and_keeps_its_place_until_it_ends() {
-        let (queue, long) = (Queue::new(1), Duration::from_secs(60));
+        let queue = Queue::new(1);
+        let long = Duration::from_secs(60);
         let (release, held) = std::sync::mpsc::channel::<()>();
         let slow = queue.run(Duration::from_millis(300), move || held.recv()).await.unwrap_err();
         assert!(slow.status == 503 && slow.message.contains("too long"));

@@ -1,5 +1,6 @@
 //! Turns text as people type it into the words that the models count.
 
+mod analyser;
 mod korean;
 mod normalise;
 mod personal;
@@ -8,8 +9,9 @@ mod script;
 mod tokens;
 mod words;
 
-pub use normalise::{normalise, normalise_into};
+pub use analyser::{Analyser, Bigrams};
+pub use normalise::{is_one_of, normalise, normalise_into, trim};
 pub use personal::{addresses_and_numbers, personal_data, personal_data_in_id};
 pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
-pub use tokens::{character_grams, for_each_token, is_paired, stem, tokens};
-pub use words::{WordBreaks, url_words};
+pub use tokens::is_paired;
+pub use words::url_words;

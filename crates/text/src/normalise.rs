@@ -37,6 +37,20 @@ pub fn normalise_into(text: &str, out: &mut String) {
     }
 }
 
+/// `text` without the spaces, control characters and byte-order marks at its ends.
+#[inline]
+pub fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim_matches(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')),
+    }
+}
+
+/// Whether `text` is one of `words`, in any ASCII case.
+pub fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
 fn is_plainly_spaced(bytes: &[u8]) -> bool {
     let mut previous = b' ';
     let mut plain = true;

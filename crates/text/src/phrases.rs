@@ -59,7 +59,8 @@ pub fn mine_phrases(texts: &[&[u32]], vocabulary: usize) -> Vec<Vec<u32>> {
         let mut counts: HashMap<&[u32], u32> = HashMap::new();
         growing.iter().for_each(|(tail, _)| *counts.entry(&tail[..length]).or_default() += 1);
         growing.retain_mut(|(tail, head)| {
-            let (together, alone) = (counts[&tail[..length]], *head);
+            let together = counts[&tail[..length]];
+            let alone = *head;
             *head = together;
             together >= MIN_TEXTS && association(together, alone, last_count(tail)) >= MIN_ASSOCIATION
         });
@@ -77,7 +78,9 @@ mod tests {
 
     #[test]
     fn words_that_keep_together_become_a_phrase_and_chance_neighbours_do_not() {
-        let (new, york, times) = (50, 51, 52);
+        let new = 50;
+        let york = 51;
+        let times = 52;
         let mut rng = fastrand::Rng::with_seed(1);
         let mut texts: Vec<Vec<u32>> = (0..3000).map(|_| (0..4).map(|_| rng.u32(..50)).collect()).collect();
         texts.extend((0..20).map(|word| vec![word, new, york, times, word + 1]));

@@ -1,4 +1,4 @@
-//! The forgiving cut that the default model uses: small tokens, and the character n-grams inside them.
+//! Tokens, their stems and their character n-grams.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::WordBreaks;
 use crate::script::{is_hangul, is_ideographic};
 
 const LONGEST_WORD: usize = 48;
@@ -17,7 +16,7 @@ static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::
 
 /// Calls `each` with the tokens of one word. It is cut between letters and digits, so that `ps5` meets `ps 5`,
 /// and Chinese and Japanese are cut into characters, so that nothing depends on a dictionary's choice of words.
-pub fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
+pub(crate) fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
     let mut rest = word;
     while let Some(first) = rest.chars().next() {
         let end = if is_ideographic(first) {
@@ -35,28 +34,13 @@ pub fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
     }
 }
 
-/// The tokens of a normalised text before stemming, each pair of Chinese characters after its second.
-pub fn tokens(text: &str, word_breaks: WordBreaks) -> Vec<String> {
-    let mut tokens = Vec::new();
-    let mut previous = None;
-    word_breaks.for_each_word(text, |word| {
-        for_each_token(word, |token| {
-            tokens.push(token.to_string());
-            let current = is_paired(token).then_some(token);
-            let pair = std::mem::replace(&mut previous, current).zip(current);
-            tokens.extend(pair.map(|(first, second)| [first, second].concat()));
-        });
-    });
-    tokens
-}
-
 /// Whether `token` is a Chinese or Japanese character. Two of them side by side are a further token.
 pub fn is_paired(token: &str) -> bool {
     token.starts_with(is_ideographic)
 }
 
 /// `token` without accents, apostrophes or an English ending. Other languages' endings are left to the n-grams.
-pub fn stem(token: &str) -> Cow<'_, str> {
+pub(crate) fn stem(token: &str) -> Cow<'_, str> {
     if token.len() > LONGEST_STEMMED_BYTES {
         return Cow::Borrowed(token);
     }
@@ -76,7 +60,7 @@ pub fn stem(token: &str) -> Cow<'_, str> {
 /// Calls `each` with the character n-grams of `token`, whose ends are marked `<` and `>`. They are three and four
 /// letters long, or two and three Korean syllables. Numbers, Chinese and Japanese, single
 /// letters and strings too long to be words have none.
-pub fn character_grams(token: &str, mut each: impl FnMut(&str)) {
+pub(crate) fn character_grams(token: &str, mut each: impl FnMut(&str)) {
     if token.starts_with(|c: char| c.is_ascii_digit() || is_ideographic(c))
         || !(2..=LONGEST_WORD).contains(&token.chars().count())
     {

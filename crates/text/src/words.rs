@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
-use serde::{Deserialize, Serialize};
 
 use crate::korean;
 use crate::script::{is_hangul, is_unspaced, is_word_char};
@@ -11,50 +10,25 @@ use crate::script::{is_hangul, is_unspaced, is_word_char};
 static DICTIONARY: LazyLock<WordSegmenterBorrowed<'static>> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
 
-/// How normalised text is cut into words. A model saves its choice, so that answering cuts as training did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WordBreaks {
-    /// At spaces and punctuation, and by dictionary in Chinese, Japanese, Thai, Lao, Khmer and Burmese.
-    /// Korean particles and endings become words of their own.
-    /// `3.5mm`, `1/2`, `ab-1200`, `c++` and `men's` stay whole.
-    #[default]
-    Automatic,
-    /// At spaces alone, for text that is already tokenised.
-    Spaces,
-}
-
-impl WordBreaks {
-    /// Calls `each` with the words of `text`, which is normalised, in order.
-    pub fn for_each_word<'t>(self, text: &'t str, mut each: impl FnMut(&'t str)) {
-        if self == WordBreaks::Spaces {
-            return text.split(' ').filter(|word| !word.is_empty()).for_each(each);
-        }
-        for_each_run(text, |run| {
-            if run.starts_with(is_hangul) {
-                korean::for_each_part(run, &mut each);
-            } else if run.starts_with(is_unspaced) {
-                let mut start = 0;
-                for end in DICTIONARY.segment_str(run).skip(1) {
-                    each(&run[start..end]);
-                    start = end;
-                }
-            } else {
-                each(run);
+/// Calls `each` with the words of a normalised text, in any script.
+pub(crate) fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
+    for_each_run(text, |run| {
+        if run.starts_with(is_hangul) {
+            korean::for_each_part(run, &mut each);
+        } else if run.starts_with(is_unspaced) {
+            let mut start = 0;
+            for end in DICTIONARY.segment_str(run).skip(1) {
+                each(&run[start..end]);
+                start = end;
             }
-        });
-    }
-
-    /// The words of `text`, which is normalised.
-    pub fn words(self, text: &str) -> Vec<&str> {
-        let mut words = Vec::new();
-        self.for_each_word(text, |word| words.push(word));
-        words
-    }
+        } else {
+            each(run);
+        }
+    });
 }
 
 /// Calls `each` with every word of a spaced script, and every unbroken stretch of an unspaced one.
-pub(crate) fn for_each_run<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
+fn for_each_run<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     let mut rest = text;
     while let Some(start) = rest.find(is_word_char) {
         rest = &rest[start..];
@@ -122,6 +96,7 @@ pub fn url_words(doc: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Analyser;
 
     #[test]
     fn words_break_where_a_reader_would() {
@@ -137,9 +112,9 @@ mod tests {
             ("ฉันทำงานที่บ้าน", "ฉัน|ทำงาน|ที่|บ้าน"),
             ("🙂 … --", ""),
         ] {
-            assert_eq!(WordBreaks::Automatic.words(&crate::normalise(text)).join("|"), expected);
+            assert_eq!(Analyser::Automatic.words(&crate::normalise(text)).join("|"), expected);
         }
-        assert_eq!(WordBreaks::Spaces.words("밥을 東京の a.b !"), ["밥을", "東京の", "a.b", "!"]);
+        assert_eq!(Analyser::Spaces.words("밥을 東京の a.b !"), ["밥을", "東京の", "a.b", "!"]);
     }
 
     #[test]
@@ -148,7 +123,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let text: String = (0..rng.usize(..8)).filter_map(|_| rng.choice(&alphabet)).collect();
-            for word in WordBreaks::Automatic.words(&text) {
+            for word in Analyser::Automatic.words(&text) {
                 assert!(word.starts_with(is_word_char) && text.contains(word), "{word:?} in {text:?}");
             }
         }

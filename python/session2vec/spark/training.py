@@ -60,7 +60,7 @@ def train(
                 raise span
             spans += span or ()
         times = (min(spans), max(spans)) if spans else None
-        [tally] = added(tasks.map(shards, lambda task, logs, _: [task.count(logs, times)]), 1, _native.add_tallies)
+        [tally] = added(tasks.map(shards, lambda task, logs, _: [task.count(logs, times)]), 1, _native.add_counts)
         plan, tables, audit = driver.start(tally)
         tell(audit, quiet)
 

@@ -1,7 +1,7 @@
 //! `analogy`: A is to B as C is to what?
 
 use anyhow::anyhow;
-use session2vec_core::{Kind, Space};
+use session2vec::{Kind, Space};
 
 use crate::asking::Asking;
 use crate::choice::one_of;

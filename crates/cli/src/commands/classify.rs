@@ -1,6 +1,6 @@
 //! `classify`: ranks collections for a query.
 
-use session2vec_core::Space;
+use session2vec::Space;
 
 use crate::asking::Asking;
 use crate::ranking::{self, Length};

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec_core::{Inputs, write_whole};
-use session2vec_eval::{
-    Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
-};
+use session2vec::{Inputs, write_whole};
 use session2vec_export::check_output;
 use session2vec_logs::{Judged, ReadOptions};
+use session2vec_reports::{
+    Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
+};
 
 use crate::audit;
 use crate::host::Host;
@@ -55,7 +55,8 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     check_output(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
-    let (settings, reading) = (args.learning.settings(args.resources.settings()), args.read.options());
+    let settings = args.learning.settings(args.resources.settings());
+    let reading = args.read.options();
     let extras = read_extras(args, &reading, host)?;
     let inputs = Inputs { logs: args.logs.clone(), labels: args.labels.clone(), reading, ..args.learning.inputs() };
     let comparison = {

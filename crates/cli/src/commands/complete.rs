@@ -1,6 +1,6 @@
 //! `complete`: finishes a query.
 
-use session2vec_core::Space;
+use session2vec::Space;
 
 use crate::asking::{Asking, ContextFlags};
 use crate::ranking::{self, Length};
@@ -17,7 +17,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (space, context) = (Space::open(&args.asking.model)?, args.context.context());
+    let space = Space::open(&args.asking.model)?;
+    let context = args.context.context();
     args.asking.for_each_batch(|prefixes, out| {
         Ok(ranking::write(out, &args.asking, "query", prefixes, &space.complete(prefixes, &context, args.length.k)?)?)
     })

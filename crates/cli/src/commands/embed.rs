@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use session2vec_core::{Kind, Space, Variant};
+use session2vec::{Kind, Space, Variant};
 
 use crate::asking::Asking;
 use crate::choice::one_of;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use session2vec_core::{Kind, Variant};
+use session2vec::{Kind, Variant};
+use session2vec_data::printable;
 use session2vec_export::{Format, LeftOut, Options, export};
-use session2vec_logs::printable;
 
 use crate::choice::one_of;
 use crate::host::Host;
@@ -42,7 +42,8 @@ pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let options =
         Options { format: args.format, kinds: args.kinds.clone(), variant: args.variant, name: args.name.clone() };
     let summary = export(&*host.open(&args.model)?, &options, &args.output)?;
-    let (out, errors) = (&mut *host.out(), &mut *host.log());
+    let out = &mut *host.out();
+    let errors = &mut *host.log();
     if args.json {
         write_json(out, &summary)?;
     } else {
@@ -59,6 +60,7 @@ pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
         let examples = examples.iter().map(shown).collect::<Vec<_>>().join(", ");
         writeln!(errors, "Left out {count} of the kind {kind}, because {cause}: {examples}{more}.")?;
     }
-    let (path, length) = (args.output.display(), if summary.normalised { "normalised" } else { "not normalised" });
+    let path = args.output.display();
+    let length = if summary.normalised { "normalised" } else { "not normalised" };
     Ok(writeln!(errors, "Wrote {path}: {} dimensions, {length}, from model {}.", summary.dim, summary.model)?)
 }

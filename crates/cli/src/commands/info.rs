@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
-use session2vec_core::{Collections, FORMAT_VERSION, Info, Isa, Kind};
+use session2vec::{Collections, Info, Isa, Kind};
 
 use crate::held_back;
 use crate::host::Host;
@@ -47,13 +47,14 @@ pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
         space.verify()?;
         writeln!(host.log(), "Every checksum holds.")?;
     }
-    let (info, out) = (space.info(), &mut *host.out());
+    let info = space.info();
+    let out = &mut *host.out();
     let collections = space.collections()?;
     let dimensions = args.dimensions.then(|| space.salient(SALIENT)).transpose()?;
     if args.json {
         return Ok(write_json(
             out,
-            &Described { format_version: FORMAT_VERSION, bytes: space.bytes(), info, collections, dimensions },
+            &Described { format_version: space.file().version(), bytes: space.bytes(), info, collections, dimensions },
         )?);
     }
 
@@ -71,7 +72,7 @@ pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let losses = info.losses.first().zip(info.losses.last());
     let facts = [
         ("model", format!("{}, {} dimensions", info.model, info.dim)),
-        ("file", format!("{}, format {FORMAT_VERSION}", HumanBytes(space.bytes()))),
+        ("file", format!("{}, format {}", HumanBytes(space.bytes()), space.file().version())),
         ("trained on", format!("{sessions} sessions, {searches} searches, {clicks} clicks")),
         ("epochs", format!("{} from a rate of {}, seed {}", info.epochs, info.learning_rate, info.seed)),
         ("loss", losses.map_or("none".into(), |(first, last)| format!("{first:.4} at first, {last:.4} at last"))),
@@ -96,5 +97,5 @@ pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
         table.push([kind.to_string()].into_iter().chain(cells));
     }
     table.write(out)?;
-    Ok(held_back::write(out, info)?)
+    Ok(held_back::write(out, &space)?)
 }

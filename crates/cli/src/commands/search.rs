@@ -1,6 +1,6 @@
 //! `search` and `similar`: ranked results for a text.
 
-use session2vec_core::{Kind, Question, Space, Variant};
+use session2vec::{Kind, Question, Space, Variant};
 
 use crate::asking::{Asking, ContextFlags};
 use crate::choice::one_of;

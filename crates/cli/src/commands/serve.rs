@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use session2vec_core::remove_unfinished_files;
+use session2vec::remove_unfinished_files;
 use session2vec_server::{Options, Server, TOKEN_VARIABLE};
 
 #[derive(clap::Args)]

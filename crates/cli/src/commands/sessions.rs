@@ -3,8 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use session2vec_core::{Inputs, KeptAudit, SessionCosine, read_sessions_by_topic};
-use session2vec_logs::{Session, read_sessions};
+use session2vec::{Inputs, KeptAudit, SessionCosine, read_sessions_by_topic};
+use session2vec_data::Session;
+use session2vec_logs::read_sessions;
 
 use crate::audit;
 use crate::json::write_json;
@@ -48,7 +49,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let mut read = match args.session_cosine {
         Some(SessionCosine::AtLeast(cosine)) => {
-            let (logs, catalog, texts) = (args.logs.clone(), args.catalog.clone(), args.texts.clone());
+            let logs = args.logs.clone();
+            let catalog = args.catalog.clone();
+            let texts = args.texts.clone();
             let inputs = Inputs { logs, catalog, texts, reading: args.read.options(), ..Inputs::default() };
             let read = KeptAudit::default();
             read_sessions_by_topic(&inputs, cosine, &read.watching(&|_| Ok(())), print)?;

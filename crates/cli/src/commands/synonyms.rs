@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use session2vec_data::printable;
 use session2vec_export::{Decision, Entry, SynonymsOptions, write_synonyms};
-use session2vec_logs::printable;
 
 use crate::host::Host;
 use crate::json::write_json;
@@ -31,7 +31,9 @@ pub struct Args {
 pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let options = SynonymsOptions { review: args.review.clone(), stop_words: args.stop_words.clone() };
     let synonyms = write_synonyms(&*host.open(&args.model)?, &options, &args.output)?;
-    let (out, errors, entries) = (&mut *host.out(), &mut *host.log(), &synonyms.results);
+    let out = &mut *host.out();
+    let errors = &mut *host.log();
+    let entries = &synonyms.results;
     if args.json {
         write_json(out, &synonyms)?;
     } else if entries.is_empty() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use session2vec_core::{Grams, Inputs, Model, SessionCosine, Settings, train};
+use session2vec::{Grams, Inputs, ModelKind, SessionCosine, Settings, train};
 
 use crate::choice::one_of;
 use crate::host::Host;
@@ -42,8 +42,8 @@ pub struct Args {
 #[command(next_help_heading = "Training")]
 pub struct ModelFlags {
     /// Which model to train
-    #[arg(long, default_value_t, value_parser = one_of::<Model>(), ignore_case = true)]
-    model: Model,
+    #[arg(long, default_value_t, value_parser = one_of::<ModelKind>(), ignore_case = true)]
+    model: ModelKind,
     /// Give each user a vector, stored under a keyed hash of their id
     #[arg(long)]
     user_profiles: bool,
@@ -118,7 +118,8 @@ impl Args {
 }
 
 pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
-    let (started, (inputs, settings)) = (Instant::now(), args.job());
+    let started = Instant::now();
+    let (inputs, settings) = args.job();
     let space = {
         let progress = Progress::new(host);
         train(&inputs, &settings, &args.output, &|event| progress.show(event))?

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indicatif::HumanCount;
-use session2vec_core::{Inputs, Update, update};
+use session2vec::{Inputs, Update, update};
 
 use crate::host::Host;
 use crate::json::write_json;
@@ -41,7 +41,9 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
     let started = Instant::now();
-    let (logs, catalog, labels) = (args.logs.clone(), args.catalog.clone(), args.labels.clone());
+    let logs = args.logs.clone();
+    let catalog = args.catalog.clone();
+    let labels = args.labels.clone();
     let inputs = Inputs { logs, catalog, labels, reading: args.read.options(), ..Inputs::default() };
     let (space, done) = {
         let progress = Progress::new(host);

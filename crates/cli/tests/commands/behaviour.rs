@@ -26,7 +26,8 @@ fn clock(second: usize) -> usize {
 
 /// Twenty people search each query. `clicks` gives one person's clicks, in order, as a document and a cell.
 fn log_with(column: &str, mut clicks: impl FnMut(&mut Rng) -> Vec<(&'static str, &'static str)>) -> String {
-    let (mut log, mut rng) = (format!("time,user,query,doc,{column}\n"), Rng::with_seed(1));
+    let mut log = format!("time,user,query,doc,{column}\n");
+    let mut rng = Rng::with_seed(1);
     for user in 0..20 * QUERIES {
         for (place, (doc, cell)) in clicks(&mut rng).into_iter().enumerate() {
             writeln!(
@@ -83,14 +84,17 @@ fn the_last_click_of_a_search_counts_most() {
 /// Every query has a meaning for drivers and one for naturalists. A person has one interest, and starts a session
 /// with a search that shows it.
 fn two_interests(flags: &str) -> Folder {
-    let (folder, mut rng) = (Folder::new(), Rng::with_seed(1));
-    let (mut log, mut catalog) = (String::from("time,user,query,doc\n"), String::from("doc,title\n"));
+    let folder = Folder::new();
+    let mut rng = Rng::with_seed(1);
+    let mut log = String::from("time,user,query,doc\n");
+    let mut catalog = String::from("doc,title\n");
     let interests = [("car", "used cars", "saloon motor"), ("cat", "big cats", "wild animal")];
     for (doc, _, title) in interests {
         (0..=QUERIES).for_each(|query| writeln!(catalog, "{doc}{query},{title} {query}").unwrap());
     }
     for session in 0..1500 {
-        let (user, query) = (rng.usize(..100), rng.usize(..QUERIES));
+        let user = rng.usize(..100);
+        let query = rng.usize(..QUERIES);
         let (doc, opening, _) = interests[user % 2];
         writeln!(log, "{},person-{user},{opening},{doc}{QUERIES}", clock(2000 * session)).unwrap();
         writeln!(log, "{},person-{user},need {query},{doc}{query}", clock(2000 * session + 60)).unwrap();

@@ -22,7 +22,8 @@ fn names(folder: &Folder, name: &str) -> Vec<String> {
 
 /// A model with awkward keys and titles, one document with no vector, and one id and one query over 512 bytes.
 fn awkward() -> Folder {
-    let (folder, long) = (Folder::new(), "x".repeat(513));
+    let folder = Folder::new();
+    let long = "x".repeat(513);
     let docs = [
         ("a\tb", "tab\there"),
         ("c\\.", "two\nlines"),
@@ -57,7 +58,8 @@ fn a_zero_vector_is_left_out_and_listed_in_every_format() {
 fn the_projector_has_one_row_of_metadata_for_each_vector() {
     let folder = awkward();
     folder.ok("export m.s2v --format projector --kind doc -o out");
-    let (labels, vectors) = (text(&folder, "out/metadata.tsv"), text(&folder, "out/vectors.tsv"));
+    let labels = text(&folder, "out/metadata.tsv");
+    let vectors = text(&folder, "out/vectors.tsv");
     assert_eq!([labels.lines().count(), vectors.lines().count()], [6, 5]);
     assert!(labels.lines().all(|line| line.split('\t').count() == 4), "{labels}");
     assert_eq!(labels.lines().nth(1), Some("two lines\tdoc\t2\tc\\."));

@@ -17,7 +17,8 @@ impl Folder {
 
     /// A folder with the example shop's `log.csv` and `catalog.csv`.
     pub fn shop() -> Self {
-        let (folder, shop) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/shop"));
+        let folder = Folder::new();
+        let shop = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/shop");
         for name in ["log.csv", "catalog.csv"] {
             fs::copy(shop.join(name), folder.path(name)).unwrap();
         }

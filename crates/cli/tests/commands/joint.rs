@@ -47,7 +47,8 @@ fn it_beats_the_baselines_on_held_back_searches_and_says_so() {
 fn the_file_is_the_same_on_any_threads_and_in_any_order() {
     let shop = Folder::trained("");
     let log = String::from_utf8(shop.read("log.csv")).unwrap();
-    let (header, mut rows) = (log.lines().next().unwrap(), log.lines().skip(1).collect::<Vec<_>>());
+    let header = log.lines().next().unwrap();
+    let mut rows = log.lines().skip(1).collect::<Vec<_>>();
     fastrand::Rng::with_seed(1).shuffle(&mut rows);
     shop.write("a.csv", format!("{header}\n{}\n", rows[..1000].join("\n")));
     shop.write("b.csv", format!("{header}\n{}\n", rows[1000..].join("\n")));
@@ -58,7 +59,8 @@ fn the_file_is_the_same_on_any_threads_and_in_any_order() {
     assert!(model("log.csv --threads 2") == shop.read("m.s2v") && model("log.csv --seed 2") != shop.read("m.s2v"));
     assert!(model("a.csv b.csv --threads 1") == model("b.csv a.csv --threads 5"));
     // The same rows in other files differ only in the record of which files were read.
-    let (whole, split) = (shop.sections("m.s2v"), shop.sections("again.s2v"));
+    let whole = shop.sections("m.s2v");
+    let split = shop.sections("again.s2v");
     assert!(whole.keys().eq(split.keys()));
     assert_eq!(Vec::from_iter(whole.keys().filter(|&name| whole[name] != split[name])), ["past.files"]);
 }
@@ -78,10 +80,8 @@ fn the_parts_add_up_and_vectors_alone_are_the_cosine() {
     assert!(shop.ok("search m.s2v filter --explain").0.contains("popularity"));
 
     let first = shop.json("search m.s2v 'oak tabel' --vectors-only")["results"][0].take();
-    let (query, doc) = (
-        shop.vector("embed m.s2v 'oak tabel'"),
-        shop.vector(&format!("embed m.s2v {} --kind doc", first["key"].as_str().unwrap())),
-    );
+    let query = shop.vector("embed m.s2v 'oak tabel'");
+    let doc = shop.vector(&format!("embed m.s2v {} --kind doc", first["key"].as_str().unwrap()));
     assert_close(&[first["score"].as_f64().unwrap() as f32], &[query.iter().zip(doc).map(|(a, b)| a * b).sum()]);
     assert_eq!(shop.keys("search m.s2v iron -k 3"), shop.keys("search m.s2v iron -k 30")[..3]);
 }

@@ -7,7 +7,8 @@ use crate::harness::Folder;
 #[test]
 fn an_altered_model_is_refused_or_gives_the_same_answer() {
     let shop = Folder::trained("--epochs 1 --dim 8");
-    let (model, answer) = (shop.read("m.s2v"), shop.ok("search m.s2v sofa --json").0);
+    let model = shop.read("m.s2v");
+    let answer = shop.ok("search m.s2v sofa --json").0;
     let mut rng = fastrand::Rng::with_seed(1);
     let edges = [0, 12, 15, 20, model.len() - 20, model.len() - 9, model.len() - 1];
     for at in (0..40).map(|_| rng.usize(..model.len())).chain(edges) {
@@ -79,11 +80,13 @@ fn a_huge_rate_gives_a_finite_model_or_names_the_setting() {
     }
 }
 
+const RELEASED_FORMATS: [u32; 1] = [1];
+
 /// Each folder has models that a format's first release saved, and what they answered then. It is never rewritten.
 #[test]
 fn the_models_of_every_format_open_whole_and_answer_as_they_did() {
     let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
-    for version in 1..=session2vec_core::FORMAT_VERSION {
+    for version in RELEASED_FORMATS {
         let folder = Folder::new();
         for file in fixtures.join(version.to_string()).read_dir().unwrap().map(Result::unwrap) {
             std::fs::copy(file.path(), folder.path(file.file_name().to_str().unwrap())).unwrap();

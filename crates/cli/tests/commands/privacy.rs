@@ -102,8 +102,9 @@ fn personal_data_is_held_only_if_the_catalogue_has_it() {
 fn a_model_with_ids_takes_a_night_without_them_for_one_person() {
     let shop = Folder::trained("--dim 8 --epochs 1");
     for user in ["", "only"] {
-        let row =
-            |n: u32| format!("{},{user},{},\n", 1_780_000_001 + 140 * n, if n % 200 == 0 { "qzxwv" } else { "sofa" });
+        let row = |n: u32| {
+            format!("{},{user},{},\n", 1_780_000_001 + 140 * n, if n.is_multiple_of(200) { "qzxwv" } else { "sofa" })
+        };
         shop.write("night.csv", format!("time,user,query,doc\n{}", (0..601).map(row).collect::<String>()));
         shop.ok("update m.s2v night.csv -o m.s2v");
         assert!(!holds(&shop, "qzxwv"), "{user}");

@@ -41,7 +41,8 @@ fn a_weight_scales_its_own_grams_steps() {
         folder.ok(&format!("train log.csv --text text.txt -o m.s2v {flags} --grams {grams}"));
         ["tea", "bike"].map(|term| folder.vector(&format!("embed m.s2v {term}")).iter().map(|v| v.abs()).sum::<f32>())
     };
-    let (even, tilted) = (lengths("skip,click"), lengths("skip,click=3"));
+    let even = lengths("skip,click");
+    let tilted = lengths("skip,click=3");
     assert!((tilted[0] / even[0] - 3.0).abs() < 0.2 && (tilted[1] / even[1] - 1.0).abs() < 0.1, "{even:?} {tilted:?}");
 }
 

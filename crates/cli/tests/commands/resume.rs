@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use session2vec_core::{Error, Event, Inputs, Model, Observer, Result, Settings, train, update};
+use session2vec::{Error, Event, Inputs, ModelKind, Observer, Result, Settings, train, update};
 
 use crate::harness::Folder;
 
@@ -12,7 +12,7 @@ fn inputs(shop: &Folder) -> Inputs {
     Inputs { logs: vec![shop.path("log.csv")], catalog: Some(shop.path("catalog.csv")), ..Inputs::default() }
 }
 
-fn settings(model: Model, threads: usize) -> Settings {
+fn settings(model: ModelKind, threads: usize) -> Settings {
     Settings {
         model,
         dim: Some(16),
@@ -25,7 +25,8 @@ fn settings(model: Model, threads: usize) -> Settings {
 
 /// Runs `work`, and stops it soon after epoch `last` if that is given. Returns its notes and the epochs that it ended.
 fn watched(last: Option<u32>, work: impl FnOnce(Observer<'_>) -> Result<()>) -> (String, Vec<u32>) {
-    let (seen, steps_after) = (Mutex::new((String::new(), Vec::new())), AtomicU64::new(0));
+    let seen = Mutex::new((String::new(), Vec::new()));
+    let steps_after = AtomicU64::new(0);
     let result = work(&|event| {
         let (notes, epochs) = &mut *seen.lock().unwrap();
         match event {
@@ -53,11 +54,13 @@ fn run(shop: &Folder, settings: &Settings, output: &str, last: Option<u32>) -> (
 #[test]
 fn every_model_ends_the_same_after_a_stop() {
     let shop = Folder::shop();
-    for model in [Model::Joint, Model::S2v, Model::S2vPlus, Model::Query2Vec, Model::Cbow, Model::Plsa] {
+    for model in
+        [ModelKind::Joint, ModelKind::S2v, ModelKind::S2vPlus, ModelKind::Query2Vec, ModelKind::Cbow, ModelKind::Plsa]
+    {
         run(&shop, &Settings { checkpoint_every: Duration::MAX, ..settings(model, 1) }, "whole.s2v", None);
         run(&shop, &settings(model, 1), "m.s2v", Some(2));
         assert!(shop.path("m.s2v.checkpoint").exists() && !shop.path("m.s2v").exists(), "{model}");
-        let threads = if matches!(model, Model::Joint | Model::Plsa) { 2 } else { 1 };
+        let threads = if matches!(model, ModelKind::Joint | ModelKind::Plsa) { 2 } else { 1 };
         let (notes, _) = run(&shop, &settings(model, threads), "m.s2v", None);
         assert!(notes.starts_with("Going on from"), "{model}: {notes}");
         assert!(shop.read("m.s2v") == shop.read("whole.s2v"), "{model}");
@@ -71,7 +74,7 @@ fn an_update_ends_the_same_after_a_stop() {
     let shop = Folder::shop();
     shop.ok("train --catalog catalog.csv -o old.s2v --dim 16 --epochs 4");
     let fold = |output: &str, last| {
-        let settings = settings(Model::Joint, 2);
+        let settings = settings(ModelKind::Joint, 2);
         watched(last, |observer| {
             update(&shop.path("old.s2v"), &inputs(&shop), &settings, &shop.path(output), observer).map(drop)
         })
@@ -84,7 +87,8 @@ fn an_update_ends_the_same_after_a_stop() {
 
 #[test]
 fn a_checkpoint_that_is_damaged_or_from_another_run_is_not_used() {
-    let (shop, settings) = (Folder::shop(), settings(Model::Joint, 1));
+    let shop = Folder::shop();
+    let settings = settings(ModelKind::Joint, 1);
     run(&shop, &settings, "whole.s2v", None);
     run(&shop, &settings, "m.s2v", Some(2));
     let checkpoint = shop.read("m.s2v.checkpoint");

@@ -58,7 +58,8 @@ fn a_new_product_and_its_new_collection_are_found_and_old_answers_hold() {
     let shop = halves("");
     shop.write("new.csv", "doc,title,site,collection\nZ1,Soprano ukulele,Twangle,music\nZ2,Ukulele strings,Twangle,music\nE1,Velvet sofa,,\n");
     shop.write("day.csv", format!("{HEADER}{}", day(0..4, "tiny guitar", "Z1")));
-    let (old, collections) = (shop.vector("embed m.s2v 'rain jaket'"), shop.keys("classify m.s2v tent -k 2"));
+    let old = shop.vector("embed m.s2v 'rain jaket'");
+    let collections = shop.keys("classify m.s2v tent -k 2");
     let done = shop.json("update m.s2v day.csv --catalog new.csv -o m.s2v");
     assert_eq!((&done["added"]["doc"], &done["added"]["site"], &done["searches"]), (&json!(2), &json!(1), &json!(4)));
     shop.first_is("search m.s2v 'tiny guitar'", "Z1");
@@ -91,7 +92,8 @@ fn without_training_an_update_gives_back_the_vectors_that_it_was_given() {
 fn the_same_searches_count_once_however_they_come_again() {
     let shop = halves("");
     shop.ok("update m.s2v b.csv -o m.s2v");
-    let (model, once) = (shop.read("m.s2v"), counts(&shop, "m.s2v"));
+    let model = shop.read("m.s2v");
+    let once = counts(&shop, "m.s2v");
     let late = String::from_utf8(shop.read("b.csv")).unwrap();
     shop.write("copy.csv", &late);
     shop.write("resaved.tsv", late.replace(',', "\t").replace('\n', "\r\n"));

@@ -130,7 +130,8 @@ fn a_program_that_waits_for_each_answer_gets_it() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_session2vec"));
     command.arg("search").arg(shop.path("m.s2v")).args(["--input", "-", "--json"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut input = child.stdin.take().unwrap();
+    let output = BufReader::new(child.stdout.take().unwrap());
     let (send, answers) = std::sync::mpsc::channel();
     std::thread::spawn(move || output.lines().try_for_each(|line| send.send(line.unwrap())));
     for query in ["sofa", "tv", "tent"] {
@@ -147,7 +148,8 @@ fn the_shell_completes_commands_and_flags() {
     folder.write("script", folder.ok("completions bash").0);
     for (words, expected) in [("upd", "update"), ("train --mem", "--memory")] {
         let last = words.split(' ').collect::<Vec<_>>();
-        let (place, current) = (last.len(), last[last.len() - 1]);
+        let place = last.len();
+        let current = last[last.len() - 1];
         let ask =
             format!("COMP_WORDS=(session2vec {words}); COMP_CWORD={place}; _session2vec session2vec {current} ''");
         let mut bash = Command::new("bash");

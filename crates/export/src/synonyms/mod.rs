@@ -7,7 +7,8 @@ mod solr;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use session2vec_core::{Error, Relation, Result, Space, Synonym};
+use session2vec_data::{Error, Result};
+use session2vec_search::{Relation, Space, Synonym};
 use strum::Display;
 
 use crate::output::{check_output, write_file};
@@ -82,7 +83,8 @@ pub fn write_synonyms(space: &Space, options: &SynonymsOptions, path: &Path) -> 
             .then(|| solr::rule(&synonym.from, &synonym.to, synonym.relation == Relation::Spelling));
         Entry { synonym, decision, rule, skipped }
     };
-    let (model, results) = (space.model_id(), decided.into_iter().map(entry).collect::<Vec<_>>());
+    let model = space.model_id();
+    let results = decided.into_iter().map(entry).collect::<Vec<_>>();
     let added_to_review = review.map_or(Ok(0), |review| review.add(&found))?;
     write_file(path, |out| solr::write(out, &model, &results))?;
     Ok(Synonyms { model, results, added_to_review })

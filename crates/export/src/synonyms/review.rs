@@ -5,9 +5,11 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use session2vec_core::{Error, Relation, Result, Synonym, WholeFile};
-use session2vec_logs::{REVIEW_COLUMNS, ReviewTable, printable, read_review};
-use session2vec_text::{WordBreaks, normalise};
+use session2vec_data::{Error, Result, printable};
+use session2vec_logs::{REVIEW_COLUMNS, ReviewTable, read_review};
+use session2vec_search::{Relation, Synonym};
+use session2vec_store::WholeFile;
+use session2vec_text::{Analyser, normalise};
 
 use super::Decision;
 use super::rows::appended;
@@ -55,10 +57,13 @@ impl<'p> Review<'p> {
                 (header.into_bytes(), ReviewTable { separator: b',', columns, rows: Vec::new() })
             }
         };
-        let (mut listed, mut decided, mut first) = (HashSet::new(), Vec::<Decided>::new(), HashMap::new());
+        let mut listed = HashSet::new();
+        let mut decided = Vec::<Decided>::new();
+        let mut first = HashMap::new();
         for (line, cells) in &table.rows {
             let fault = |problem: String| {
-                let (file, problem) = (path.display().to_string(), printable(&problem).into_owned());
+                let file = path.display().to_string();
+                let problem = printable(&problem).into_owned();
                 Error::Input(session2vec_logs::Error::Content { file, line: Some(*line), problem })
             };
             let cells = cells.each_ref().map(|cell| normalise(cell.strip_prefix('\'').unwrap_or(cell)));
@@ -139,7 +144,9 @@ impl Decided {
     }
 
     fn as_synonym(&self, found: Option<&Synonym>) -> Synonym {
-        let (from, to, relation) = (self.from.clone(), self.to.clone(), self.relation.unwrap_or(Relation::Synonym));
+        let from = self.from.clone();
+        let to = self.to.clone();
+        let relation = self.relation.unwrap_or(Relation::Synonym);
         match found {
             // With no type, the row's order says nothing about which side is the misspelling.
             Some(found) if self.relation.is_none() => found.clone(),
@@ -159,7 +166,7 @@ impl Decided {
 }
 
 fn pair(from: &str, to: &str) -> Pair {
-    let mut pair = [from, to].map(|text| match WordBreaks::Automatic.words(text).join(" ") {
+    let mut pair = [from, to].map(|text| match Analyser::Automatic.words(text).join(" ") {
         words if words.is_empty() => text.into(),
         words => words,
     });

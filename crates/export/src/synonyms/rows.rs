@@ -2,8 +2,8 @@
 
 use std::io;
 
-use session2vec_core::Synonym;
 use session2vec_logs::{REVIEW_COLUMNS, ReviewTable};
+use session2vec_search::Synonym;
 
 /// `contents` and then a row for each of `new`, with the file's own columns, separator, line ends and encoding.
 pub(super) fn appended(contents: &[u8], table: &ReviewTable, new: &[&Synonym]) -> io::Result<Vec<u8>> {

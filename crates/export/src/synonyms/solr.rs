@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use session2vec_core::{Error, Result};
+use session2vec_data::{Error, Result};
 use session2vec_logs::{ReadOptions, read_lines};
-use session2vec_text::{WordBreaks, normalise};
+use session2vec_text::{Analyser, normalise};
 
 use super::Entry;
 
@@ -41,7 +41,7 @@ impl StopWords {
 
     /// Why the parser would refuse `text`: the analyser leaves nothing of it, or leaves a gap in it.
     pub fn fault(&self, text: &str) -> Option<String> {
-        let words = WordBreaks::Automatic.words(text);
+        let words = Analyser::Automatic.words(text);
         if let Some(word) = words.iter().find(|&&word| self.0.contains(word)) {
             Some(format!("\"{word}\" is a stop word"))
         } else if words.is_empty() {
@@ -66,7 +66,9 @@ pub(super) fn write(out: &mut impl Write, model: &str, entries: &[Entry]) -> io:
     for Entry { synonym, decision, rule, .. } in entries {
         let Some(rule) = rule else { continue };
         let accepted = if decision.is_some() { ", accepted" } else { "" };
-        let (relation, clicks, rewrites) = (synonym.relation, synonym.clicks, synonym.rewrites);
+        let relation = synonym.relation;
+        let clicks = synonym.clicks;
+        let rewrites = synonym.rewrites;
         writeln!(out, "\n# {relation}{accepted}: clicks {clicks}, rewrites {rewrites}\n{rule}")?;
     }
     Ok(())

@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use session2vec_core::{Result, WholeFile};
+use session2vec_data::Result;
+use session2vec_store::WholeFile;
 
 use super::Summary;
 use crate::output::{Out, check_parent, failed, fill_file, taken, write_file};
@@ -35,7 +36,8 @@ impl<'p> Folder<'p> {
         }
         fs::create_dir_all(path).map_err(failed("write", path))?;
         let _lock = WholeFile::create(&path.join("session2vec"))?;
-        let (manifest, waiting) = (path.join(MANIFEST), path.join(".session2vec.waiting"));
+        let manifest = path.join(MANIFEST);
+        let waiting = path.join(".session2vec.waiting");
         let old = if manifest.exists() { listed(&manifest).ok_or_else(|| taken(&manifest, WHAT))? } else { Vec::new() };
         unless_absent(fs::remove_dir_all(&waiting))
             .and_then(|()| fs::create_dir(&waiting))

@@ -13,7 +13,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
-use session2vec_core::{Error, Kind, Result, Space, Variant};
+use session2vec_data::{Error, Kind, Result, Variant};
+use session2vec_search::Space;
 use strum::{Display, EnumString, VariantNames};
 
 use selection::Selection;

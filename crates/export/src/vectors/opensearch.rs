@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use session2vec_core::{Kind, Listing, Result};
+use session2vec_data::{Kind, Result};
+use session2vec_search::Listing;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Summary;
@@ -15,10 +16,13 @@ use super::selection::{ID_BYTES, Selection};
 const PART_BYTES: usize = 5 << 20;
 
 pub(super) fn write(selection: &Selection<'_>, name: &str, path: &Path) -> Result<Summary> {
-    let (mut folder, summary) = (Folder::open(path)?, &selection.summary);
-    let (mut vector, mut part) = (vec![0.0; summary.dim], Vec::new());
+    let mut folder = Folder::open(path)?;
+    let summary = &selection.summary;
+    let mut vector = vec![0.0; summary.dim];
+    let mut part = Vec::new();
     for (listing, ids) in selection.parts.iter().filter(|(_, ids)| !ids.is_empty()) {
-        let (kind, mut ids) = (listing.kind, ids.iter());
+        let kind = listing.kind;
+        let mut ids = ids.iter();
         let mapping = mapping(kind, name, summary.dim);
         folder.write(&format!("{kind}-mapping.json"), |out| writeln!(out, "{mapping:#}"))?;
         let mut number = 0;
@@ -63,7 +67,8 @@ fn write_update(
     name: &str,
     model: &str,
 ) -> io::Result<()> {
-    let (kind, key) = (listing.kind, listing.key(id));
+    let kind = listing.kind;
+    let key = listing.key(id);
     if kind == Kind::Doc {
         write!(out, "{}\n{{\"doc\":{{", json!({"update": {"_id": key}}))?;
     } else {

@@ -12,7 +12,8 @@ use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
-use session2vec_core::{Listing, Result};
+use session2vec_data::Result;
+use session2vec_search::Listing;
 
 use super::selection::Selection;
 use crate::output::{check_output, write_file};

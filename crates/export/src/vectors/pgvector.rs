@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use session2vec_core::Result;
+use session2vec_data::Result;
 
 use super::Summary;
 use super::selection::Selection;

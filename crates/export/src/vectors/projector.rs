@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use session2vec_core::Result;
+use session2vec_data::Result;
 
 use super::folder::Folder;
 use super::selection::Selection;

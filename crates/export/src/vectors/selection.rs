@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::io;
 
-use session2vec_core::{Error, Kind, Listing, Model, Result, Space};
+use session2vec_data::{Error, Kind, Result};
+use session2vec_search::{Listing, Space};
 use strum::VariantArray;
 
 use super::{Cause, Exported, Format, LeftOut, Options, Summary};
@@ -31,8 +32,11 @@ pub(super) struct Row<'r> {
 
 impl<'a> Selection<'a> {
     pub fn of(space: &'a Space, options: &Options) -> Result<Self> {
-        let (dim, is_joint) = (space.info().dim, space.info().model == Model::Joint);
-        let (mut parts, mut left_out, mut vector) = (Vec::new(), Vec::new(), vec![0.0; dim]);
+        let dim = space.info().dim;
+        let has_unit_vectors = space.has_unit_vectors();
+        let mut parts = Vec::new();
+        let mut left_out = Vec::new();
+        let mut vector = vec![0.0; dim];
         for listing in listings(space, options)? {
             let mut ids: Vec<u32> = (0..listing.counts.len() as u32).collect();
             ids.retain(|&id| {
@@ -54,11 +58,13 @@ impl<'a> Selection<'a> {
             return Err(Error::Insufficient(format!("there are no vectors to export: {cause}")));
         }
         let exported = |(listing, ids): &(Listing<'_>, Vec<u32>)| {
-            let has_variants = !is_joint && listing.kind != Kind::Term;
+            let has_variants = !has_unit_vectors && listing.kind != Kind::Term;
             (listing.kind, Exported { count: ids.len(), variant: has_variants.then_some(listing.variant) })
         };
-        let (format, model, kinds) = (options.format, space.model_id(), parts.iter().map(exported).collect());
-        let summary = Summary { format, model, dim, normalised: is_joint, kinds, left_out, files: Vec::new() };
+        let format = options.format;
+        let model = space.model_id();
+        let kinds = parts.iter().map(exported).collect();
+        let summary = Summary { format, model, dim, normalised: has_unit_vectors, kinds, left_out, files: Vec::new() };
         Ok(Selection { parts, summary })
     }
 
@@ -76,7 +82,9 @@ impl<'a> Selection<'a> {
         for (listing, ids) in &self.parts {
             for &id in ids {
                 listing.read(id, &mut vector);
-                let (key, title, count) = (listing.key(id), listing.title(id), listing.counts[id as usize]);
+                let key = listing.key(id);
+                let title = listing.title(id);
+                let count = listing.counts[id as usize];
                 each(&Row { kind: listing.kind, key, title, count, vector: &vector })?;
             }
         }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use session2vec_core::{Kind, Result};
+use session2vec_data::{Kind, Result};
 
 use super::selection::Selection;
 use super::{Format, Options, write_numbers};

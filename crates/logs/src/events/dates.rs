@@ -1,8 +1,8 @@
 //! Settles whether `04/03/2026` has its day or its month first: once for a file, never for a value.
 
 use crate::audit::Audit;
+use crate::auditor::Place;
 use crate::error::{Error, Result, excerpt};
-use crate::tally::Place;
 
 const ADVICE: &str = "Pass --time-format day-first or --time-format month-first";
 

@@ -1,16 +1,16 @@
 //! Cleans each event by itself, and stores it for the sort.
 
+use session2vec_data::clean_clicked;
 use session2vec_text::normalise_into;
 
 use super::aliases::Aliases;
 use super::dates::DateOrder;
 use super::{Event, Facts, Key, Link, Sorter, join, session_hash};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
-use crate::tally::Tally;
-use crate::values::doc::clean_clicked;
 use crate::values::time::{self, Time};
 use crate::values::{number, person_id, present};
 
@@ -53,9 +53,9 @@ impl<'a> Intake<'a> {
     }
 
     /// Takes an event whose texts are trimmed but otherwise as the log has them, as is its `time`.
-    pub fn push(&mut self, tally: &mut Tally, raw: &Event<'_>, time: &str) -> Result<()> {
+    pub fn push(&mut self, auditor: &mut Auditor, raw: &Event<'_>, time: &str) -> Result<()> {
         if let Some((reason, text)) = fault_of(raw) {
-            tally.drop(raw.place, reason, text);
+            auditor.drop(raw.place, reason, text);
             return Ok(());
         }
         normalise_into(raw.query, &mut self.query);
@@ -90,11 +90,11 @@ impl<'a> Intake<'a> {
             _ => None,
         };
         if let Some(reason) = fault {
-            tally.drop(raw.place, reason, raw.label());
+            auditor.drop(raw.place, reason, raw.label());
             return Ok(());
         }
         if event.doc.is_empty() {
-            tally.audit.counts.results_pages += u64::from(doc.is_none());
+            auditor.audit.counts.results_pages += u64::from(doc.is_none());
             event = Event { title: "", site: "", rank: None, dwell: None, link: Link::Own, ..event };
         } else if query.is_empty() {
             event.link = event.link.max(Link::Follows);
@@ -113,18 +113,18 @@ impl<'a> Intake<'a> {
                     day_first.or(month_first)
                 }
                 None => {
-                    tally.drop(raw.place, Reason::BadTime, time);
+                    auditor.drop(raw.place, Reason::BadTime, time);
                     return Ok(());
                 }
             };
         } else if event.time.is_none() && event.has_id() {
-            event.order = tally.position(raw.place);
+            event.order = auditor.position(raw.place);
         }
         self.store.push(&event)
     }
 
     /// The events, keyed by person, and what they showed of the log.
-    pub fn finish(intakes: Vec<Self>, tally: &mut Tally) -> Result<(Vec<Sorter>, Facts)> {
+    pub fn finish(intakes: Vec<Self>, auditor: &mut Auditor) -> Result<(Vec<Sorter>, Facts)> {
         let memory = intakes[0].options.memory;
         let mut date_order = DateOrder::default();
         let mut undated = Vec::new();
@@ -134,7 +134,7 @@ impl<'a> Intake<'a> {
             undated.push(intake.undated);
             stores.push(intake.store);
         }
-        let day_first = date_order.settle(&tally.audit)?;
+        let day_first = date_order.settle(&auditor.audit)?;
         Sorter::drain(undated, |_, record| {
             let both = Event::decode(record);
             let time = if day_first[both.place.file as usize] { both.time } else { Some(both.order) };
@@ -144,7 +144,7 @@ impl<'a> Intake<'a> {
         stores.iter().for_each(|store| facts.absorb(&store.facts));
         let (aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
             stores.into_iter().map(|store| (store.aliases, (store.unjoined, store.ready))).unzip();
-        join::join(unjoined, tally, &mut |event| {
+        join::join(unjoined, auditor, &mut |event| {
             push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
         })?;
         facts.identities = Aliases::resolve(aliases, facts.constant_session())?;

@@ -1,32 +1,38 @@
 //! Joins clicks to their searches by query id, wherever in the files each stands.
 
+use session2vec_data::clean_clicked;
+
 use super::{Event, Link, Sorter};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::limits::PERSON_ROWS;
 use crate::reason::Reason;
-use crate::tally::Tally;
-use crate::values::doc::clean_clicked;
 
 /// Hands over each of `events`, which are keyed by query id, with what its search knows filled in.
 pub(super) fn join(
     events: Vec<Sorter>,
-    tally: &mut Tally,
+    auditor: &mut Auditor,
     each: &mut dyn FnMut(&Event<'_>) -> Result<()>,
 ) -> Result<()> {
-    let (mut group, mut records) = (0, Vec::new());
+    let mut group = 0;
+    let mut records = Vec::new();
     Sorter::drain(events, |key, record| {
         if key.group != group || records.len() >= PERSON_ROWS {
-            join_group(&records, tally, each)?;
+            join_group(&records, auditor, each)?;
             records.clear();
             group = key.group;
         }
         records.push(record.to_vec());
         Ok(())
     })?;
-    join_group(&records, tally, each)
+    join_group(&records, auditor, each)
 }
 
-fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Event<'_>) -> Result<()>) -> Result<()> {
+fn join_group(
+    records: &[Vec<u8>],
+    auditor: &mut Auditor,
+    each: &mut dyn FnMut(&Event<'_>) -> Result<()>,
+) -> Result<()> {
     let events = records.iter().map(|record| Event::decode(record));
     let (mut searches, clicks): (Vec<_>, Vec<_>) = events.partition(|event| event.link == Link::Own);
     // A search engine may not know who asked, while the browser that reports the click does.
@@ -46,14 +52,14 @@ fn join_group(records: &[Vec<u8>], tally: &mut Tally, each: &mut dyn FnMut(&Even
     for click in clicks {
         let Some(search) = search_of(&click, &searches) else {
             if click.query.is_empty() {
-                tally.drop(click.place, Reason::Orphan, click.doc)
+                auditor.drop(click.place, Reason::Orphan, click.doc)
             } else {
                 each(&click)?
             }
             continue;
         };
         let Some(doc) = clean_clicked(click.doc, click.title, search.query) else {
-            tally.drop(click.place, Reason::ResultsPage, click.doc);
+            auditor.drop(click.place, Reason::ResultsPage, click.doc);
             continue;
         };
         each(&Event {

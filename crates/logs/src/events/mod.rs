@@ -8,15 +8,15 @@ mod join;
 mod record;
 mod sort;
 
+use session2vec_data::Action;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 pub(crate) use aliases::Identities;
 pub(crate) use facts::Facts;
 pub(crate) use intake::Intake;
 pub(crate) use sort::{Key, Sorter};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::session::Action;
-use crate::tally::Place;
+use crate::auditor::Place;
 
 /// A search, a click, or a search with its click. Text that is missing is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,8 +1,9 @@
 //! An event as bytes. The place comes last, so that records compare by their content first.
 
+use session2vec_data::Action;
+
 use super::{Event, Link};
-use crate::session::Action;
-use crate::tally::Place;
+use crate::auditor::Place;
 
 const TEXTS: usize = 9;
 /// The times, numbers and flags, which the lengths of the texts follow.

@@ -139,7 +139,9 @@ fn read_record(run: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<Optio
     if run.fill_buf()?.is_empty() {
         return Ok(None);
     }
-    let (mut group, mut within, mut length) = ([0; 8], [0; 8], [0; 4]);
+    let mut group = [0; 8];
+    let mut within = [0; 8];
+    let mut length = [0; 4];
     run.read_exact(&mut group)?;
     run.read_exact(&mut within)?;
     run.read_exact(&mut length)?;

@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::net::IpAddr;
 
+use session2vec_data::url::Url;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::pages::{self, Visit};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::input::Text;
 use crate::limits::CONSTANT_ID_ROWS;
 use crate::reason::Reason;
-use crate::tally::Tally;
 use crate::values::agent::is_robot;
-use crate::values::url::Url;
 
 struct Request<'a> {
     address: &'a str,
@@ -29,18 +29,20 @@ pub(super) fn recognises(line: &str) -> bool {
     Request::parse(line).is_some()
 }
 
-pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
-    tally.file().format = "access log".to_owned();
-    let (mut first_address, mut several, mut visits) = (None, false, 0);
-    text.for_each_row(tally, |tally, place, line| {
+pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, auditor: &mut Auditor) -> Result<()> {
+    auditor.file().format = "access log".to_owned();
+    let mut first_address = None;
+    let mut several = false;
+    let mut visits = 0;
+    text.for_each_row(auditor, |auditor, place, line| {
         let Some(request) = Request::parse(line) else {
-            tally.drop(place, Reason::Malformed, line);
+            auditor.drop(place, Reason::Malformed, line);
             return Ok(());
         };
         let (page, visit) = match request.page().and_then(|page| Ok((page, request.visit(page, intake)?))) {
             Ok(found) => found,
             Err(reason) => {
-                tally.drop(place, reason, if reason == Reason::Robot { &request.agent } else { &request.request });
+                auditor.drop(place, reason, if reason == Reason::Robot { &request.agent } else { &request.request });
                 return Ok(());
             }
         };
@@ -50,15 +52,15 @@ pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -
         let user = format!("{:016x}", xxh3_64_with_seed(request.agent.as_bytes(), address));
         let event = Event { place, user: &user, ..Event::default() };
         match visit {
-            Visit::Search(query) => intake.push(tally, &Event { query: &query, ..event }, request.time),
+            Visit::Search(query) => intake.push(auditor, &Event { query: &query, ..event }, request.time),
             Visit::Click { query, results } => {
                 let doc = absolute(page, &results);
-                intake.push(tally, &Event { query: &query, doc: &doc, link: Link::Inferred, ..event }, request.time)
+                intake.push(auditor, &Event { query: &query, doc: &doc, link: Link::Inferred, ..event }, request.time)
             }
         }
     })?;
     if !several && visits > CONSTANT_ID_ROWS {
-        tally.warn(
+        auditor.warn(
             "Every request comes from one address, as behind a proxy, so people are told apart by browser alone. \
              Log X-Forwarded-For after the user agent",
         );

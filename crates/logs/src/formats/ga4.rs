@@ -4,23 +4,24 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use session2vec_data::Action;
+use session2vec_data::url::Url;
 
 use super::pages::{self, Visit};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
-use crate::session::Action;
 use crate::table::records::{Record, field, text_of};
-use crate::tally::Tally;
-use crate::values::url::Url;
 use crate::values::{number, present};
 
 pub(super) fn recognises(record: &Record) -> bool {
     record.contains_key("event_name") && record.get("event_params").is_some_and(Value::is_array)
 }
 
-pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record: &Record) -> Result<()> {
-    let (name, time) = (field(record, &["event_name"]), field(record, &["event_timestamp"]));
+pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, record: &Record) -> Result<()> {
+    let name = field(record, &["event_name"]);
+    let time = field(record, &["event_timestamp"]);
     let [user, client] = ["user_id", "user_pseudo_id"].map(|key| field(record, &[key]));
     // A session id is only its start time, so it tells nobody apart without a user.
     let session = if user.is_empty() && client.is_empty() { "".into() } else { param(record, "ga_session_id") };
@@ -37,11 +38,12 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
         let query = Url::parse(&page).and_then(|page| pages::query_of(&page, intake.options).ok().flatten());
         let chosen = Event { action, query: query.as_deref().unwrap_or_default(), ..base };
         let list = param(record, "item_list_name");
-        return items.iter().try_for_each(|item| take_item(intake, tally, line, &chosen, item, &list, &time));
+        return items.iter().try_for_each(|item| take_item(intake, auditor, line, &chosen, item, &list, &time));
     }
 
-    let base = Event { place: tally.row(line), ..base };
-    let (term, referrer) = (param(record, "search_term"), param(record, "page_referrer"));
+    let base = Event { place: auditor.row(line), ..base };
+    let term = param(record, "search_term");
+    let referrer = param(record, "page_referrer");
     let visit = match &*name {
         "view_search_results" | "search" if !term.is_empty() => Ok(Visit::Search(term.into_owned())),
         "view_search_results" | "search" => pages::visit(&page, "", intake.options),
@@ -49,13 +51,17 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
         _ => Err(Reason::OtherEvent),
     };
     match visit {
-        Ok(Visit::Search(query)) => intake.push(tally, &Event { query: &query, ..base }, &time),
+        Ok(Visit::Search(query)) => intake.push(auditor, &Event { query: &query, ..base }, &time),
         Ok(Visit::Click { query, .. }) => {
             let title = param(record, "page_title");
-            intake.push(tally, &Event { query: &query, doc: &page, title: &title, link: Link::Inferred, ..base }, &time)
+            intake.push(
+                auditor,
+                &Event { query: &query, doc: &page, title: &title, link: Link::Inferred, ..base },
+                &time,
+            )
         }
         Err(reason) => {
-            tally.drop(base.place, reason, &format!("{name} {page}"));
+            auditor.drop(base.place, reason, &format!("{name} {page}"));
             Ok(())
         }
     }
@@ -63,7 +69,7 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
 
 fn take_item(
     intake: &mut Intake<'_>,
-    tally: &mut Tally,
+    auditor: &mut Auditor,
     line: u64,
     chosen: &Event<'_>,
     item: &Value,
@@ -75,9 +81,9 @@ fn take_item(
             .map(|key| text_of(&item[key]));
     let in_results =
         !chosen.query.is_empty() || [list, &own_list].iter().any(|list| list.to_lowercase().contains("search"));
-    let place = tally.row(line);
+    let place = auditor.row(line);
     if chosen.action == Action::Click && !in_results {
-        tally.drop(place, Reason::OtherEvent, &format!("select_item {id}"));
+        auditor.drop(place, Reason::OtherEvent, &format!("select_item {id}"));
         return Ok(());
     }
     let event = Event {
@@ -90,7 +96,7 @@ fn take_item(
         link: if in_results && chosen.action != Action::Purchase { Link::Follows } else { Link::Adds },
         ..*chosen
     };
-    intake.push(tally, &event, time)
+    intake.push(auditor, &event, time)
 }
 
 /// A parameter's value. One made of digits alone is stored as a number.

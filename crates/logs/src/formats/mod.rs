@@ -10,6 +10,7 @@ mod ubi;
 
 use std::path::Path;
 
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::Intake;
 use crate::input::{self, Input, Text};
@@ -19,20 +20,21 @@ use crate::table::delimited::Layout;
 use crate::table::fields::Fields;
 use crate::table::records::Records;
 use crate::table::{self, json};
-use crate::tally::Tally;
 
 /// Lines at the top of a file, any of which may show its format.
 const LINES_LOOKED_AT: usize = 10;
 
-pub(crate) fn read_log(path: &Path, intakes: &mut [Intake<'_>], tally: &mut Tally) -> Result<()> {
+pub(crate) fn read_log(path: &Path, intakes: &mut [Intake<'_>], auditor: &mut Auditor) -> Result<()> {
     let intake = &mut intakes[0];
     let options = intake.options;
     let schema = Schema::new(&rows::ROLES, options, true);
     let mut text = match input::open(path, options)? {
         Input::Text(text) => text,
-        Input::Parquet(file) => return read_records(Records::Parquet(file), &schema, intake, tally),
+        Input::Parquet(file) => return read_records(Records::Parquet(file), &schema, intake, auditor),
         workbook => {
-            return table::read(workbook, &schema, options, tally, &mut |tally, row| rows::take(intake, tally, row));
+            return table::read(workbook, &schema, options, auditor, &mut |auditor, row| {
+                rows::take(intake, auditor, row)
+            });
         }
     };
     let format = match options.format {
@@ -42,13 +44,13 @@ pub(crate) fn read_log(path: &Path, intakes: &mut [Intake<'_>], tally: &mut Tall
     match format {
         Format::Csv | Format::Tsv => {
             let Some(layout) = Layout::find(&mut text, &schema, options.format)? else { return Ok(()) };
-            layout.read_in_parallel(text, &schema, tally, intakes, rows::take)
+            layout.read_in_parallel(text, &schema, auditor, intakes, rows::take)
         }
-        Format::Json | Format::Ubi | Format::Ga4 => read_records(Records::Json(text), &schema, intake, tally),
-        Format::Access => access::read(text, intake, tally),
-        Format::Sogou => research::read_sogou(text, intake, tally),
-        Format::Orcas => research::read_orcas(text, intake, tally),
-        Format::Trec => trec::read(text, intake, tally),
+        Format::Json | Format::Ubi | Format::Ga4 => read_records(Records::Json(text), &schema, intake, auditor),
+        Format::Access => access::read(text, intake, auditor),
+        Format::Sogou => research::read_sogou(text, intake, auditor),
+        Format::Orcas => research::read_orcas(text, intake, auditor),
+        Format::Trec => trec::read(text, intake, auditor),
     }
 }
 
@@ -69,22 +71,23 @@ fn recognise(text: &mut Text, schema: &Schema<'_>) -> Result<Format> {
 }
 
 /// Each record shows its own format, so that neither the order of records nor their split into files matters.
-fn read_records(records: Records, schema: &Schema<'_>, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
+fn read_records(records: Records, schema: &Schema<'_>, intake: &mut Intake<'_>, auditor: &mut Auditor) -> Result<()> {
     let options = intake.options;
     let given = options.format.or(options.columns.name_for("query").map(|_| Format::Json));
     let container = records.name();
-    let (mut fields, mut known) = (Fields::new(schema), None);
-    records.read(schema, options.threads, tally, &mut |tally, line, record| {
+    let mut fields = Fields::new(schema);
+    let mut known = None;
+    records.read(schema, options.threads, auditor, &mut |auditor, line, record| {
         if given.map_or_else(|| ga4::recognises(record), |format| format == Format::Ga4) {
             known = Some("GA4 export");
-            ga4::take(intake, tally, line, record)
+            ga4::take(intake, auditor, line, record)
         } else if given.map_or_else(|| ubi::recognises(record), |format| format == Format::Ubi) {
             known = Some("OpenSearch UBI");
-            ubi::take(intake, tally, line, record)
+            ubi::take(intake, auditor, line, record)
         } else {
-            fields.take(tally, line, record, &mut |tally, row| rows::take(intake, tally, row))
+            fields.take(auditor, line, record, &mut |auditor, row| rows::take(intake, auditor, row))
         }
     })?;
-    tally.file().format = known.map_or_else(|| container.to_owned(), |known| format!("{known} in {container}"));
-    if known.is_none() { fields.finish(tally) } else { Ok(()) }
+    auditor.file().format = known.map_or_else(|| container.to_owned(), |known| format!("{known} in {container}"));
+    if known.is_none() { fields.finish(auditor) } else { Ok(()) }
 }

@@ -1,10 +1,11 @@
 //! What a page request says: that someone searched, or that they went from results to a document.
 
+use session2vec_data::url::results_page::{is_search_path, query_in_path};
+use session2vec_data::url::{Url, decode};
+
 use crate::options::ReadOptions;
 use crate::reason::Reason;
 use crate::values::is_one_of;
-use crate::values::results_page::{is_search_path, query_in_path};
-use crate::values::url::{Url, decode};
 
 /// Everything that a results page loads has that page as its referrer too.
 const ASSET_EXTENSIONS: &[&str] = &[
@@ -131,7 +132,8 @@ fn is_for_a_script(page: &Url<'_>) -> bool {
 
 /// An access log does not say its own host, so there only the large search engines are known to be others.
 fn is_same_site(page: &Url<'_>, referrer: &Url<'_>) -> bool {
-    let (own, other) = (page.host().trim_start_matches("www."), referrer.host().trim_start_matches("www."));
+    let own = page.host().trim_start_matches("www.");
+    let other = referrer.host().trim_start_matches("www.");
     if own.is_empty() || other.is_empty() {
         return !other.split('.').any(|label| is_one_of(label, WEB_SEARCH_ENGINES));
     }

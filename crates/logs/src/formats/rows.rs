@@ -1,11 +1,11 @@
 //! A log that is a table: each row is a search, a click or both.
 
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::table::columns::Role;
 use crate::table::{Row, names};
-use crate::tally::Tally;
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::{is_one_of, number, present};
@@ -39,17 +39,17 @@ pub(super) const ROLES: [Role; 22] = [
     Role::optional("people", &[names::PEOPLE]),
 ];
 
-pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, row: &Row<'_>) -> Result<()> {
-    match event_of(intake, tally, row) {
+pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, row: &Row<'_>) -> Result<()> {
+    match event_of(intake, auditor, row) {
         Ok(event) => match row.values {
-            [time, "", ..] | ["", time, ..] => intake.push(tally, &event, time),
+            [time, "", ..] | ["", time, ..] => intake.push(auditor, &event, time),
             [clock, date, ..] if is_clock(clock) => {
-                intake.push(tally, &event, &format!("{} {clock}", date.trim_end_matches(" 00:00:00")))
+                intake.push(auditor, &event, &format!("{} {clock}", date.trim_end_matches(" 00:00:00")))
             }
-            [time, ..] => intake.push(tally, &event, time),
+            [time, ..] => intake.push(auditor, &event, time),
         },
         Err((reason, text)) => {
-            tally.drop(row.place, reason, text);
+            auditor.drop(row.place, reason, text);
             Ok(())
         }
     }
@@ -59,12 +59,13 @@ fn is_clock(time: &str) -> bool {
     time.bytes().take(3).any(|byte| byte == b':')
 }
 
-fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
+fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
     let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
     let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, people] = rest;
     let name = if name.is_empty() && is_one_of(kind, &PLAIN_EVENTS) { kind } else { name };
 
-    let (clicked, clicks) = (present(clicked), present(clicks));
+    let clicked = present(clicked);
+    let clicks = present(clicks);
     let doc = if row.has_column(DOC) { doc } else { doc_among(page, clicked, clicks) };
     if is_robot(agent) {
         return Err((Reason::Robot, agent));
@@ -94,7 +95,7 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
         Kind::Search => {}
         Kind::Unknown if doc.is_empty() && !query.is_empty() => {}
         Kind::Unknown if !doc.is_empty() => {
-            tally.warn(UNKNOWN_EVENTS);
+            auditor.warn(UNKNOWN_EVENTS);
             return Err((Reason::OtherEvent, name));
         }
         Kind::Chose(action) => (event.action, event.link) = (action, Link::Follows),
@@ -118,7 +119,7 @@ fn event_of<'a>(intake: &Intake<'_>, tally: &mut Tally, row: &Row<'a>) -> Result
         event.dwell = number::seconds(text, unit);
         note(text, event.dwell.is_some());
     }
-    tally.audit.counts.values_ignored += ignored;
+    auditor.audit.counts.values_ignored += ignored;
     Ok(event)
 }
 

@@ -4,12 +4,12 @@ use html_escape::decode_html_entities;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event as Xml};
 
+use crate::auditor::Auditor;
 use crate::error::{Error, Result};
 use crate::events::{Event, Intake, Link};
 use crate::input::{Text, count_lines};
 use crate::limits::RECORD_BYTES;
 use crate::reason::Reason;
-use crate::tally::Tally;
 use crate::values::{number, trim};
 
 const SESSION_END: &str = "</session>";
@@ -18,8 +18,8 @@ pub(super) fn recognises(head: &str) -> bool {
     head.trim_start().starts_with('<') && (head.contains("<sessiontrack") || head.contains("<interaction"))
 }
 
-pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
-    tally.file().format = "TREC Session XML".to_owned();
+pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, auditor: &mut Auditor) -> Result<()> {
+    auditor.file().format = "TREC Session XML".to_owned();
     // Each year numbers its sessions from 1.
     let track = text
         .head()?
@@ -30,8 +30,8 @@ pub(super) fn read(mut text: Text, intake: &mut Intake<'_>, tally: &mut Tally) -
         let xml = &text.window()[..end];
         let line = text.line + count_lines(&xml[..xml.find("<session ").unwrap_or(0)]);
         match Session::parse(xml, text.line) {
-            Some(session) => session.push(&track, &text, intake, tally)?,
-            None => tally.skip(line, Reason::Malformed, xml.trim_start()),
+            Some(session) => session.push(&track, &text, intake, auditor)?,
+            None => auditor.skip(line, Reason::Malformed, xml.trim_start()),
         }
         text.pass(end);
     }
@@ -95,9 +95,12 @@ impl Session {
         reader.config_mut().allow_dangling_amp = true;
         reader.config_mut().check_end_names = false;
         let mut session = Session::default();
-        let (mut search, mut click) = (Row::default(), Row::default());
-        let (mut hits, mut hit) = (foldhash::HashMap::default(), Hit::default());
-        let (mut content, mut counted) = (String::new(), 0);
+        let mut search = Row::default();
+        let mut click = Row::default();
+        let mut hits = foldhash::HashMap::default();
+        let mut hit = Hit::default();
+        let mut content = String::new();
+        let mut counted = 0;
         loop {
             let event = reader.read_event().ok()?;
             let position = xml.floor_char_boundary(reader.buffer_position() as usize).max(counted);
@@ -116,7 +119,8 @@ impl Session {
                         }
                         "result" => hit = Hit { rank: attribute(&tag, "rank").parse().ok(), ..Hit::default() },
                         "click" => {
-                            let (start, end) = (seconds("starttime"), seconds("endtime"));
+                            let start = seconds("starttime");
+                            let end = seconds("endtime");
                             let dwell = start.zip(end).map(|(start, end)| end - start).filter(|dwell| *dwell >= 0.0);
                             click = Row { line, start, dwell, is_click: true, ..search.clone() };
                         }
@@ -130,7 +134,8 @@ impl Session {
                     let text = trim(&decode_html_entities(&std::mem::take(&mut content))).to_owned();
                     match tag.name().as_ref() {
                         "query" => {
-                            (search.line, search.query) = (line, text);
+                            search.line = line;
+                            search.query = text;
                             search.query.truncate(search.query.floor_char_boundary(8 << 10));
                             session.rows.push(search.clone());
                         }
@@ -150,25 +155,28 @@ impl Session {
         }
     }
 
-    fn push(&self, track: &str, text: &Text, intake: &mut Intake<'_>, tally: &mut Tally) -> Result<()> {
+    fn push(&self, track: &str, text: &Text, intake: &mut Intake<'_>, auditor: &mut Auditor) -> Result<()> {
         let session = format!("{track}/{}", self.number);
         // The nesting is the order; times are kept only where they agree with it.
         let is_timed = self.rows.iter().all(|row| row.start.is_some())
             && self.rows.iter().filter(|row| !row.is_click).is_sorted_by(|a, b| a.start <= b.start);
         for (order, row) in (0..).zip(&self.rows) {
             let Hit { rank, doc, title } = &row.result;
-            let place = tally.row(row.line);
+            let place = auditor.row(row.line);
             if [&row.query, doc, title].iter().any(|part| text.has_bad_bytes(part)) {
-                tally.drop(place, Reason::BadBytes, &row.query);
+                auditor.drop(place, Reason::BadBytes, &row.query);
             } else if row.is_click && doc.is_empty() {
-                tally.drop(place, Reason::Orphan, &row.query);
+                auditor.drop(place, Reason::Orphan, &row.query);
             } else {
                 let time = row.start.filter(|_| is_timed).map(|seconds| (f64::from(seconds.min(1e9)) * 1e6) as i64);
                 let link = if row.is_click { Link::Follows } else { Link::Own };
-                let (user, query, rank, dwell) = (&*self.user, &*row.query, *rank, row.dwell);
+                let user = &*self.user;
+                let query = &*row.query;
+                let rank = *rank;
+                let dwell = row.dwell;
                 let event =
                     Event { place, time, order, user, query, doc, title, rank, dwell, link, ..Event::default() };
-                intake.push(tally, &Event { session: &session, ..event }, "")?;
+                intake.push(auditor, &Event { session: &session, ..event }, "")?;
             }
         }
         Ok(())

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
 use crate::table::records::{Record, field, text_of};
-use crate::tally::Tally;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::number;
 
@@ -44,14 +44,17 @@ pub(super) fn recognises(record: &Record) -> bool {
                 && (record.contains_key("user_query") || !record.contains_key("query")))
 }
 
-pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record: &Record) -> Result<()> {
-    let place = tally.row(line);
+pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, record: &Record) -> Result<()> {
+    let place = auditor.row(line);
     let attributes = record.get("event_attributes").unwrap_or(&Value::Null);
     let of_object = |keys| attributes["object"].as_object().map_or(Cow::Borrowed(""), |object| field(object, keys));
-    let (doc, title) = (of_object(&["object_id"]), of_object(&["name", "title", "description"]));
-    let (name, query) = (field(record, &["action_name"]), field(record, &["user_query"]));
+    let doc = of_object(&["object_id"]);
+    let title = of_object(&["name", "title", "description"]);
+    let name = field(record, &["action_name"]);
+    let query = field(record, &["user_query"]);
     let [user, client] = ["user_id", "client_id"].map(|key| field(record, &[key]));
-    let (session, query_id) = (field(record, &["session_id"]), field(record, &["query_id"]));
+    let session = field(record, &["session_id"]);
+    let query_id = field(record, &["query_id"]);
     let search = Event {
         place,
         user: &user,
@@ -69,11 +72,11 @@ pub(super) fn take(intake: &mut Intake<'_>, tally: &mut Tally, line: u64, record
         Kind::View if !doc.is_empty() => Event { link: Link::Adds, ..click },
         kind => {
             if kind == Kind::Unknown && !doc.is_empty() {
-                tally.warn(UNKNOWN_EVENTS);
+                auditor.warn(UNKNOWN_EVENTS);
             }
-            tally.drop(place, if kind == Kind::Impression { Reason::Impression } else { Reason::OtherEvent }, &name);
+            auditor.drop(place, if kind == Kind::Impression { Reason::Impression } else { Reason::OtherEvent }, &name);
             return Ok(());
         }
     };
-    intake.push(tally, &event, &field(record, &["timestamp", "@timestamp"]))
+    intake.push(auditor, &event, &field(record, &["timestamp", "@timestamp"]))
 }

@@ -5,11 +5,11 @@ use std::io::{self, ErrorKind, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Bytes;
+use crate::auditor::{Auditor, Place};
 use crate::error::{Error, Result};
 use crate::limits::LINE_BYTES;
 use crate::options::Encoding;
 use crate::reason::Reason;
-use crate::tally::{Place, Tally};
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Stands for bytes that were not text. It is a noncharacter, so files do not hold it as they may U+FFFD.
@@ -168,17 +168,18 @@ impl Text {
     /// Counts each line as a row, and hands over those that are neither empty nor damaged.
     pub fn for_each_row(
         &mut self,
-        tally: &mut Tally,
-        mut each: impl FnMut(&mut Tally, Place, &str) -> Result<()>,
+        auditor: &mut Auditor,
+        mut each: impl FnMut(&mut Auditor, Place, &str) -> Result<()>,
     ) -> Result<()> {
         while let Some(LineEnd { end, next }) = self.line_from(0)? {
-            let (line, place) = (&self.window()[..end], tally.row(self.line));
+            let line = &self.window()[..end];
+            let place = auditor.row(self.line);
             if line.trim().is_empty() || line.starts_with('#') {
-                tally.drop(place, Reason::NotData, line);
+                auditor.drop(place, Reason::NotData, line);
             } else if self.has_bad_bytes(line) {
-                tally.drop(place, Reason::BadBytes, line);
+                auditor.drop(place, Reason::BadBytes, line);
             } else {
-                each(tally, place, line)?;
+                each(auditor, place, line)?;
             }
             self.advance(next, 1);
         }

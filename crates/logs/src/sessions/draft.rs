@@ -1,12 +1,11 @@
 //! One session's events made into searches: keystrokes and paging merged, clicks joined and capped.
 
 use foldhash::HashMap;
+use session2vec_data::{Action, Click, Search, clean_clicked, site_of};
 
 use crate::events::{Event, Link};
 use crate::limits::{CLICKS_A_PAIR, SEARCHES_A_MINUTE, SESSION_CLICKS, SESSION_SEARCHES, TYPING_SECONDS};
 use crate::reason::Reason;
-use crate::session::{Action, Click, Search};
-use crate::values::doc::{clean_clicked, site_of};
 use crate::values::non_empty;
 use crate::values::time::SECOND;
 
@@ -128,7 +127,8 @@ impl<'a> Draft<'a> {
         let open = &mut self.searches[index];
         open.clicks += 1;
         open.search.count = open.search.count.max(count);
-        let (title, site) = (non_empty(event.title), non_empty(event.site).or_else(|| site_of(doc)));
+        let title = non_empty(event.title);
+        let site = non_empty(event.site).or_else(|| site_of(doc));
         self.clicks.push((index, Click { doc, title, site, rank, dwell: event.dwell, action: event.action, count }));
         Ok(())
     }
@@ -136,7 +136,8 @@ impl<'a> Draft<'a> {
     /// Takes back the last search if `event` shows that it was still being typed.
     fn forget_keystroke(&mut self, event: &Event<'_>) {
         let is_keystroke = |last: &mut OpenSearch<'_>| {
-            let (before, now) = (last.search.query, event.query);
+            let before = last.search.query;
+            let now = event.query;
             last.clicks == 0
                 && last.last_seen.zip(event.time).is_some_and(|(then, now)| now - then <= TYPING_SECONDS * SECOND)
                 && before != now

@@ -6,13 +6,14 @@ mod person;
 
 use std::ops::Range;
 
+use session2vec_data::Session;
+
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Facts, Key, Sorter};
 use crate::limits::PERSON_ROWS;
 use crate::options::ReadOptions;
 use crate::pipeline::pipeline;
-use crate::session::Session;
-use crate::tally::Tally;
 use person::{Cutter, Group};
 
 const BATCH_BYTES: usize = 128 << 10;
@@ -36,10 +37,10 @@ pub(crate) fn deliver(
     events: Vec<Sorter>,
     facts: &Facts,
     options: &ReadOptions,
-    tally: &mut Tally,
+    auditor: &mut Auditor,
     each: &mut dyn FnMut(&Session<'_>) -> Result<()>,
 ) -> Result<()> {
-    let mut cutter = Cutter::new(facts, options, tally, each);
+    let mut cutter = Cutter::new(facts, options, auditor, each);
     pipeline(
         options.threads,
         |hand_over| gather(events, hand_over),

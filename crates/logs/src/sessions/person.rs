@@ -3,15 +3,16 @@
 use std::cmp::{Ordering, Reverse};
 use std::time::Duration;
 
+use session2vec_data::{Headcount, Session};
+
 use super::docs::DocCounter;
 use super::draft::{Buffers, Draft, PairCounts, Rules};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Facts, NOBODY, session_hash};
 use crate::limits::{CONSTANT_ID_ROWS, COUNTED_ROWS_A_PERSON, TIMED_ROWS_A_PERSON};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
-use crate::session::{Headcount, Session};
-use crate::tally::Tally;
 use crate::values::non_empty;
 
 const USUAL_GAP: Duration = Duration::from_secs(15 * 60);
@@ -37,7 +38,7 @@ pub(super) struct Cutter<'c> {
     facts: &'c Facts,
     gap: i64,
     cuts_own_sessions: bool,
-    tally: &'c mut Tally,
+    auditor: &'c mut Auditor,
     each: &'c mut dyn FnMut(&Session<'_>) -> Result<()>,
     pairs: PairCounts,
     docs: DocCounter,
@@ -49,23 +50,23 @@ impl<'c> Cutter<'c> {
     pub fn new(
         facts: &'c Facts,
         options: &ReadOptions,
-        tally: &'c mut Tally,
+        auditor: &'c mut Auditor,
         each: &'c mut dyn FnMut(&Session<'_>) -> Result<()>,
     ) -> Self {
         let gap = options.session_gap.unwrap_or(USUAL_GAP).as_micros().try_into().unwrap_or(i64::MAX);
         let cuts_own_sessions = options.session_gap.is_some();
         let (pairs, docs, buffers) = Default::default();
-        tally.audit.counts.people = (facts.has_usable_ids() || facts.may_have_one_visitor()).then_some(0);
-        tally.audit.counts.ids_joined = facts.identities.joined() as u64;
-        Cutter { facts, gap, cuts_own_sessions, tally, each, pairs, docs, buffers, last_person: None }
+        auditor.audit.counts.people = (facts.has_usable_ids() || facts.may_have_one_visitor()).then_some(0);
+        auditor.audit.counts.ids_joined = facts.identities.joined() as u64;
+        Cutter { facts, gap, cuts_own_sessions, auditor, each, pairs, docs, buffers, last_person: None }
     }
 
     pub fn finish(self) {
-        let counts = &mut self.tally.audit.counts;
+        let counts = &mut self.auditor.audit.counts;
         (counts.docs, counts.docs_with_title) = self.docs.counts();
         for (ids, role) in [(&self.facts.users, "user"), (&self.facts.sessions, "session")] {
             if ids.are_constant() {
-                self.tally.warn(if self.facts.may_have_one_visitor() {
+                self.auditor.warn(if self.facts.may_have_one_visitor() {
                     format!(
                         "The log has only one {role} id, so it counts as one person's. If that id is a placeholder, \
  leave it out with --columns {role}="
@@ -78,7 +79,8 @@ impl<'c> Cutter<'c> {
     }
 
     pub fn cut<'a>(&mut self, group: Group, events: &mut [Event<'a>], draft: &mut Draft<'a>) -> Result<()> {
-        let (no_user, no_session) = (self.facts.users.are_constant(), self.facts.sessions.are_constant());
+        let no_user = self.facts.users.are_constant();
+        let no_session = self.facts.sessions.are_constant();
         let has_times = events.iter().any(|event| event.time.is_some());
         for event in events.iter_mut() {
             event.user = if no_user { "" } else { event.user };
@@ -108,7 +110,8 @@ impl<'c> Cutter<'c> {
 
     /// Whether two events in a row are of one session.
     fn continuation(&self, who: Who, has_times: bool) -> impl Fn(&Event<'_>, &Event<'_>) -> bool + use<> {
-        let (gap, cuts_own_sessions) = (self.gap, self.cuts_own_sessions);
+        let gap = self.gap;
+        let cuts_own_sessions = self.cuts_own_sessions;
         move |a, b| {
             let is_close = a.time.zip(b.time).map(|(a, b)| b - a <= gap);
             match a.session {
@@ -120,7 +123,8 @@ impl<'c> Cutter<'c> {
     }
 
     fn who<'a>(&mut self, group: Group, events: &[Event<'a>], draft: &mut Draft<'a>) -> Who {
-        let (user, rows) = (events[0].user, events.len() as u64);
+        let user = events[0].user;
+        let rows = events.len() as u64;
         if group.key == NOBODY || user.is_empty() && self.facts.users.are_constant() || !events[0].has_id() {
             return Who::Unknown;
         }
@@ -132,7 +136,7 @@ impl<'c> Cutter<'c> {
         let is_most_of_log = rows * 2 > self.facts.events && !user.is_empty();
         let mut runs = events.chunk_by(self.continuation(Who::Person, true));
         if group.in_parts || is_most_of_log && runs.any(|run| self.fill(draft, run, false)) {
-            self.tally.warn("An id has more searches than a person makes, so its rows were not joined into sessions");
+            self.auditor.warn("An id has more searches than a person makes, so its rows were not joined into sessions");
             return Who::Shared;
         }
         Who::Person
@@ -142,11 +146,12 @@ impl<'c> Cutter<'c> {
     fn drop_duplicates(&mut self, events: &mut [Event<'_>]) -> usize {
         let mut kept = 1;
         for index in 1..events.len() {
-            let (a, b) = (&events[kept - 1], &events[index]);
+            let a = &events[kept - 1];
+            let b = &events[index];
             let is_datable = b.time.is_some() && (b.has_id() || self.facts.has_minutes);
             if is_datable && a.time == b.time && identity(a) == identity(b) {
                 let reason = if b.is_impression { Reason::Impression } else { Reason::Duplicate };
-                self.tally.drop(b.place, reason, b.label());
+                self.auditor.drop(b.place, reason, b.label());
                 continue;
             }
             if kept < index {
@@ -167,19 +172,19 @@ impl<'c> Cutter<'c> {
     fn deliver<'a>(&mut self, group: Group, who: Who, mut run: &[Event<'a>], draft: &mut Draft<'a>) -> Result<()> {
         while let Some(first) = run.first() {
             if self.fill(draft, run, who != Who::Unknown) {
-                run.iter().for_each(|event| self.tally.drop(event.place, Reason::Robot, event.label()));
+                run.iter().for_each(|event| self.auditor.drop(event.place, Reason::Robot, event.label()));
                 break;
             }
             for (event, fate) in run.iter().zip(&draft.fates) {
                 match fate {
-                    Some(reason) => self.tally.drop(event.place, *reason, event.label()),
-                    None => self.tally.audit.counts.rows_used += 1,
+                    Some(reason) => self.auditor.drop(event.place, *reason, event.label()),
+                    None => self.auditor.audit.counts.rows_used += 1,
                 }
             }
             let (taken, rest) = run.split_at(draft.fates.len());
             run = rest;
             let (person, headcount) = self.person(group, who, first);
-            let counts = &mut self.tally.audit.counts;
+            let counts = &mut self.auditor.audit.counts;
             let own_id = !first.session.is_empty();
             // A person who signs in during a session gives it to their account.
             let account = taken.iter().find(|event| !event.user.is_empty() && event.user != event.client);
@@ -214,7 +219,7 @@ impl<'c> Cutter<'c> {
                 (session_hash(first.session), Headcount::One)
             }
             Who::Unknown if !facts.has_usable_ids() => {
-                (self.tally.audit.counts.sessions, headcount_without_ids(first, facts))
+                (self.auditor.audit.counts.sessions, headcount_without_ids(first, facts))
             }
             Who::Unknown => (group.key, Headcount::Nobody),
             _ if facts.identities.is_shared(group.key) => (group.key, Headcount::Nobody),

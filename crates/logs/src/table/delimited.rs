@@ -7,12 +7,12 @@ use super::grid::Grid;
 use super::header::Header;
 use super::split::{NO_SEPARATOR, Splitter};
 use super::{EachRow, Row};
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::input::Text;
 use crate::limits::HEADER_ROWS;
 use crate::options::Format;
 use crate::pipeline::joined;
-use crate::tally::Tally;
 
 const SEPARATORS: [(u8, &str); 4] =
     [(b',', "CSV"), (b'\t', "TSV"), (b';', "CSV with semicolons"), (b'|', "CSV with vertical bars")];
@@ -35,7 +35,8 @@ impl Layout {
             if is_absent || format == Some(Format::Tsv) && separator != b'\t' {
                 continue;
             }
-            let (mut head, mut top) = (Text::of(&text.name, text.window()), Grid::default());
+            let mut head = Text::of(&text.name, text.window());
+            let mut top = Grid::default();
             let splitter = Splitter::new(separator, None);
             while top.rows.len() < HEADER_ROWS && splitter.next_row(&mut head, &mut top)? {}
             let Some(header) = Header::find(&top, schema) else { continue };
@@ -61,11 +62,11 @@ impl Layout {
     }
 
     /// Passes on the rows in their order.
-    pub fn read(self, mut text: Text, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
+    pub fn read(self, mut text: Text, schema: &Schema<'_>, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
         let mut grid = Grid::default();
-        self.accept(schema, tally)?;
+        self.accept(schema, auditor)?;
         while self.fill(&mut text, &mut grid)? {
-            self.header.pass_on(&grid, tally, each)?;
+            self.header.pass_on(&grid, auditor, each)?;
         }
         Ok(())
     }
@@ -75,16 +76,17 @@ impl Layout {
         self,
         text: Text,
         schema: &Schema<'_>,
-        tally: &mut Tally,
+        auditor: &mut Auditor,
         workers: &mut [W],
-        each: impl Fn(&mut W, &mut Tally, &Row<'_>) -> Result<()> + Sync,
+        each: impl Fn(&mut W, &mut Auditor, &Row<'_>) -> Result<()> + Sync,
     ) -> Result<()> {
-        self.accept(schema, tally)?;
+        self.accept(schema, auditor)?;
         // It is taken away at the first error, which stops the other workers.
         let source = Mutex::new(Some(text));
         let lock = || source.lock().unwrap_or_else(PoisonError::into_inner);
         let work = |worker: &mut W| {
-            let (mut share, mut grid) = (tally.share(), Grid::default());
+            let mut share = auditor.share();
+            let mut grid = Grid::default();
             while lock().as_mut().map_or(Ok(false), |text| self.fill(text, &mut grid))? {
                 self.header.pass_on(&grid, &mut share, &mut |share, row| each(worker, share, row))?;
             }
@@ -95,13 +97,13 @@ impl Layout {
             let threads: Vec<_> = workers.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();
             threads.into_iter().map(joined).collect::<Result<Vec<_>>>()
         })?;
-        tally.absorb(shares);
+        auditor.absorb(shares);
         Ok(())
     }
 
-    fn accept(&self, schema: &Schema<'_>, tally: &mut Tally) -> Result<()> {
-        tally.file().format = self.format.to_owned();
-        self.header.accept(schema, tally)
+    fn accept(&self, schema: &Schema<'_>, auditor: &mut Auditor) -> Result<()> {
+        auditor.file().format = self.format.to_owned();
+        self.header.accept(schema, auditor)
     }
 
     /// Replaces `grid` with the next rows; false if there are none.

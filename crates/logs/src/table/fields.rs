@@ -9,8 +9,8 @@ use super::columns::{Fit, Schema};
 use super::names::fold;
 use super::records::{Record, text_of};
 use super::{EachRow, MOST_ROLES, Row, bits_of};
+use crate::auditor::Auditor;
 use crate::error::{Result, excerpt};
-use crate::tally::Tally;
 use crate::values::is_one_of;
 
 const NAMES_KEPT: usize = 10_000;
@@ -38,16 +38,17 @@ impl<'s> Fields<'s> {
         Fields { schema, names: HashMap::default(), path: String::new(), first_line: None }
     }
 
-    pub fn take(&mut self, tally: &mut Tally, line: u64, record: &Record, each: EachRow<'_>) -> Result<()> {
+    pub fn take(&mut self, auditor: &mut Auditor, line: u64, record: &Record, each: EachRow<'_>) -> Result<()> {
         self.first_line.get_or_insert(line);
-        let (mut shared, mut list) = (Values::default(), None);
+        let mut shared = Values::default();
+        let mut list = None;
         self.path.clear();
         self.walk_object(record, &mut shared, &mut list);
         let mut pass_on = |values: &Values<'_>| {
             let columns = bits_of(values);
             let values = values.each_ref().map(|value| value.as_ref().map_or("", |(_, text)| text));
-            let place = tally.row(line);
-            each(tally, &Row { place, values, columns })
+            let place = auditor.row(line);
+            each(auditor, &Row { place, values, columns })
         };
         let Some((path, items)) = list else { return pass_on(&shared) };
         items.iter().try_for_each(|item| {
@@ -62,7 +63,7 @@ impl<'s> Fields<'s> {
     }
 
     /// Refuses a file in which no record had a needed field, and records the others in the audit.
-    pub fn finish(self, tally: &mut Tally) -> Result<()> {
+    pub fn finish(self, auditor: &mut Auditor) -> Result<()> {
         let Some(line) = self.first_line else { return Ok(()) };
         let mut names: Vec<_> = self.names.iter().collect();
         names.sort_by_key(|(path, _)| *path);
@@ -70,7 +71,7 @@ impl<'s> Fields<'s> {
             let fits = names.iter().flat_map(|(path, name)| name.fits.iter().map(move |fit| (*fit, *path)));
             fits.filter(|((fitted, _), _)| *fitted == role).min().map(|(_, path)| path)
         };
-        let file = tally.file();
+        let file = auditor.file();
         if let Some(role) = self.schema.missing(|role| best(role).is_some()) {
             let names: Vec<_> = names.iter().map(|(path, _)| path.as_str()).collect();
             return Err(self.schema.missing_error(&file.name, line, role, &names));

@@ -3,10 +3,10 @@
 use super::columns::Schema;
 use super::grid::{Grid, GridRow};
 use super::{EachRow, MOST_ROLES, Row, bits_of};
+use crate::auditor::Auditor;
 use crate::error::{Result, excerpt};
 use crate::limits::HEADER_ROWS;
 use crate::reason::Reason;
-use crate::tally::Tally;
 
 pub(super) struct Header {
     pub line: u64,
@@ -47,8 +47,8 @@ impl Header {
     }
 
     /// Refuses a header that lacks a needed column, and records the others in the audit.
-    pub fn accept(&self, schema: &Schema<'_>, tally: &mut Tally) -> Result<()> {
-        let file = tally.file();
+    pub fn accept(&self, schema: &Schema<'_>, auditor: &mut Auditor) -> Result<()> {
+        let file = auditor.file();
         let names = self.names.iter().map(String::as_str).enumerate().filter(|(_, name)| !name.is_empty());
         if let Some(role) = schema.missing(|role| self.columns[role].is_some()) {
             let names: Vec<_> = names.map(|(_, name)| name).collect();
@@ -63,12 +63,12 @@ impl Header {
     }
 
     /// Counts the rows of `grid`, and passes on those that are data.
-    pub fn pass_on(&self, grid: &Grid, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
+    pub fn pass_on(&self, grid: &Grid, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
         let columns = bits_of(&self.columns);
         let total = grid.total_line().filter(|_| self.names.len() > 1);
         for row in grid.rows.iter().filter(|row| row.line != self.line) {
             if let Some(reason) = self.fault_of(grid, row).or((Some(row.line) == total).then_some(Reason::NotData)) {
-                tally.skip(row.line, reason, &grid.shown(row));
+                auditor.skip(row.line, reason, &grid.shown(row));
                 continue;
             }
             let mut values = [""; MOST_ROLES];
@@ -77,14 +77,15 @@ impl Header {
                     *value = grid.cell(row, *column);
                 }
             }
-            let place = tally.row(row.line);
-            each(tally, &Row { place, values, columns })?;
+            let place = auditor.row(row.line);
+            each(auditor, &Row { place, values, columns })?;
         }
         Ok(())
     }
 
     fn fault_of(&self, grid: &Grid, row: &GridRow) -> Option<Reason> {
-        let (names, first) = (&self.names, grid.filled(row).next().unwrap_or_default());
+        let names = &self.names;
+        let first = grid.filled(row).next().unwrap_or_default();
         let is_comment =
             (first.starts_with('#') || first.starts_with("```")) && row.cells.len() == 1 && names.len() > 1;
         let is_header = || names.len() > 1 && names.iter().enumerate().all(|(at, name)| name == grid.cell(row, at));

@@ -109,8 +109,10 @@ impl Objects {
 
     /// Where the object at the start of the window closes, or can no longer be one.
     fn end_of_object(&mut self) -> Result<usize> {
-        let (mut depth, mut last) = (0, b',');
-        let (mut in_string, mut escaped) = (false, false);
+        let mut depth = 0;
+        let mut last = b',';
+        let mut in_string = false;
+        let mut escaped = false;
         let mut scanned = 0;
         let mut structure = 0;
         loop {
@@ -171,7 +173,9 @@ impl Objects {
 /// `record` without the trailing commas that people type, and with null for the NaN and Infinity that Python writes.
 fn mended(record: &str) -> String {
     let mut out = String::with_capacity(record.len());
-    let (mut rest, mut in_string, mut escaped) = (record, false, false);
+    let mut rest = record;
+    let mut in_string = false;
+    let mut escaped = false;
     while let Some(c) = rest.chars().next() {
         if !in_string
             && let Some(after) = ["NaN", "Infinity", "-Infinity"].iter().find_map(|word| rest.strip_prefix(word))

@@ -16,11 +16,11 @@ mod split;
 mod workbook;
 mod workbook_parts;
 
+use crate::auditor::{Auditor, Place};
 use crate::error::Result;
 use crate::input::Input;
 use crate::limits::FILE_MEMORY;
 use crate::options::ReadOptions;
-use crate::tally::{Place, Tally};
 use columns::Schema;
 use delimited::Layout;
 use fields::Fields;
@@ -58,29 +58,31 @@ fn over_memory(what: &str, needed: u64, memory: u64, remedy: &str) -> String {
 }
 
 /// Takes a row that has been counted as read, and must count it as used or dropped.
-pub(crate) type EachRow<'e> = &'e mut dyn FnMut(&mut Tally, &Row<'_>) -> Result<()>;
+pub(crate) type EachRow<'e> = &'e mut dyn FnMut(&mut Auditor, &Row<'_>) -> Result<()>;
 
 /// Reads a table in any of its containers.
 pub(crate) fn read(
     input: Input,
     schema: &Schema<'_>,
     options: &ReadOptions,
-    tally: &mut Tally,
+    auditor: &mut Auditor,
     each: EachRow<'_>,
 ) -> Result<()> {
     let records = match input {
-        Input::Workbook(file) => return workbook::read(file, schema, tally, each),
+        Input::Workbook(file) => return workbook::read(file, schema, auditor, each),
         Input::Parquet(file) => Records::Parquet(file),
         Input::Text(mut text) => {
             if !json::recognises(text.head()?) {
                 let layout = Layout::find(&mut text, schema, None)?;
-                return layout.map_or(Ok(()), |layout| layout.read(text, schema, tally, each));
+                return layout.map_or(Ok(()), |layout| layout.read(text, schema, auditor, each));
             }
             Records::Json(text)
         }
     };
-    tally.file().format = records.name().to_owned();
+    auditor.file().format = records.name().to_owned();
     let mut fields = Fields::new(schema);
-    records.read(schema, options.threads, tally, &mut |tally, line, record| fields.take(tally, line, record, each))?;
-    fields.finish(tally)
+    records.read(schema, options.threads, auditor, &mut |auditor, line, record| {
+        fields.take(auditor, line, record, each)
+    })?;
+    fields.finish(auditor)
 }

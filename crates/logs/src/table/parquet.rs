@@ -4,7 +4,6 @@ use std::fs::File;
 
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
-
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::reader::TreeBuilder;
 use parquet::record::{Field, Row};

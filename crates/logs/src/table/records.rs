@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::columns::Schema;
 use super::json::{Objects, Parsed};
 use super::parquet;
+use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::input::Text;
 use crate::pipeline::pipeline;
 use crate::reason::Reason;
-use crate::tally::Tally;
 use crate::values::trim;
 
 const BATCH_BYTES: usize = 64 << 10;
@@ -23,7 +23,7 @@ const LISTS: [&str; 11] =
 pub(crate) type Record = serde_json::Map<String, Value>;
 
 /// Takes a record and its line, and must count it as read.
-pub(crate) type EachRecord<'e> = &'e mut dyn FnMut(&mut Tally, u64, &Record) -> Result<()>;
+pub(crate) type EachRecord<'e> = &'e mut dyn FnMut(&mut Auditor, u64, &Record) -> Result<()>;
 
 pub(crate) enum Records {
     Json(Text),
@@ -38,10 +38,11 @@ impl Records {
         }
     }
 
-    pub fn read(self, schema: &Schema<'_>, threads: usize, tally: &mut Tally, each: EachRecord<'_>) -> Result<()> {
-        let name = tally.file().name.clone();
+    pub fn read(self, schema: &Schema<'_>, threads: usize, auditor: &mut Auditor, each: EachRecord<'_>) -> Result<()> {
+        let name = auditor.file().name.clone();
         let parse = |hand_over: &mut dyn FnMut(&mut Vec<Parsed>) -> Result<()>| {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
             let mut add = |parsed: Parsed| {
                 bytes += parsed.bytes;
                 batch.push(parsed);
@@ -63,11 +64,11 @@ impl Records {
             }
             hand_over(&mut batch)
         };
-        let mut opener = Opener { schema, tally, each, hits: 0, total: 0 };
+        let mut opener = Opener { schema, auditor, each, hits: 0, total: 0 };
         pipeline(threads, parse, |batch| batch.iter().try_for_each(|parsed| opener.take(parsed)))?;
         if opener.total > opener.hits {
             let Opener { hits, total, .. } = opener;
-            tally.warn(format!(
+            auditor.warn(format!(
                 "{name} holds {hits} of {total} hits. Unless other files have the rest, export with a scroll"
             ));
         }
@@ -77,7 +78,7 @@ impl Records {
 
 struct Opener<'a> {
     schema: &'a Schema<'a>,
-    tally: &'a mut Tally,
+    auditor: &'a mut Auditor,
     each: EachRecord<'a>,
     /// Of `_search` replies: the hits that they hold, and the hits that they say there are.
     hits: u64,
@@ -88,14 +89,14 @@ impl Opener<'_> {
     fn take(&mut self, parsed: &Parsed) -> Result<()> {
         match &parsed.value {
             Ok(value) => return self.open(parsed.line, value),
-            Err((reason, text)) => self.tally.skip(parsed.line, *reason, text),
+            Err((reason, text)) => self.auditor.skip(parsed.line, *reason, text),
         }
         Ok(())
     }
 
     fn open(&mut self, line: u64, value: &Value) -> Result<()> {
         let Value::Object(record) = value else {
-            self.tally.skip(line, Reason::Malformed, &value.to_string());
+            self.auditor.skip(line, Reason::Malformed, &value.to_string());
             return Ok(());
         };
         let only = |key: &str| record.get(key).filter(|inner| inner.is_object() && record.len() == 1);
@@ -112,7 +113,7 @@ impl Opener<'_> {
         } else if let Some(rows) = self.rows_inside(record) {
             rows.iter().try_for_each(|row| self.open(line, row))
         } else {
-            (self.each)(self.tally, line, record)
+            (self.each)(self.auditor, line, record)
         }
     }
 

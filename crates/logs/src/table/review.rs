@@ -5,12 +5,12 @@ use std::path::Path;
 use super::columns::{Role, Schema};
 use super::delimited::Layout;
 use super::json;
+use crate::auditor::Auditor;
 use crate::error::{Error, Result, excerpt};
 use crate::input::{self, Input};
 use crate::limits::REVIEW_BYTES;
 use crate::options::ReadOptions;
 use crate::reason::Reason;
-use crate::tally::Tally;
 
 /// The columns of a review file, in the order of a new one.
 pub const REVIEW_COLUMNS: [&str; 9] =
@@ -41,7 +41,8 @@ pub struct ReviewTable {
 
 /// Reads a review file, or gives `None` if it is blank. One unreadable row is an error, since it may hold a decision.
 pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
-    let (name, options) = (input::name_of(path), ReadOptions::default());
+    let name = input::name_of(path);
+    let options = ReadOptions::default();
     let not_csv =
         || Error::in_file(&name, "a review file must be CSV, so that rows can be added. Save it as CSV UTF-8");
     let too_large = || {
@@ -62,11 +63,12 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
         return Err(Error::in_file(&name, problem));
     }
     let (separator, columns) = layout.shape();
-    let (mut tally, mut rows) = (Tally::default(), Vec::new());
-    tally.begin_file(&name);
+    let mut auditor = Auditor::default();
+    let mut rows = Vec::new();
+    auditor.begin_file(&name);
     // A compressed file is larger than it looks.
     let mut bytes = 0;
-    layout.read(text, &schema, &mut tally, &mut |_, row| {
+    layout.read(text, &schema, &mut auditor, &mut |_, row| {
         bytes += row.values[..4].iter().map(|value| value.len() as u64 + 1).sum::<u64>();
         if bytes > REVIEW_BYTES {
             return Err(too_large());
@@ -74,7 +76,7 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
         rows.push((row.place.line, [0, 1, 2, 3].map(|role| row.values[role].to_owned())));
         Ok(())
     })?;
-    let Some(bad) = tally.audit.examples.iter().find(|example| example.reason.is_unreadable()) else {
+    let Some(bad) = auditor.audit.examples.iter().find(|example| example.reason.is_unreadable()) else {
         return Ok(Some(ReviewTable { separator, columns, rows }));
     };
     let advice = if bad.reason == Reason::BadBytes { Some("Save the file as CSV UTF-8") } else { bad.reason.advice() };

@@ -39,7 +39,8 @@ impl Splitter {
     pub fn next_row(self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
         let Some(first) = text.line_from(0)? else { return Ok(false) };
         let line = &text.window()[..first.end];
-        let (mut next, mut lines) = (first.next, 1);
+        let mut next = first.next;
+        let mut lines = 1;
         if memchr::memchr(b'"', line.as_bytes()).is_none() {
             let base = grid.text.len();
             grid.text.push_str(line);
@@ -62,7 +63,8 @@ impl Splitter {
                 if let Some((end, after, count)) = self.rest_of_row(text, first.next, alone)? {
                     grid.cells.truncate(before);
                     self.split(&text.window()[..end], grid);
-                    (next, lines) = (after, count);
+                    next = after;
+                    lines = count;
                 }
             }
         }
@@ -143,15 +145,18 @@ impl Splitter {
     }
 
     fn quoted_with(self, escape: u8, inside: &str, grid: &mut Grid) -> Quoted {
-        let (bytes, start) = (inside.as_bytes(), grid.text.len());
-        let (mut copied, mut from) = (0, 0);
+        let bytes = inside.as_bytes();
+        let start = grid.text.len();
+        let mut copied = 0;
+        let mut from = 0;
         let outcome = loop {
             let Some(at) = memchr::memchr2(b'"', escape, &bytes[from..]).map(|at| from + at) else {
                 break Quoted::Open;
             };
             if bytes[at] == escape && bytes.get(at + 1).is_some_and(|next| [b'"', escape].contains(next)) {
                 grid.text.push_str(&inside[copied..at]);
-                (copied, from) = (at + 1, at + 2);
+                copied = at + 1;
+                from = at + 2;
             } else if bytes[at] != b'"' {
                 from = at + 1;
             } else {

@@ -11,17 +11,17 @@ use super::guard::guarded;
 use super::header::Header;
 use super::workbook_parts::{Excess, excess};
 use super::{EachRow, over_memory};
+use crate::auditor::Auditor;
 use crate::error::{Error, Result, excerpt};
 use crate::limits::{LINE_BYTES, WORKBOOK_GROWTH};
-use crate::tally::Tally;
 
 /// The most columns that a sheet has.
 const COLUMNS: usize = 16_384;
 
 type Book = Xlsx<BufReader<File>>;
 
-pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: EachRow<'_>) -> Result<()> {
-    let name = tally.file().name.clone();
+pub(super) fn read(file: File, schema: &Schema<'_>, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
+    let name = auditor.file().name.clone();
     if let Some(excess) = guarded(|| excess(&file, schema.memory)).map_err(|cause| unreadable(&name, &cause))? {
         return Err(Error::in_file(&name, problem(excess, schema.memory)));
     }
@@ -43,14 +43,15 @@ pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: Eac
         let merit = header.merit(schema);
         if Some(merit) != best {
             if merit.0 {
-                tally.warn(format!("{name}: sheet \"{}\" has fewer known columns, and was not read", excerpt(&sheet)));
+                auditor
+                    .warn(format!("{name}: sheet \"{}\" has fewer known columns, and was not read", excerpt(&sheet)));
             }
             continue;
         }
-        header.accept(schema, tally)?;
-        read_rows(&mut book, &name, &sheet, &mut |grid| header.pass_on(grid, tally, each).map(|()| true))?;
+        header.accept(schema, auditor)?;
+        read_rows(&mut book, &name, &sheet, &mut |grid| header.pass_on(grid, auditor, each).map(|()| true))?;
         read.push(format!("\"{}\"", excerpt(&sheet)));
-        tally.file().format = format!("xlsx, sheet {}", read.join(" and "));
+        auditor.file().format = format!("xlsx, sheet {}", read.join(" and "));
     }
     Ok(())
 }
@@ -59,7 +60,8 @@ pub(super) fn read(file: File, schema: &Schema<'_>, tally: &mut Tally, each: Eac
 fn read_rows(book: &mut Book, name: &str, sheet: &str, each: &mut dyn FnMut(&Grid) -> Result<bool>) -> Result<()> {
     let mut cells = guarded(|| book.worksheet_cells_reader(sheet)).map_err(|cause| unreadable(name, &cause))?;
     let mut grid = Grid::default();
-    let (mut line, mut width) = (0, 0);
+    let mut line = 0;
+    let mut width = 0;
     let mut row_bytes = 0;
     while let Some(cell) = guarded(|| cells.next_cell()).map_err(|cause| unreadable(name, &cause))? {
         let (row, column) = cell.get_position();

@@ -1,7 +1,8 @@
 //! What an event's name says was done.
 
+use session2vec_data::Action;
+
 use super::is_one_of;
-use crate::session::Action;
 
 pub(crate) const UNKNOWN_EVENTS: &str = "Events with a document and an unknown name were dropped. Say what they mean, as in --events click=NAME,ignore=NAME";
 

@@ -1,27 +1,12 @@
-//! What single values mean: times, numbers, documents, event names and user agents.
+//! What single values mean: times, numbers, event names and user agents.
 
 pub(crate) mod agent;
-pub(crate) mod doc;
 pub(crate) mod kind;
 pub(crate) mod number;
-mod params;
-pub(crate) mod results_page;
 pub(crate) mod time;
-pub(crate) mod url;
 mod written_time;
 
-/// `text` without the spaces, control characters and byte-order marks at its ends.
-#[inline]
-pub(crate) fn trim(text: &str) -> &str {
-    match text.as_bytes() {
-        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')),
-    }
-}
-
-pub(crate) fn is_one_of(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text))
-}
+pub(crate) use session2vec_text::{is_one_of, trim};
 
 const MISSING_MARKS: [&str; 3] = ["-", "\\N", "NA"];
 const MISSING_SHORT: [&str; 7] = ["nan", "nat", "n/a", "null", "none", "<na>", "#n/a"];
@@ -51,5 +36,5 @@ pub(crate) fn non_empty(text: &str) -> Option<&str> {
 
 /// `id`, or nothing if it is what logs write for somebody unknown.
 pub(crate) fn person_id(id: &str) -> &str {
-    if is_one_of(id, &NOBODY) { "" } else { doc::clean_id(present(id)) }
+    if is_one_of(id, &NOBODY) { "" } else { session2vec_data::clean_id(present(id)) }
 }

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use jiff::civil::Date;
 
-use super::number;
 pub(crate) use super::written_time::Time;
+
+use super::number;
 use super::written_time::{self, micros};
 
 pub(crate) const SECOND: i64 = 1_000_000;

@@ -1,4 +1,4 @@
-use session2vec_logs::{clean_doc, site_of};
+use session2vec_data::{clean_doc, site_of};
 
 use crate::support::*;
 

@@ -16,7 +16,8 @@ fn a_line_may_reach_its_limit_and_not_pass_it() {
 
 #[test]
 fn a_long_query_or_document_costs_its_row() {
-    let (query, doc) = ("茶".repeat(QUERY_CHARS), "d".repeat(FIELD_BYTES));
+    let query = "茶".repeat(QUERY_CHARS);
+    let doc = "d".repeat(FIELD_BYTES);
     let title = "t".repeat(100_000);
     let log =
         read(format!("query,doc,title\n{query}茶,H1\nhat,{doc}d\n{query},{doc},{title}\n{}", "hat,H1\n".repeat(50)));

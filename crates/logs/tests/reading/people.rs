@@ -1,6 +1,7 @@
 //! Who is one person.
 
-use session2vec_logs::{Headcount, Reason};
+use session2vec_data::Headcount;
+use session2vec_logs::Reason;
 
 use crate::support::*;
 

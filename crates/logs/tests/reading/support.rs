@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use session2vec_logs::{Action, Audit, Error, Headcount, ReadOptions, Reason, Session, read_sessions};
+use session2vec_data::{Action, Headcount, Session};
+use session2vec_logs::{Audit, Error, ReadOptions, Reason, read_sessions};
 use tempfile::TempDir;
 
 pub const LOG: &str = "time,user,query,doc\n2026-03-04 10:00:00,7,wool hat,H1\n2026-03-04 10:02:00,7,beanie,\n\
@@ -42,7 +43,9 @@ pub fn write(files: &[impl AsRef<[u8]>]) -> (TempDir, Vec<PathBuf>) {
 }
 
 pub fn read_paths(paths: &[PathBuf], options: &ReadOptions) -> Result<Read, String> {
-    let (mut sessions, mut details, mut people) = (Vec::new(), Vec::new(), Vec::new());
+    let mut sessions = Vec::new();
+    let mut details = Vec::new();
+    let mut people = Vec::new();
     let audit = read_sessions(paths, options, |session| {
         sessions.push(brief(session));
         details.push(format!("{session:?}"));

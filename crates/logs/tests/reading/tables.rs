@@ -7,7 +7,7 @@ use crate::support::*;
 fn catalog(file: &str) -> Result<Vec<String>, String> {
     let mut items = Vec::new();
     let read = read_catalog(&write(&[file]).1[0], &ReadOptions::default(), |item| {
-        items.push(format!("{} {} {:?} {:?}", item.doc, item.title, item.site, item.collection));
+        items.push(format!("{} {} {:?} {:?}", item.id, item.title.unwrap_or_default(), item.site, item.collection));
         Ok::<_, Error>(())
     });
     read.map(|_| items).map_err(|error| error.to_string())

@@ -56,7 +56,8 @@ fn what_is_no_time_is_refused_with_the_flag() {
 
 #[test]
 fn day_or_month_first_is_settled_by_any_row_or_file_and_never_guessed() {
-    let (march_4, april_3) = ("Some(1772582400000000)", "Some(1775174400000000)");
+    let march_4 = "Some(1772582400000000)";
+    let april_3 = "Some(1775174400000000)";
     assert!(read(log(&["04/03/2026", "14/03/2026"])).shows(march_4));
     assert!(read(log(&["04/03/2026", "03/14/2026"])).shows(april_3));
     assert!(read_with(&[log(&["04/03/2026"]), log(&["14/03/2026"])], &ReadOptions::default()).unwrap().shows(march_4));

@@ -1,7 +1,7 @@
 //! Unit vectors at one byte a value, which is enough to find the way through a graph.
 
 use bytemuck::cast_slice_mut;
-use session2vec_core::Directions;
+use session2vec::Directions;
 use session2vec_kernels::{Matrix, byte_products};
 
 /// The largest value of an encoded question. With 4,096 dimensions a product still fits in 32 bits.

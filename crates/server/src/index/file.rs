@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use session2vec_core::{Kind, WholeFile};
+use session2vec::{Kind, WholeFile};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Failure, Part, Tuning};
@@ -64,7 +64,8 @@ fn open(path: &Path) -> Result<Option<File>, Failure> {
         Ok(other) if !other.is_file() => return Err(foreign()),
         _ => {}
     }
-    let (file, mut start) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let mut start = Vec::new();
     (&file).take(MAGIC.len() as u64).read_to_end(&mut start)?;
     if MAGIC.starts_with(&start) { Ok(Some(file)) } else { Err(foreign()) }
 }
@@ -74,7 +75,8 @@ fn read_block(file: &mut File) -> Result<Vec<u8>, Failure> {
         let mut bytes = [0; 8];
         file.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes)).map_err(|_| DAMAGED)
     };
-    let (length, checksum) = (number()?, number()?);
+    let length = number()?;
+    let checksum = number()?;
     let mut block = Vec::with_capacity(length.min(file.metadata()?.len()) as usize);
     file.take(length).read_to_end(&mut block)?;
     if block.len() as u64 == length && xxh3_64(&block) == checksum { Ok(block) } else { Err(DAMAGED.into()) }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use hashbrown::HashMap;
-use session2vec_core::{Directions, NeighbourIndex};
+use session2vec::{Directions, NeighbourIndex};
 use session2vec_kernels::Matrix;
 
 use super::Failure;
@@ -66,7 +66,9 @@ impl Graph {
             seen.add(&[step.id]);
         }
         // `next` is at or before the first step to follow, and `scored` counts the items of `seen` with a product.
-        let (mut next, mut scored, mut products) = (0, seen.ids.len(), Vec::with_capacity(LINKS));
+        let mut next = 0;
+        let mut scored = seen.ids.len();
+        let mut products = Vec::with_capacity(LINKS);
         loop {
             // One item's neighbours are scored while the next one's come from memory.
             let fetched = seen.ids.len();
@@ -108,7 +110,8 @@ impl Seen {
         self.ids.resize(end + links.len(), 0);
         // No branch on whether an item is new, which cannot be predicted.
         for &id in links.iter().take_while(|&&id| id != NO_LINK) {
-            let (word, bit) = (&mut self.bits[id as usize / 64], 1 << (id % 64));
+            let word = &mut self.bits[id as usize / 64];
+            let bit = 1 << (id % 64);
             self.ids[end] = id;
             end += usize::from(*word & bit == 0);
             *word |= bit;
@@ -130,8 +133,10 @@ struct Step {
 
 impl NeighbourIndex for Graph {
     fn candidates(&self, unit: &[f32], k: usize) -> Option<Vec<u32>> {
-        let (question, (top, entry)) = (self.codes.question(unit), self.entry);
-        let (usual, wanted) = (self.breadth.load(Ordering::Relaxed), k.saturating_add(SPARE));
+        let question = self.codes.question(unit);
+        let (top, entry) = self.entry;
+        let usual = self.breadth.load(Ordering::Relaxed);
+        let wanted = k.saturating_add(SPARE);
         let mut products = Vec::new();
         self.codes.products(&question, &[entry], &mut products);
         let mut beam = vec![Step { product: products[0], id: entry, is_followed: false }];

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use session2vec_core::Directions;
+use session2vec::Directions;
 use usearch::{Index, IndexOptions, MetricKind, ScalarKind};
 
 use super::Failure;
@@ -33,7 +33,8 @@ pub fn build(
         expansion_add: BUILD_BREADTH,
         ..IndexOptions::default()
     })?;
-    let (order, next) = (order(vectors.count()), AtomicUsize::new(0));
+    let order = order(vectors.count());
+    let next = AtomicUsize::new(0);
     index.reserve_capacity_and_threads(order.len(), threads)?;
     let add = || -> Result<(), Failure> {
         while let Some(ids) = order.chunks(STRIDE).nth(next.fetch_add(1, Ordering::Relaxed)) {
@@ -57,7 +58,8 @@ fn numbers(index: &Index, count: u32) -> Vec<u32> {
     let links = |id: u32, layer: usize| {
         index.neighbors(id.into(), layer).map(|other| other as u32).chain(std::iter::repeat(NO_LINK))
     };
-    let (mut lowest, mut upper) = (vec![NO_LINK; count as usize * LINKS], Vec::new());
+    let mut lowest = vec![NO_LINK; count as usize * LINKS];
+    let mut upper = Vec::new();
     for (id, row) in (0..count).zip(lowest.chunks_mut(LINKS)).filter(|&(id, _)| index.contains(id.into())) {
         row.iter_mut().zip(links(id, 0)).for_each(|(place, link)| *place = link);
         for layer in 1..=index.level_of_key(id.into()) {

@@ -11,12 +11,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use session2vec_core::{Kind, Space};
+use session2vec::{Kind, Space};
 
-use graph::Graph;
 pub use tuning::Tuning;
 
 use crate::Log;
+use graph::Graph;
 
 /// Up to this many items, a scan takes about a millisecond and is exact.
 const MOST_SCANNED: usize = 20_000;
@@ -48,7 +48,8 @@ pub fn large_kinds(space: &Space) -> Vec<Kind> {
 
 /// Gives the space, which was loaded from `model`, its indexes. `None` if they stopped being wanted.
 pub fn provide(job: &Job<'_>, model: &Path) -> Option<BTreeMap<Kind, Tuning>> {
-    let (path, log) = (model.with_added_extension("index"), job.log);
+    let path = model.with_added_extension("index");
+    let log = job.log;
     let saved = file::read(&path, job.space.checksum(), job.kinds);
     let parts = match saved.and_then(|parts| parts.iter().try_for_each(|part| restore(job.space, part)).map(|()| parts))
     {
@@ -79,7 +80,8 @@ fn restore(space: &Space, part: &Part) -> Result<(), Failure> {
 /// Each kind is put to use as soon as it is built.
 fn build(job: &Job<'_>) -> Option<Vec<Part>> {
     let build_one = |kind| -> Result<Part, Failure> {
-        let (vectors, dim) = (job.space.directions(kind)?, job.space.info().dim);
+        let vectors = job.space.directions(kind)?;
+        let dim = job.space.info().dim;
         let links = links::build(vectors, dim, job.threads, job.is_wanted)?;
         let graph = Graph::new(vectors, dim, &links)?;
         let tuning = tuning::tune(&graph, job.space, kind)?;
@@ -91,7 +93,8 @@ fn build(job: &Job<'_>) -> Option<Vec<Part>> {
         let started = Instant::now();
         match build_one(kind) {
             Ok(part) => {
-                let (seconds, recall) = (started.elapsed().as_secs(), part.tuning.recall);
+                let seconds = started.elapsed().as_secs();
+                let recall = part.tuning.recall;
                 (job.log)(&format!("Indexed the {kind} vectors in {seconds} s, with a recall@10 of {recall:.3}."));
                 parts.push(part);
             }

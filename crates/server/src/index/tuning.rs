@@ -1,7 +1,7 @@
 //! Chooses how widely a graph is searched, by measuring it against the exact scan. Spaces differ too much for a constant.
 
 use serde::{Deserialize, Serialize};
-use session2vec_core::{Kind, Result, Space};
+use session2vec::{Kind, Result, Space};
 
 use super::graph::Graph;
 
@@ -19,7 +19,9 @@ pub struct Tuning {
 
 /// Sets the least breadth that reaches the wanted recall, or the greatest.
 pub fn tune(graph: &Graph, space: &Space, kind: Kind) -> Result<Tuning> {
-    let (vectors, mut rng, mut trials) = (space.directions(kind)?, fastrand::Rng::with_seed(1), Vec::new());
+    let vectors = space.directions(kind)?;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut trials = Vec::new();
     let queries = space.directions(Kind::Query).ok().filter(|queries| kind != Kind::Query && queries.count() > 0);
     // An item is its own nearest, which does not count.
     for (source, skipped) in [(vectors, 1)].into_iter().chain(queries.map(|queries| (queries, 0))) {
@@ -42,7 +44,8 @@ pub fn tune(graph: &Graph, space: &Space, kind: Kind) -> Result<Tuning> {
 
 /// An item that ties with the last of the exact ones is as good as it.
 fn recall(found: &[Vec<(f32, u32)>], exact: &[Vec<(f32, u32)>], skipped: usize) -> f32 {
-    let (mut right, mut all) = (0, 0);
+    let mut right = 0;
+    let mut all = 0;
     for (found, exact) in found.iter().zip(exact) {
         let Some(&(least, _)) = exact.last() else { continue };
         right += found.iter().skip(skipped).filter(|&&(cosine, _)| cosine >= least).count();

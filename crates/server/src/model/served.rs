@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use session2vec_core::{Kind, Result, Space};
-use session2vec_eval::Point;
+use session2vec::{Kind, Result, Space};
+use session2vec_reports::Point;
 
 use crate::index::{self, Tuning};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use session2vec_core::{Error, Result};
+use session2vec::{Error, Result};
 
 use super::{Current, Served};
 use crate::index::{self, Job};

@@ -7,7 +7,7 @@ use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use session2vec_core::{Kind, Variant};
+use session2vec::{Kind, Variant};
 
 use super::body::Body;
 use super::{App, Reply};
@@ -72,7 +72,8 @@ fn embed(served: &Served, mut request: Request) -> Result<Embeddings, Refusal> {
     if request.dimensions.is_some_and(|asked| asked != dim) {
         return Err(Refusal::bad(format!("this model's vectors have {dim} dimensions, and cannot be resized")));
     }
-    let (mut data, mut unknown) = (Vec::new(), Vec::new());
+    let mut data = Vec::new();
+    let mut unknown = Vec::new();
     for (index, text) in texts.iter().enumerate() {
         match served.space.embed(text, kind, request.variant)? {
             Some(vector) => data.push(Embedding { index, embedding: encode(vector, request.encoding_format) }),

@@ -4,9 +4,9 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use serde_json::json;
-use session2vec_core::{Kind, Result};
-use session2vec_eval::Point;
+use session2vec::{Kind, Result};
 use session2vec_kernels::dot;
+use session2vec_reports::Point;
 
 use super::parameters::Parameters;
 use super::{App, Reply};
@@ -17,7 +17,8 @@ const SALIENT: usize = 5;
 
 pub async fn info(State(shared): App) -> Reply {
     let answer = shared.answer(|served| {
-        let (space, info) = (&served.space, served.space.info());
+        let space = &served.space;
+        let info = served.space.info();
         let kinds: Vec<_> = info.items.keys().filter(|&&kind| space.directions(kind).is_ok()).collect();
         let described = json!({
             "name": served.name,
@@ -42,9 +43,9 @@ pub async fn map(State(shared): App, mut parameters: Parameters) -> Reply {
     let answer = shared.answer(move |served| {
         let space = &served.space;
         // A model with nothing to lay out has an empty map.
-        let points = served.map.get_or_init(|| session2vec_eval::map(space, space.info().seed).unwrap_or_default());
-        let (asked, has_collections) =
-            (space.direction(&text, Kind::Query).unwrap_or_default(), space.collections()?.is_some());
+        let points = served.map.get_or_init(|| session2vec_reports::map(space, space.info().seed).unwrap_or_default());
+        let asked = space.direction(&text, Kind::Query).unwrap_or_default();
+        let has_collections = space.collections()?.is_some();
         let describe = |Point { query, searches, place: [x, y] }: &Point| {
             let collection = if has_collections { space.classify(&[query], 1)?.concat().pop() } else { None };
             let cosine = asked.as_ref().zip(space.direction(query, Kind::Query)?).map(|(asked, own)| dot(asked, &own));

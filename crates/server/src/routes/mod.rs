@@ -58,7 +58,8 @@ pub fn router(shared: Arc<Shared>) -> Router {
 }
 
 async fn around(State(shared): App, request: Request, next: Next) -> Response {
-    let (started, matched) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
+    let started = Instant::now();
+    let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("other", MatchedPath::as_str);
     let mut response = match shared.access.check(request.headers(), route == "/healthz" || files::has(route)) {
         Ok(()) => shared.answers.hold(next.run(request).await).await.into_response(),

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use session2vec_core::{Context, Kind};
+use session2vec::{Context, Kind};
 
 use crate::limits::{QUERY_BYTES, RESULTS, STEPS, at_most};
 use crate::refusal::Refusal;

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use serde::Serialize;
-use session2vec_core::{Answer, Question, Result, Space};
+use session2vec::{Question, Result, ResultPage, Space};
 
 use super::parameters::Parameters;
 use super::{App, Reply};
@@ -20,7 +20,8 @@ pub async fn similar(app: App, mut parameters: Parameters) -> Reply {
 }
 
 pub async fn complete(app: App, mut parameters: Parameters) -> Reply {
-    let (context, k) = (parameters.context()?, parameters.k()?);
+    let context = parameters.context()?;
+    let k = parameters.k()?;
     rank(app, parameters, move |space, prefix| space.complete(&[prefix], &context, k)).await
 }
 
@@ -50,7 +51,7 @@ async fn rank<T: Serialize>(
     parameters.finish()?;
     let answer = shared.answer(move |served| {
         let results = rankings(&served.space, &query)?.pop().unwrap_or_default();
-        Ok(Json(Answer { query: &query, results: &results }).into_response())
+        Ok(Json(ResultPage { query: &query, results: &results }).into_response())
     });
     answer.await
 }

@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use session2vec_core::{Context, Document, Space};
+use session2vec::{Candidate, Context, Space};
 
 use super::body::Body;
 use super::parameters::checked;
@@ -58,7 +58,7 @@ fn rank(space: &Space, mut request: Request) -> Result<Reranked, Refusal> {
     let context = checked(Context { after, clicked, user: request.user.take() })?;
     let fields = request.rank_fields.clone().unwrap_or_else(|| vec!["title".into(), "text".into()]);
     let read = request.documents.iter().map(|document| read(document, &fields)).collect::<Result<Vec<_>, _>>()?;
-    let documents: Vec<_> = read.iter().map(|(id, text)| Document { id: id.as_deref(), text }).collect();
+    let documents: Vec<_> = read.iter().map(|(id, text)| Candidate { id: id.as_deref(), text }).collect();
     let mut scores: Vec<_> = space.rerank(&request.query, &documents, &context)?.into_iter().enumerate().collect();
     // The sort is stable, so where the model has nothing to say the caller's order stands.
     scores.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use session2vec_core::{Error, Kind, Question, Variant, write_whole};
-use session2vec_eval::{Breakdown, JudgedSet, Ndcg, Run, Scorer, TTest};
+use session2vec::{Error, Kind, Question, Variant, write_whole};
 use session2vec_export::check_output;
 use session2vec_logs::Judged;
+use session2vec_reports::{Breakdown, JudgedSet, Ndcg, Run, Scorer, TTest};
 
 use super::{Common, Options, show};
 use crate::choice::one_of;
@@ -27,7 +27,7 @@ pub struct Args {
     /// Every grade above 0 is a good answer, even the file's lowest
     #[arg(long)]
     positives: bool,
-    /// Rank documents by the cosine even where the default model could use its mix
+    /// Rank documents by the cosine even where the default model could use its ranker
     #[arg(long)]
     vectors_only: bool,
     /// Also score another model, and test the difference
@@ -78,7 +78,8 @@ pub fn run(args: &Args, judged: Judged, host: &dyn Host) -> anyhow::Result<()> {
     if args.bm25 && judged == Judged::Sites {
         return Err(Error::WrongCall("--bm25 ranks text, and a site has none".into()).into());
     }
-    let (space, reading) = (host.open(&args.common.model)?, args.common.read.options());
+    let space = host.open(&args.common.model)?;
+    let reading = args.common.read.options();
     let set = match &args.topics {
         Some(topics) => JudgedSet::read_qrels(&args.judged, topics, judged, &reading)?,
         None if args.positives => JudgedSet::read_positives(&args.judged, judged, &reading)?,
@@ -115,19 +116,19 @@ pub fn run(args: &Args, judged: Judged, host: &dyn Host) -> anyhow::Result<()> {
         stemmed_bm25: args.bm25.then(|| rival(Scorer::StemmedBm25(&space))).transpose()?,
     };
     let question = Question { variant: args.options.variant, vectors_only, ..Question::search() };
-    let is_mixed = judged == Judged::Docs && space.holds(Kind::Doc) && space.is_mixed(&question);
-    write_notes(&mut *host.log(), &scores, &set, is_mixed)?;
+    let uses_ranker = judged == Judged::Docs && space.holds(Kind::Doc) && space.uses_ranker(&question);
+    write_notes(&mut *host.log(), &scores, &set, uses_ranker)?;
     let out = &mut *host.out();
     Ok(if args.common.json { write_json(out, &scores) } else { write_tables(out, &scores) }?)
 }
 
 /// Says what was scored, and what could not be.
-fn write_notes(log: &mut dyn Write, scores: &Scores, set: &JudgedSet, is_mixed: bool) -> io::Result<()> {
-    writeln!(log, "Ranked {}.", if is_mixed { "as `search` ranks" } else { "by the cosine" })?;
+fn write_notes(log: &mut dyn Write, scores: &Scores, set: &JudgedSet, uses_ranker: bool) -> io::Result<()> {
+    writeln!(log, "Ranked {}.", if uses_ranker { "as `search` ranks" } else { "by the cosine" })?;
     if let Some(grade) = set.bad_grade.filter(|&grade| grade > 0.0) {
         writeln!(log, "The lowest grade, {grade}, counts as a bad answer. If it is a good one, give --positives.")?;
     }
-    let without_vector = if is_mixed {
+    let without_vector = if uses_ranker {
         "Candidates not found, for want of a known word"
     } else {
         "Candidates ranked last for want of a vector"

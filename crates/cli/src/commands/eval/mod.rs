@@ -5,9 +5,9 @@ mod judged;
 use std::io;
 use std::path::PathBuf;
 
-use session2vec_core::Variant;
-use session2vec_eval::{Frequencies, Labelled, Questions};
+use session2vec::Variant;
 use session2vec_logs::{Audit, Judged, ReadOptions};
+use session2vec_reports::{Frequencies, Labelled, Questions};
 
 use crate::audit;
 use crate::choice::one_of;
@@ -85,7 +85,8 @@ pub fn run(task: &Task, host: &dyn Host) -> anyhow::Result<()> {
         Task::Ranking(args) => judged::run(args, Judged::Docs, host),
         Task::Sites(args) => judged::run(args, Judged::Sites, host),
         Task::Analogy { common, questions } => {
-            let (space, questions) = (host.open(&common.model)?, Questions::read(questions, &common.read.options())?);
+            let space = host.open(&common.model)?;
+            let questions = Questions::read(questions, &common.read.options())?;
             show(&questions.audit, host)?;
             let scores = questions.score(&space)?;
             if common.json {
@@ -101,7 +102,8 @@ pub fn run(task: &Task, host: &dyn Host) -> anyhow::Result<()> {
         }
         Task::Collections { common, labels, options } => {
             let reading = common.read.options();
-            let (space, labels) = (host.open(&common.model)?, Labelled::read(labels, &reading)?);
+            let space = host.open(&common.model)?;
+            let labels = Labelled::read(labels, &reading)?;
             show(&labels.audit, host)?;
             let scores = labels.score(&space, options.variant, options.frequencies(&reading, host)?.as_ref())?;
             if scores.without_vector > 0 {

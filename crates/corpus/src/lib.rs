@@ -1,0 +1,44 @@
+//! Reads the input of a run into numbered items and sessions, and decides which of them a model may hold.
+//!
+//! It also has what every later stage of a run is given: a [`Job`], with the [`Settings`] and the memory that is left.
+
+mod as_text;
+mod builder;
+mod census;
+mod corpus;
+mod counted;
+mod docs;
+mod estimates;
+mod job;
+mod labels;
+mod log;
+mod memory;
+mod part;
+mod people;
+mod phrases;
+mod plain_text;
+mod privacy;
+mod progress;
+mod read;
+mod seen;
+mod sessions;
+mod settings;
+mod terms;
+mod times;
+mod words;
+
+pub use builder::Builder;
+pub use census::{Census, Renumbering};
+pub use corpus::Corpus;
+pub use counted::Counted;
+pub use docs::{DocFacts, Docs};
+pub use job::{Footprint, Job};
+pub use labels::{Labels, Vote};
+pub use people::{People, Searcher};
+pub use plain_text::{PlainText, sentences};
+pub use progress::{Event, KeptAudit, Observer, without_losses};
+pub use read::Inputs;
+pub use seen::SeenLogs;
+pub use sessions::{Click, Search, Session, SessionHeader, Sessions};
+pub use settings::{SessionCosine, Settings};
+pub use terms::{Phrases, Terms};

@@ -1,0 +1,224 @@
+//! Sessions as ids, on disk.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+use session2vec_data::{Action, Error, Result};
+use session2vec_store::BlockFile;
+
+use crate::people::{PackedHeadcount, Searcher};
+
+/// Small enough that threads share the work evenly and the learning rate falls smoothly.
+const BLOCK_NUMBERS: usize = 4096;
+
+/// The blocks that one thread takes at a time.
+const STRETCH_BLOCKS: usize = 32;
+
+/// Whose session it is, and how it was delimited.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct SessionHeader {
+    /// Numbered from 1. One person's sessions are consecutive.
+    pub person: u32,
+    /// What it adds to a count of people.
+    pub headcount: PackedHeadcount,
+    /// 1 if the log's own session id delimits it.
+    pub own_id: u32,
+    /// Among the corpus's users, or `NONE`.
+    pub user: u32,
+}
+
+impl SessionHeader {
+    /// Who made one of its searches.
+    pub fn searcher(self, search: &Search) -> Searcher {
+        Searcher::new(self.person, self.headcount, search.time)
+    }
+}
+
+/// One search, with its query as an id.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Search {
+    /// Among the corpus's queries.
+    pub query: u32,
+    /// More than 1 for an aggregated row.
+    pub count: u32,
+    /// Seconds since 1970, or 0 where the log has no times.
+    pub time: u32,
+    /// How many of the session's clicks are this search's.
+    pub clicks: u32,
+}
+
+/// One click, with its document as an id.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Click {
+    /// Among the corpus's documents.
+    pub doc: u32,
+    /// More than 1 for an aggregated row.
+    pub count: u32,
+    /// From 1, or 0 where the log has none.
+    pub rank: u16,
+    /// A place in [`ACTIONS`].
+    action: u16,
+    /// Seconds, or negative where the log has none.
+    dwell: f32,
+}
+
+const ACTIONS: [Action; 3] = [Action::Click, Action::Cart, Action::Purchase];
+
+impl Click {
+    /// `click`, on the document with this id.
+    pub fn new(doc: u32, click: &session2vec_data::Click<'_>) -> Self {
+        Click {
+            doc,
+            count: click.count,
+            rank: click.rank.map_or(0, |rank| rank.try_into().unwrap_or(u16::MAX)),
+            action: ACTIONS.iter().position(|&action| action == click.action).unwrap_or(0) as u16,
+            dwell: click.dwell.unwrap_or(-1.0),
+        }
+    }
+
+    /// The same click on another document.
+    pub fn on(self, doc: u32) -> Self {
+        Click { doc, ..self }
+    }
+
+    /// The strongest thing that was done with the document.
+    pub fn action(self) -> Action {
+        ACTIONS[usize::from(self.action)]
+    }
+
+    /// The seconds spent on it, if the log says.
+    pub fn dwell(self) -> Option<f32> {
+        (self.dwell >= 0.0).then_some(self.dwell)
+    }
+}
+
+/// One session, as ids.
+#[derive(Clone, Copy, Debug)]
+pub struct Session<'a> {
+    /// Whose it is.
+    pub header: SessionHeader,
+    /// In order; never empty.
+    pub searches: &'a [Search],
+    /// Those of all its searches, in order.
+    pub clicks: &'a [Click],
+}
+
+impl<'a> Session<'a> {
+    /// Each search with its clicks, in order.
+    pub fn steps(self) -> impl Iterator<Item = (&'a Search, &'a [Click])> + Clone {
+        self.searches.iter().scan(0, move |next, search| {
+            let clicks = &self.clicks[*next..][..search.clicks as usize];
+            *next += clicks.len();
+            Some((search, clicks))
+        })
+    }
+
+    /// The query that search `at` was rewritten to, if the next one is another.
+    pub fn rewrite_of(self, at: usize) -> Option<u32> {
+        self.searches.get(at + 1).map(|next| next.query).filter(|&next| next != self.searches[at].query)
+    }
+
+    /// Its first `searches` searches, and the rest.
+    pub fn split_at(self, searches: usize) -> (Self, Self) {
+        let (before, after) = self.searches.split_at(searches);
+        let (earlier, later) = self.clicks.split_at(before.iter().map(|search| search.clicks as usize).sum());
+        (Session { searches: before, clicks: earlier, ..self }, Session { searches: after, clicks: later, ..self })
+    }
+}
+
+/// Every session of a corpus.
+#[derive(Debug)]
+pub struct Sessions {
+    blocks: BlockFile,
+    len: u64,
+    occurrences: usize,
+}
+
+impl Sessions {
+    /// Collects the sessions that `produce` hands to its argument.
+    pub fn collect(produce: impl FnOnce(&mut dyn FnMut(Session<'_>) -> Result<()>) -> Result<()>) -> Result<Self> {
+        let mut sessions = Sessions { blocks: BlockFile::new()?, len: 0, occurrences: 0 };
+        let mut block = Vec::new();
+        produce(&mut |session| {
+            block.extend([session.searches.len() as u32, session.clicks.len() as u32]);
+            block.extend_from_slice(bytemuck::cast_slice(&[session.header]));
+            block.extend_from_slice(bytemuck::cast_slice(session.searches));
+            block.extend_from_slice(bytemuck::cast_slice(session.clicks));
+            sessions.len += 1;
+            sessions.occurrences += session.searches.len() + session.clicks.len();
+            if block.len() >= BLOCK_NUMBERS { sessions.blocks.push(&mut block).map(drop) } else { Ok(()) }
+        })?;
+        sessions.blocks.push(&mut block)?;
+        Ok(sessions)
+    }
+
+    /// How many sessions there are.
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many searches and clicks they have, an aggregated one as one.
+    pub fn occurrences(&self) -> usize {
+        self.occurrences
+    }
+
+    /// A hash of them all.
+    pub fn digest(&self) -> u64 {
+        self.blocks.digest()
+    }
+
+    /// What `work` makes of each stretch of sessions, in order. The stretches do not depend on the threads.
+    pub fn map_stretches<T: Send>(&self, work: impl Fn(Stretch<'_>) -> Result<T> + Sync) -> Result<Vec<T>> {
+        let blocks = self.blocks.len();
+        let stretch = |first| Stretch { file: &self.blocks, blocks: first..blocks.min(first + STRETCH_BLOCKS) };
+        (0..blocks).into_par_iter().step_by(STRETCH_BLOCKS).map(|first| work(stretch(first))).collect()
+    }
+
+    /// Calls `each` with every session, in order.
+    pub fn for_each(&self, mut each: impl FnMut(Session<'_>)) -> Result<()> {
+        self.try_for_each(|session| {
+            each(session);
+            Ok(())
+        })
+    }
+
+    /// As [`Sessions::for_each`], up to the first error.
+    pub fn try_for_each<E: From<Error>>(&self, mut each: impl FnMut(Session<'_>) -> Result<(), E>) -> Result<(), E> {
+        self.blocks.for_each(|block| decode(block).try_for_each(&mut each))
+    }
+}
+
+/// Some successive sessions.
+pub struct Stretch<'a> {
+    file: &'a BlockFile,
+    blocks: Range<usize>,
+}
+
+impl Stretch<'_> {
+    pub fn try_for_each(self, mut each: impl FnMut(Session<'_>) -> Result<()>) -> Result<()> {
+        self.file.for_each_of(self.blocks, |block| decode(block).try_for_each(&mut each))
+    }
+}
+
+fn decode(mut block: &[u32]) -> impl Iterator<Item = Session<'_>> {
+    fn take<'a, T: Pod>(block: &mut &'a [u32], count: u32) -> &'a [T] {
+        let (taken, rest) = block.split_at(count as usize * size_of::<T>() / size_of::<u32>());
+        *block = rest;
+        bytemuck::cast_slice(taken)
+    }
+    std::iter::from_fn(move || {
+        let (&[searches, clicks], rest) = block.split_first_chunk()?;
+        block = rest;
+        let header = take(&mut block, 1)[0];
+        Some(Session { header, searches: take(&mut block, searches), clicks: take(&mut block, clicks) })
+    })
+}

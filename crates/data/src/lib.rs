@@ -1,0 +1,20 @@
+//! The nouns that every stage of session2vec shares: sessions, searches, clicks, documents, result pages and errors.
+
+mod doc_key;
+mod document;
+mod error;
+mod grams;
+mod input_error;
+mod kind;
+mod result_page;
+mod session;
+pub mod url;
+
+pub use doc_key::{clean_clicked, clean_doc, clean_id, site_of};
+pub use document::Document;
+pub use error::{Error, Result};
+pub use grams::{Gram, Grams};
+pub use input_error::{InputError, excerpt, printable};
+pub use kind::{Kind, LabelSource, ModelKind, Variant};
+pub use result_page::ResultPage;
+pub use session::{Action, Click, Headcount, SAME_PERSON_HOURS, Search, Session};

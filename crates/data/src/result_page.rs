@@ -1,0 +1,12 @@
+//! What a search gives.
+
+use serde::Serialize;
+
+/// A query with its results. Serialised, it is one line of `search --json`, and the body of the server's answer.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ResultPage<'a, T> {
+    /// The text, as it was given.
+    pub query: &'a str,
+    /// Best first.
+    pub results: &'a [T],
+}

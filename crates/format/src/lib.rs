@@ -1,0 +1,25 @@
+//! The model file: named, checksummed sections in one mapped file, and the migrations of older formats.
+//!
+//! docs/model-file.md has the layout, and the rules by which it can grow.
+
+mod container;
+mod info;
+mod migration;
+mod parameters;
+mod profile_key;
+mod reader;
+mod records;
+pub mod requirement;
+pub mod section;
+mod tables;
+mod writer;
+
+pub use container::FORMAT_VERSION;
+pub use info::{Collections, HeldBack, Info, Split};
+pub use parameters::Parameters;
+pub use profile_key::{ProfileKey, plain_hash};
+pub use reader::ModelFile;
+pub use records::{Link, Posting, Strength};
+pub use section::Table;
+pub use tables::{Rows, Strings};
+pub use writer::{FileWriter, claim_output};

@@ -1,0 +1,88 @@
+//! The names of a model file's sections. docs/model-file.md says what is in each.
+
+use session2vec_data::Kind;
+
+/// The model's [`Info`](crate::Info).
+pub const INFO: &str = "info";
+/// The [requirements](crate::requirement) that a reader must know.
+pub const REQUIRES: &str = "requires";
+/// The model's [`Parameters`](crate::Parameters).
+pub const PARAMETERS: &str = "parameters";
+/// Each document's title.
+pub const TITLES: &str = "doc.titles";
+/// The [`ProfileKey`](crate::ProfileKey).
+pub const PROFILE_KEY: &str = "user.key";
+/// The classifier's [`Collections`](crate::Collections).
+pub const COLLECTIONS: &str = "collections";
+/// The classifier's weights.
+pub const PLANES: &str = "collections.planes";
+/// The ranking features' weights for each kind of result that training could fit them for.
+pub const RANKERS: &str = "rankers";
+/// Their weights before any fit.
+pub const PRIOR_RANKER: &str = "rankers.prior";
+/// The stemmed tokens, in order.
+pub const TOKENS: &str = "token.keys";
+/// Each token's vector.
+pub const TOKEN_VECTORS: &str = "token.vectors";
+/// Each token's inverse document frequency.
+pub const TOKEN_IDFS: &str = "token.idfs";
+/// Each token's n-grams.
+pub const TOKEN_GRAMS: &str = "token.grams";
+/// Each token's length and letters.
+pub const SIGNATURES: &str = "token.signatures";
+/// The character n-grams, in order.
+pub const GRAMS: &str = "gram.keys";
+/// Each n-gram's vector.
+pub const GRAM_VECTORS: &str = "gram.vectors";
+/// Each n-gram's inverse document frequency.
+pub const GRAM_IDFS: &str = "gram.idfs";
+
+/// The two vectors that an item may have.
+#[derive(Clone, Copy, Debug, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Table {
+    /// Its own: variant A.
+    Own,
+    /// The sum of its terms': variant C.
+    Summed,
+}
+
+/// The items' texts or ids, in order.
+pub fn keys(kind: Kind) -> String {
+    format!("{kind}.keys")
+}
+
+/// How often each item occurred.
+pub fn counts(kind: Kind) -> String {
+    format!("{kind}.counts")
+}
+
+/// Each item's vector.
+pub fn vectors(kind: Kind, table: Table) -> String {
+    format!("{kind}.{table}")
+}
+
+/// Each item's tokens.
+pub fn tokens(kind: Kind) -> String {
+    format!("{kind}.tokens")
+}
+
+/// For each token, the items that have it.
+pub fn postings(kind: Kind) -> String {
+    format!("{kind}.postings")
+}
+
+/// For each query, the items that it led to.
+pub fn links(kind: Kind) -> String {
+    format!("{kind}.links")
+}
+
+/// For each item, the queries that led to it.
+pub fn sources(kind: Kind) -> String {
+    format!("{kind}.sources")
+}
+
+/// How often each item was chosen, relative to the average.
+pub fn popularity(kind: Kind) -> String {
+    format!("{kind}.popularity")
+}

@@ -1,0 +1,14 @@
+//! The long jobs, from files to a saved model, for any kind of model: in one process, in shards, or on a split log.
+
+mod estimates;
+mod sessions;
+pub mod shards;
+mod study;
+mod train;
+mod trainers;
+mod update;
+
+pub use sessions::read_sessions_by_topic;
+pub use study::{Case, Study, Survey};
+pub use train::train;
+pub use update::update;

@@ -1,0 +1,71 @@
+//! `train`: from files to a saved model.
+
+use std::fs::File;
+use std::path::Path;
+
+use session2vec_corpus::{Corpus, Footprint, Inputs, Job, Observer, Phrases, SeenLogs, Settings, Terms};
+use session2vec_data::{Error, Kind, Result};
+use session2vec_format::{FileWriter, claim_output};
+use session2vec_papers::CosineRule;
+use session2vec_search::Space;
+use session2vec_train::{Checkpoints, Classifier, TrainingInput, commit, with_classifier};
+
+use crate::estimates;
+use crate::trainers::{trainer, training_job};
+
+/// Trains a model on `inputs` and saves it at `output`, which keeps its old contents unless all goes well.
+pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Observer<'_>) -> Result<Space> {
+    let job = training_job(settings, observer)?;
+    if inputs.logs.is_empty() && inputs.texts.is_empty() && inputs.catalog.is_none() {
+        return Err(Error::WrongCall("there is nothing to train on: give a LOG, --catalog or --text".into()));
+    }
+    let whole = claim_output(output)?;
+    job.on_threads(|| {
+        let mut seen = SeenLogs::default();
+        if trainer(settings.model).updater().is_some() {
+            seen.add_files(&inputs.logs)?;
+        }
+        let corpus = Corpus::read(inputs, job)?;
+        let checkpoints = Checkpoints::beside(output, corpus.digest(), job)?;
+        let space = fit(corpus, seen, whole.file(), output, &checkpoints, job)?;
+        commit(whole, checkpoints, job)?;
+        Ok(space)
+    })
+}
+
+/// Trains on `corpus`, which is from the files in `seen`, and writes the model to `file`. `path` is what errors call it.
+pub(crate) fn fit(
+    mut corpus: Corpus,
+    seen: SeenLogs,
+    file: &File,
+    path: &Path,
+    checkpoints: &Checkpoints,
+    job: Job<'_>,
+) -> Result<Space> {
+    let trainer = trainer(job.settings.model);
+    let needs = trainer.needs();
+    let job = job.expecting(corpus.bytes()).beside(&corpus)?;
+    Classifier::check_room(&corpus, &corpus, job)?;
+    let rule = CosineRule::wanted(job.settings, needs);
+    let phrases = needs.terms.or((rule.is_some() && corpus.has_rewrites).then_some(Phrases::Mined));
+
+    job.stage("Finding terms")?;
+    // Finding terms leaves a thread idle at times, so the keys are sorted meanwhile.
+    let sorted = corpus.elements().into_iter().filter(|&(kind, _)| needs.sorted_queries || kind != Kind::Query);
+    let while_sorting = estimates::sorting(job, &corpus)?;
+    let (terms, ()) = rayon::join(
+        || phrases.map(|phrases| Terms::of(&corpus, phrases, while_sorting)).transpose(),
+        || sorted.for_each(|(_, items)| _ = items.in_order()),
+    );
+    let terms = terms?;
+    if let Some((rule, terms)) = rule.zip(terms.as_ref()) {
+        rule.apply(&mut corpus, terms, checkpoints, job.beside(terms)?)?;
+    }
+    let terms = terms.filter(|_| needs.terms.is_some());
+
+    let job = job.beside(&terms)?.beside(checkpoints.cuts.get().map_or(&[][..], Vec::as_slice))?;
+    let input = TrainingInput { corpus: &corpus, terms: terms.as_ref(), seen, checkpoints };
+    trainer.train(input, FileWriter::new(file, path)?, job)?;
+    drop(terms);
+    with_classifier(file, path, |space| Classifier::train(space, &corpus, job))
+}

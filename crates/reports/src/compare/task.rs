@@ -1,0 +1,118 @@
+//! Click ranking or next-query prediction on held-out searches.
+
+use serde::Serialize;
+use session2vec_data::{Kind, Result};
+use session2vec_pipeline::{Case, Study};
+use session2vec_search::{Question, Space};
+
+use crate::ndcg::ndcg;
+use crate::statistics::Estimate;
+
+pub(super) const DEPTH: usize = 10;
+
+/// The groups of queries that are scored. Head queries are the most frequent ones that make up half of the
+/// training searches, tail queries are its others, and unseen ones are not in it.
+pub const SEGMENTS: [&str; 4] = ["all", "head", "tail", "unseen"];
+
+/// How one ranker did on one task.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    /// What it is called.
+    pub name: String,
+    /// Whether it uses no vectors.
+    pub is_baseline: bool,
+    /// NDCG@10 on each of [`SEGMENTS`] that has any queries.
+    pub scores: [Option<Estimate>; 4],
+    /// For each case, its NDCG and the place of its most chosen answer, from 1.
+    #[serde(skip)]
+    pub(crate) outcomes: Vec<(f64, Option<usize>)>,
+}
+
+/// One task, and every ranker's result.
+#[derive(Clone, Debug, Serialize)]
+pub struct Task {
+    /// What is ranked.
+    pub kind: Kind,
+    /// Models first, the default one leading, and then the baselines.
+    pub rows: Vec<Row>,
+    /// How many more held-out queries led only to items that no ranker could have known.
+    pub unanswerable: usize,
+    #[serde(skip)]
+    pub(crate) cases: Vec<Case>,
+    #[serde(skip)]
+    head_from: u64,
+}
+
+impl Task {
+    pub(crate) fn new(study: &Study, kind: Kind) -> Option<Self> {
+        let (cases, unanswerable) = study.cases(kind);
+        (!cases.is_empty()).then(|| Task {
+            kind,
+            rows: Vec::new(),
+            unanswerable,
+            cases,
+            head_from: study.head_searches(),
+        })
+    }
+
+    /// What people call it.
+    pub fn name(&self) -> &'static str {
+        if self.kind == Kind::Doc { "Click ranking" } else { "Next query" }
+    }
+
+    pub(crate) fn add_model(&mut self, name: &str, space: &Space, question: &Question) -> Result<()> {
+        let texts: Vec<&str> = self.cases.iter().map(|case| case.query.as_str()).collect();
+        let answers = space.answer(&texts, &Question { to: self.kind, k: DEPTH, ..question.clone() })?;
+        let rankings = answers.iter().map(|hits| hits.iter().map(|hit| hit.key.as_str()).collect());
+        self.add(name, false, rankings.collect());
+        Ok(())
+    }
+
+    /// The default model less `other`, on each of [`SEGMENTS`].
+    pub(crate) fn lead_over(&self, other: &Row) -> [Option<Estimate>; 4] {
+        self.estimates(|at| self.rows[0].outcomes[at].0 - other.outcomes[at].0)
+    }
+
+    /// The row with the best score over all queries, among those that `is_wanted`.
+    pub(crate) fn best(&self, is_wanted: impl Fn(&Row) -> bool) -> Option<&Row> {
+        self.best_in(0, is_wanted)
+    }
+
+    /// The same for one of [`SEGMENTS`].
+    pub(crate) fn best_in(&self, segment: usize, is_wanted: impl Fn(&Row) -> bool) -> Option<&Row> {
+        let mean = |row: &Row| row.scores[segment].map_or(0.0, |score| score.mean);
+        self.rows.iter().filter(|row| is_wanted(row)).max_by(|a, b| mean(a).total_cmp(&mean(b)))
+    }
+
+    pub(super) fn add(&mut self, name: &str, is_baseline: bool, rankings: Vec<Vec<&str>>) {
+        let outcomes: Vec<_> = self.cases.iter().zip(rankings).map(|(case, keys)| self.outcome(case, keys)).collect();
+        let scores = self.estimates(|at| outcomes[at].0);
+        self.rows.push(Row { name: name.into(), is_baseline, scores, outcomes });
+    }
+
+    /// A ranking's NDCG, and the place in it of the most chosen answer.
+    pub(super) fn outcome(&self, case: &Case, ranking: Vec<&str>) -> (f64, Option<usize>) {
+        let mut top = Vec::new();
+        for key in ranking.into_iter().filter(|&key| self.kind == Kind::Doc || key != case.query) {
+            if top.len() < DEPTH && !top.contains(&key) {
+                top.push(key);
+            }
+        }
+        let gain = |key: &&str| case.answers.iter().find(|answer| answer.key == *key).map_or(0.0, |it| it.count.into());
+        let score = ndcg(top.iter().map(gain), case.answers.iter().map(|answer| answer.count.into()), DEPTH);
+        (score, top.iter().position(|&key| key == case.answers[0].key).map(|place| place + 1))
+    }
+
+    /// Each query counts for as many searches as it had.
+    fn estimates(&self, value: impl Fn(usize) -> f64) -> [Option<Estimate>; 4] {
+        let segment = |case: &Case| match case.training_searches {
+            0 => 3,
+            searches if searches >= self.head_from => 1,
+            _ => 2,
+        };
+        std::array::from_fn(|wanted| {
+            let inside = self.cases.iter().enumerate().filter(|(_, case)| wanted == 0 || segment(case) == wanted);
+            Estimate::of(inside.map(|(at, case)| (value(at), case.searches as f64)))
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! The questions that every model answers: vectors, neighbours, rankings and scores.
+
+mod context;
+mod dispatch;
+mod embed;
+mod listing;
+mod rank;
+mod rerank;
+
+pub(crate) use embed::unit;
+pub use listing::Listing;

@@ -1,0 +1,78 @@
+//! `search` and `similar`: by the model's ranker, or by the cosine.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use session2vec_data::{Kind, Result, Variant};
+use session2vec_kernels::normalise;
+
+use crate::{ContextVectors, Directions, Hit, NeighbourIndex, Part, Question, Space, cosine};
+
+impl Space {
+    /// The results for each of `texts`, best first. Text that the model knows nothing about gets none, and an item
+    /// is never its own result. Many texts at once are faster than one at a time.
+    pub fn answer(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
+        let context = self.context_vectors(&question.context, question.to)?;
+        match self.model().ranker().filter(|_| self.uses_ranker(question)) {
+            Some(ranker) => ranker.rank(self, texts, question, &context),
+            None => self.by_cosine(texts, question, &context),
+        }
+    }
+
+    /// Whether this question is answered by the model's ranker, and not by the cosine.
+    pub fn uses_ranker(&self, question: &Question) -> bool {
+        self.has_ranker()
+            && question.variant.is_none_or(|variant| variant == Variant::A)
+            && !question.vectors_only
+            && matches!((question.kind, question.to), (Kind::Query, Kind::Doc | Kind::Query))
+    }
+
+    /// Works out now what questions would otherwise work out when first asked, and indexes the spellings. This takes
+    /// time and memory, which many questions repay. No answer changes.
+    pub fn prepare(&self) -> Result<()> {
+        for kind in [Kind::Doc, Kind::Site].into_iter().filter(|&kind| self.holds(kind)) {
+            self.called("", kind).map(drop)?;
+        }
+        self.model().ranker().map_or(Ok(()), |ranker| ranker.prepare(self))
+    }
+
+    /// The vectors that an index of `kind` must hold.
+    pub fn directions(&self, kind: Kind) -> Result<Directions<'_>> {
+        self.vectors(kind, self.default_variant(kind, kind)).map(Directions)
+    }
+
+    /// From now on, neighbours of this kind come from `index`, and are scored by their exact cosines.
+    /// A kind keeps the first index that it is given.
+    pub fn use_index(&self, kind: Kind, index: Arc<dyn NeighbourIndex>) {
+        self.set_index(kind, self.default_variant(kind, kind), index);
+    }
+
+    fn by_cosine(&self, texts: &[&str], question: &Question, context: &ContextVectors) -> Result<Vec<Vec<Hit>>> {
+        let variant = question.variant.unwrap_or_else(|| self.default_variant(question.kind, question.to));
+        let neighbours = self.neighbours(question.to, variant)?;
+        let embed = |text: &&str| self.embed(text, question.kind, Some(variant));
+        let mut plain = texts.par_iter().map(embed).collect::<Result<Vec<_>>>()?;
+        plain.iter_mut().flatten().for_each(|vector| _ = normalise(vector));
+        let steered: Vec<_> = plain.iter().map(|vector| context.steer(vector.as_ref()?).or(vector.clone())).collect();
+        let found = neighbours.nearest(&steered, question.k.saturating_add(1));
+
+        let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
+            let text = texts[at];
+            let plain = &plain[at];
+            let itself = if question.kind == question.to { self.find(text, question.kind)? } else { None };
+            let hit = |(score, id): (f32, u32)| {
+                let parts = plain.as_ref().filter(|_| question.explain).map(|plain| {
+                    let own = cosine(neighbours.vectors, plain, id).unwrap_or_default();
+                    let steering = if context.need.is_some() { Part::Session } else { Part::User };
+                    [(Part::Vector, own), (steering, score - own)]
+                        .into_iter()
+                        .filter(|&(_, part)| part != 0.0)
+                        .collect()
+                });
+                Ok(Hit { parts, ..self.hit(question.to, (score, id))? })
+            };
+            found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()
+        };
+        found.into_iter().enumerate().map(answer).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! BM25 (Robertson and Zaragoza, 2009) over the default model's postings: score = Σ IDF · a posting's impact.
+
+use session2vec_format::Posting;
+use session2vec_store::{Lists, TopK};
+
+use super::parser::ParsedQuery;
+
+/// Scores are summed for this many consecutive items at a time, so that the sums stay in the cache.
+const WINDOW: usize = 8192;
+/// A token is common if it has this many times the postings of all the rarer ones together.
+const COMMON: usize = 16;
+
+/// The items that have one match of a query's token, in order.
+#[derive(Clone, Copy, Debug)]
+struct Match<'a> {
+    weight: f32,
+    postings: &'a [Posting],
+}
+
+/// One query. A token counts once for an item, for the likeliest of its matches.
+pub(crate) struct Bm25<'a> {
+    tokens: Vec<Vec<Match<'a>>>,
+}
+
+impl<'a> Bm25<'a> {
+    /// With `is_forgiving`, near spellings count too.
+    pub fn new(postings: Lists<'a, Posting>, parsed: &ParsedQuery, is_forgiving: bool) -> Self {
+        let tokens = parsed.tokens.iter().map(|token| {
+            let matches = token.matches.iter().filter(|&&(_, worth)| is_forgiving || worth == 1.0);
+            matches.map(|&(id, worth)| Match { weight: token.idf * worth, postings: postings.get(id) }).collect()
+        });
+        Bm25 { tokens: tokens.collect() }
+    }
+
+    pub fn score(&self, item: u32) -> f32 {
+        let part = |found: &Match<'_>| {
+            let at = found.postings.binary_search_by_key(&item, |posting| posting.item).ok()?;
+            Some(found.weight * found.postings[at].impact)
+        };
+        self.tokens.iter().filter_map(|matches| matches.iter().find_map(part)).fold(0.0, |sum, part| sum + part)
+    }
+
+    /// The best `k` items. No posting has an impact above `highest_impact`.
+    pub fn best(&self, k: usize, highest_impact: impl FnOnce() -> f32) -> Vec<u32> {
+        let best = self.best_with_rare_tokens(k, highest_impact).unwrap_or_else(|| {
+            let mut best = TopK::new(k);
+            sum(self.tokens.clone(), |score, item| best.offer(score, item));
+            best.into_sorted()
+        });
+        best.into_iter().map(|(_, item)| item).collect()
+    }
+
+    /// The best `k`, if they can be told without reading through the postings of the common tokens.
+    fn best_with_rare_tokens(&self, k: usize, highest_impact: impl FnOnce() -> f32) -> Option<Vec<(f32, u32)>> {
+        let length = |matches: &[Match<'_>]| matches.iter().map(|found| found.postings.len()).sum::<usize>();
+        let mut rare = self.tokens.clone();
+        let mut so_far = 0;
+        rare.sort_by_key(|matches| length(matches));
+        let first_common = rare.iter().map(|matches| length(matches)).position(|length| {
+            let is_common = so_far >= k && length > COMMON * so_far;
+            so_far += length;
+            is_common
+        })?;
+        let heaviest = |matches: Vec<Match<'_>>| matches.iter().map(|found| found.weight).fold(0.0, f32::max);
+        let common_weight: f32 = rare.drain(first_common..).map(heaviest).sum();
+        let mut best = TopK::new(k);
+        sum(rare, |_, item| best.offer(self.score(item), item));
+        // An item with common tokens alone cannot reach this, however its sum is rounded.
+        let best = best.into_sorted();
+        let unreached = 1.001 * common_weight * highest_impact();
+        (best.len() == k && best.last()?.0 > unreached).then_some(best)
+    }
+}
+
+/// Calls `found` with the score and number of each item that has any of `tokens`.
+fn sum(mut tokens: Vec<Vec<Match<'_>>>, mut found: impl FnMut(f32, u32)) {
+    // For each item its score, and the number of the token that last added to it.
+    let mut cells = vec![(0.0_f32, 0_u32); WINDOW];
+    let mut touched = Vec::new();
+    while let Some(first) = tokens.iter().flatten().filter_map(|next| Some(next.postings.first()?.item)).min() {
+        for (number, matches) in (1..).zip(&mut tokens) {
+            for Match { weight, postings } in matches {
+                while let [posting, rest @ ..] = *postings
+                    && let Some((score, last)) = cells.get_mut(posting.item.wrapping_sub(first) as usize)
+                {
+                    if *last == 0 {
+                        touched.push(posting.item);
+                    }
+                    if std::mem::replace(last, number) != number {
+                        *score += *weight * posting.impact;
+                    }
+                    *postings = rest;
+                }
+            }
+        }
+        touched.drain(..).for_each(|item| found(std::mem::take(&mut cells[(item - first) as usize]).0, item));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_are_those_that_scoring_every_item_gives() {
+        const ITEMS: u32 = 3 * WINDOW as u32;
+        let mut rng = fastrand::Rng::with_seed(1);
+        let lists = [2, 3, 40, 300, 500, 900].map(|one_in| {
+            let mut posting = |item| (rng.u32(..one_in) == 0).then(|| Posting { item, impact: rng.u8(1..5).into() });
+            (0..ITEMS).filter_map(&mut posting).collect::<Vec<_>>()
+        });
+        let mut pruned = 0;
+        for _ in 0..60 {
+            let mut token = || {
+                let matches = (0..rng.usize(1..3)).map(|_| &lists[rng.usize(..lists.len())]);
+                matches
+                    .map(|postings| Match { weight: (ITEMS as f32 / postings.len() as f32).ln(), postings })
+                    .collect()
+            };
+            let bm25 = Bm25 { tokens: vec![token(), token(), token()] };
+            let every = TopK::of(10, (0..ITEMS).map(|item| (bm25.score(item), item)));
+            assert_eq!(bm25.best(10, || 4.0), Vec::from_iter(every.into_iter().map(|(_, item)| item)));
+            pruned += usize::from(bm25.best_with_rare_tokens(10, || 4.0).is_some());
+        }
+        assert!((5..55).contains(&pruned), "{pruned}");
+    }
+}

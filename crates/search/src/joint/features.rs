@@ -1,0 +1,175 @@
+//! The ranking features: what is measured of each candidate.
+
+use std::ops::{Index, IndexMut};
+
+use strum::{Display, EnumCount, EnumString, VariantArray};
+
+use crate::Part;
+
+/// One measurement, mostly from 0 to 1. A share of a text's tokens weights each by its IDF.
+///
+/// Models save weights under these names, so a released feature keeps its name and its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, EnumCount, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Feature {
+    /// Between the query and the item.
+    Cosine,
+    /// The cosine times the best candidate's, which says how well the vectors know this query.
+    CosineIfKnown,
+    /// Falls steeply with the distance from the best cosine.
+    CosineGap,
+    /// The cosine with the centroid of the leading candidates: pseudo-relevance feedback.
+    Feedback,
+    /// The share of the query's tokens that the item has, a token with a near vector counting in part.
+    SoftCoverage,
+    /// The same for the query's worst-matched token.
+    WorstCoverage,
+    /// The same for its last token, which often names the thing wanted.
+    LastToken,
+
+    /// BM25 with near spellings, over the sum of the query's IDFs.
+    Bm25,
+    /// Falls steeply with the distance from the best BM25.
+    Bm25Gap,
+    /// The share of the query's tokens that the item has, a near spelling counting in part.
+    Coverage,
+    /// Falls by a factor for each one that it lacks.
+    FullCoverage,
+    /// The share of the item's tokens that the query has.
+    Precision,
+    /// The share of the query's neighbouring tokens that are neighbours in the item too.
+    Adjacency,
+    /// The share of the query's numbers that the item lacks.
+    NumbersMissed,
+    /// The cosine of the two texts' character n-grams.
+    Grams,
+    /// Falls with the place of the item's first matching token.
+    Earliness,
+    /// The log of the item's length over the query's.
+    Length,
+    /// Between two queries: how few edits turn one into the other.
+    Likeness,
+
+    /// The square root of the item's share of this very query's clicks.
+    OwnShare,
+    /// The log of that share.
+    OwnLogShare,
+    /// The log of its recent share, as far as the query has enough evidence to be sure.
+    OwnRecentIfSure,
+    /// The best cosine with a query that led to the item.
+    SourceCosine,
+    /// Whether there is such a query.
+    HasSource,
+    /// Between two queries: whether people rewrote the item into this one.
+    Reverse,
+
+    /// The log of how often the item was chosen.
+    Popularity,
+    /// How much higher that is lately.
+    Trend,
+    /// Whether it ever was chosen.
+    IsChosen,
+    /// Recent popularity, as far as the item matches the query's words.
+    PopularityIfMatch,
+    /// Recent popularity, as far as the query surely leads to the item.
+    PopularityIfSure,
+
+    /// The cosine with the session so far.
+    Need,
+    /// The same, as far as the item is one of the things that the query itself could mean.
+    NeedIfPlausible,
+    /// Whether the session has had the item already.
+    Repeat,
+    /// The cosine with the user's profile.
+    Profile,
+}
+
+impl Feature {
+    pub(crate) fn part(self) -> Part {
+        use Feature::*;
+        match self {
+            Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | WorstCoverage | LastToken => Part::Vector,
+            Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
+            Grams | Earliness | Length | Likeness => Part::Words,
+            OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
+            Popularity | Trend | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
+            Need | NeedIfPlausible | Repeat => Part::Session,
+            Profile => Part::User,
+        }
+    }
+
+    /// Whether it only guesses at what the query's own clicks measure. All guesses fade together, so that the items
+    /// that a frequent query never led to stay in the order that a rare one would give them.
+    pub(crate) fn is_guess(self) -> bool {
+        match self.part() {
+            Part::Vector | Part::Words => true,
+            Part::Clicks => matches!(self, Feature::SourceCosine | Feature::HasSource),
+            Part::Popularity => self != Feature::PopularityIfSure,
+            Part::Session | Part::User => false,
+        }
+    }
+
+    /// Its weight before a log says otherwise.
+    pub fn prior_weight(self) -> f32 {
+        use Feature::*;
+        match self {
+            Cosine => 6.0,
+            SoftCoverage | OwnShare => 4.0,
+            Need => 2.0,
+            NeedIfPlausible => 6.0,
+            OwnLogShare | Profile => 3.0,
+            Coverage | Grams | Bm25Gap | Likeness => 1.0,
+            Popularity => 0.3,
+            NumbersMissed => -1.0,
+            _ => 0.0,
+        }
+    }
+
+    /// The weight that no log can push it under, so that evidence for an item never counts against it.
+    pub fn lowest_weight(self) -> f32 {
+        use Feature::*;
+        match self {
+            // Few held-back searches are ambiguous, and those are what a caller gives the session for.
+            NeedIfPlausible => 4.0,
+            Profile => 1.0,
+            Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | Popularity | Need => 0.0,
+            OwnShare | OwnLogShare | OwnRecentIfSure | PopularityIfSure => 0.0,
+            _ => f32::MIN,
+        }
+    }
+}
+
+/// Every measurement of one candidate.
+#[derive(Clone, Copy, Debug)]
+pub struct Features(pub [f32; Feature::COUNT]);
+
+impl Default for Features {
+    fn default() -> Self {
+        Features([0.0; Feature::COUNT])
+    }
+}
+
+impl Index<Feature> for Features {
+    type Output = f32;
+
+    #[inline]
+    fn index(&self, feature: Feature) -> &f32 {
+        &self.0[feature as usize]
+    }
+}
+
+impl IndexMut<Feature> for Features {
+    #[inline]
+    fn index_mut(&mut self, feature: Feature) -> &mut f32 {
+        &mut self.0[feature as usize]
+    }
+}
+
+/// The items worth scoring for a query.
+#[derive(Clone, Debug, Default)]
+pub struct Candidates {
+    /// Their numbers, in order.
+    pub items: Vec<u32>,
+    /// For each item, and then for each of the query's new titles.
+    pub features: Vec<Features>,
+}

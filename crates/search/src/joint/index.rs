@@ -1,0 +1,39 @@
+//! What the default model stores for ranking, besides vectors.
+
+use session2vec_data::{Kind, Result, Variant};
+use session2vec_format::{Link, Posting, Strength, section};
+use session2vec_store::Lists;
+
+use crate::Space;
+use crate::space::Vectors;
+
+/// The documents, or the queries, as things to rank.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Index<'a> {
+    pub kind: Kind,
+    pub vectors: Vectors<'a>,
+    /// Each item's tokens, in order.
+    pub tokens: Lists<'a, u32>,
+    /// For each token.
+    pub postings: Lists<'a, Posting>,
+    /// For each query, the items that it led to, strongest first.
+    pub links: Lists<'a, Link>,
+    /// For each item, the queries that led to it, strongest first.
+    pub sources: Lists<'a, Link>,
+    /// For each item, relative to the average.
+    pub popularity: &'a [Strength],
+}
+
+impl<'a> Index<'a> {
+    pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
+        Ok(Index {
+            kind,
+            vectors: space.vectors(kind, Variant::A)?,
+            tokens: space.file.lists(&section::tokens(kind))?,
+            postings: space.file.lists(&section::postings(kind))?,
+            links: space.file.lists(&section::links(kind))?,
+            sources: space.file.lists(&section::sources(kind))?,
+            popularity: space.file.array(&section::popularity(kind))?,
+        })
+    }
+}

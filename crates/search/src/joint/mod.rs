@@ -1,0 +1,24 @@
+//! The default model at question time. docs/default-model.md explains it.
+//!
+//! `parser` turns text into tokens, their likely corrections and a vector. `retriever` gathers candidates by vectors,
+//! BM25, clicks and popularity, and works out each one's `features`. `linear` weighs those into a score.
+
+mod bm25;
+mod click_features;
+mod deletions;
+mod features;
+mod index;
+mod linear;
+mod model;
+mod parser;
+mod query;
+mod retriever;
+mod spelling;
+mod text_features;
+
+pub use features::{Candidates, Feature, Features};
+pub use linear::{LinearRanker, Rankers};
+pub(crate) use model::Joint;
+pub use query::Query;
+pub use retriever::Retriever;
+pub use spelling::signature;

@@ -1,0 +1,120 @@
+//! The default model's answers, from the parser, the retriever and the linear ranker.
+
+use rayon::prelude::*;
+use session2vec_data::{Kind, Result, Variant};
+
+use super::linear::LinearRanker;
+use super::parser::QueryParser;
+use super::query::Query;
+use super::retriever::Retriever;
+use crate::model::{Known, Model, Ranker, Scores};
+use crate::{ContextVectors, Hit, Part, Question, Space};
+
+/// The default model.
+pub(crate) struct Joint;
+
+impl Model for Joint {
+    fn default_variant(&self, _: &Space, _: Kind, _: Kind) -> Variant {
+        Variant::A
+    }
+
+    fn composes(&self, _: Variant) -> bool {
+        true
+    }
+
+    fn compose(&self, space: &Space, text: &str) -> Result<Option<Vec<f32>>> {
+        Ok(QueryParser::open(space)?.embed(text))
+    }
+
+    fn has_unit_vectors(&self) -> bool {
+        true
+    }
+
+    fn ranker(&self) -> Option<&dyn Ranker> {
+        Some(self)
+    }
+}
+
+impl Ranker for Joint {
+    fn rank(
+        &self,
+        space: &Space,
+        texts: &[&str],
+        question: &Question,
+        context: &ContextVectors,
+    ) -> Result<Vec<Vec<Hit>>> {
+        let retriever = Retriever::open(space, question.to)?;
+        let ranker = LinearRanker::saved(space, question.to)?;
+        let queries = texts.par_iter().map(|text| Query::new(space, text, context)).collect::<Result<Vec<_>>>()?;
+        let found = retriever.candidates(&queries, question.k);
+        let results = (texts, &queries, found).into_par_iter().map(|(text, query, candidates)| {
+            let hit = |(score, place): (f32, u32)| {
+                let parts = question.explain.then(|| ranker.parts(&candidates.features[place as usize]));
+                Ok(Hit { parts, ..space.hit(question.to, (score, candidates.items[place as usize]))? })
+            };
+            let hits = ranker.best(&candidates, question.k).into_iter().map(hit).collect::<Result<_>>()?;
+            let named = if question.to == Kind::Doc { named_doc(space, &retriever, text, query)? } else { None };
+            match named {
+                Some(doc) => led_by(space, doc, hits, question),
+                None => Ok(hits),
+            }
+        });
+        results.collect()
+    }
+
+    fn score(&self, space: &Space, text: &str, documents: &[Known<'_>], context: &ContextVectors) -> Result<Scores> {
+        let parser = QueryParser::open(space)?;
+        let mut query = Query::new(space, text, context)?;
+        for document in documents {
+            match *document {
+                Known::Held(id) => query.also.push(id),
+                Known::New(title) => query.new_titles.push(parser.title(title)),
+            }
+        }
+        let retriever = Retriever::open(space, Kind::Doc)?;
+        let ranker = LinearRanker::saved(space, Kind::Doc)?;
+        let named = named_doc(space, &retriever, text, &query)?;
+        let found = retriever.candidates(std::slice::from_ref(&query), 0).pop().unwrap_or_default();
+        let scores: Vec<f32> = found.features.iter().map(|features| ranker.score(features)).collect();
+        let best = scores.iter().copied().reduce(f32::max).unwrap_or(0.0) + f32::from(named.is_some());
+        let mut new_places = (found.items.len()..).zip(&query.new_titles);
+        let score = |document: &Known<'_>| {
+            let place = match *document {
+                Known::Held(id) if Some(id) == named => return Some(best),
+                Known::Held(id) => found.items.binary_search(&id).ok()?,
+                Known::New(_) => new_places.next().filter(|(_, title)| title.is_understood())?.0,
+            };
+            scores.get(place).copied()
+        };
+        Ok(Scores { each: documents.iter().map(score).collect(), best })
+    }
+
+    fn prepare(&self, space: &Space) -> Result<()> {
+        QueryParser::open(space)?.index_spellings();
+        for kind in [Kind::Doc, Kind::Query].into_iter().filter(|&kind| space.holds(kind)) {
+            Retriever::open(space, kind)?.prepare();
+        }
+        Ok(())
+    }
+}
+
+/// The document whose id a query is. Where those who typed it all chose others, as with "360", it is no id.
+fn named_doc(space: &Space, docs: &Retriever<'_>, text: &str, query: &Query) -> Result<Option<u32>> {
+    let keys = space.items(Kind::Doc)?.keys;
+    let in_another_case = || [text.to_uppercase(), text.to_lowercase()].iter().find_map(|id| keys.find(id.trim()));
+    let Some(doc) = space.find(text, Kind::Doc)?.or_else(in_another_case) else { return Ok(None) };
+    let links = docs.links(query);
+    Ok((links.is_empty() || links.iter().any(|link| link.item == doc)).then_some(doc))
+}
+
+/// Puts `doc` first, a point ahead of the others, as a match of words.
+fn led_by(space: &Space, doc: u32, mut hits: Vec<Hit>, question: &Question) -> Result<Vec<Hit>> {
+    let score = hits.first().map_or(0.0, |first| first.score) + 1.0;
+    let lead = space.hit(Kind::Doc, (score, doc))?;
+    if hits.first().is_none_or(|first| first.key != lead.key) {
+        hits.retain(|hit| hit.key != lead.key);
+        hits.insert(0, Hit { parts: question.explain.then(|| [(Part::Words, score)].into()), ..lead });
+        hits.truncate(question.k);
+    }
+    Ok(hits)
+}

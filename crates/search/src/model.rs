@@ -1,0 +1,81 @@
+//! What differs between models at question time. Nothing else asks which model a space has.
+
+use session2vec_data::{Kind, Result, Variant};
+use session2vec_kernels::{add_scaled, normalise};
+
+use crate::{Hit, Question, Space};
+
+/// How a model turns text into vectors, and whether it ranks by more than their cosines.
+pub(crate) trait Model: Sync {
+    /// The vectors by which an item of the kind `from` is compared with those of the kind `to`.
+    fn default_variant(&self, space: &Space, from: Kind, to: Kind) -> Variant;
+
+    /// Whether a query or title that the model does not hold can have a vector of this variant.
+    fn composes(&self, variant: Variant) -> bool;
+
+    /// The vector of any text, from its parts. It is `None` or zeros if the model knows none of them.
+    fn compose(&self, space: &Space, text: &str) -> Result<Option<Vec<f32>>>;
+
+    /// Whether its vectors have unit length.
+    fn has_unit_vectors(&self) -> bool;
+
+    /// Its ranker, unless it ranks by the cosine alone.
+    fn ranker(&self) -> Option<&dyn Ranker>;
+}
+
+/// Ranks documents or queries for a query.
+pub(crate) trait Ranker: Sync {
+    /// The results for each of `texts`, best first.
+    fn rank(
+        &self,
+        space: &Space,
+        texts: &[&str],
+        question: &Question,
+        context: &ContextVectors,
+    ) -> Result<Vec<Vec<Hit>>>;
+
+    /// The scores of the caller's documents.
+    fn score(&self, space: &Space, query: &str, documents: &[Known<'_>], context: &ContextVectors) -> Result<Scores>;
+
+    /// Works out now what the first questions would wait for.
+    fn prepare(&self, space: &Space) -> Result<()>;
+}
+
+/// A caller's document, as the model knows it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Known<'a> {
+    /// The model holds it, under this number.
+    Held(u32),
+    /// It has only this text to go by.
+    New(&'a str),
+}
+
+/// A ranker's scores for some documents.
+pub(crate) struct Scores {
+    /// `None` where it knows nothing about the query or the document.
+    pub each: Vec<Option<f32>>,
+    /// That of the best of all its results.
+    pub best: f32,
+}
+
+/// A [`Context`](crate::Context) in a model's terms.
+#[derive(Clone, Debug)]
+pub struct ContextVectors {
+    /// The unit vector of the session so far: the session2vec paper's information need.
+    pub(crate) need: Option<Vec<f32>>,
+    /// The unit vector of the user's profile.
+    pub(crate) profile: Option<Vec<f32>>,
+    /// The items of the kind being ranked that the session has had already.
+    pub(crate) seen: Vec<u32>,
+    pub(crate) weight: f32,
+}
+
+impl ContextVectors {
+    /// A query's unit vector, turned towards the session and the user. `None` if neither is known.
+    pub(crate) fn steer(&self, query: &[f32]) -> Option<Vec<f32>> {
+        self.need.as_ref().or(self.profile.as_ref())?;
+        let mut vector = query.to_vec();
+        self.need.iter().chain(&self.profile).for_each(|other| add_scaled(&mut vector, other, self.weight));
+        (normalise(&mut vector) > 0.0).then_some(vector)
+    }
+}

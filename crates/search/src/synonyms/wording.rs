@@ -1,0 +1,97 @@
+//! The stricter test of phrases that nothing in their letters links.
+
+use super::evidence::{Context, SAME, SEVERAL};
+use super::judge::{Judge, Rule};
+use super::phrases::{Phrase, place, runs};
+use super::{Relation, form};
+
+/// Phrases are seldom typed together if that happens less than once in this many searches.
+const SELDOM: u64 = 20;
+/// The overlap over all contexts where several of them agree closely. Those with few clicks pull it down by chance.
+const MOSTLY_SAME: f32 = 0.7;
+
+impl Judge<'_> {
+    /// One shared document is too little, because its maker, its kind and each half of its name all lead to it.
+    pub(super) fn are_interchangeable(&self, rule: &Rule, bare: &Rule) -> bool {
+        let evidence = &rule.evidence;
+        let overlap = evidence.overlap().unwrap_or(0.0);
+        if overlap < MOSTLY_SAME {
+            return false;
+        }
+        let is_telling = |context: &&Context| {
+            let shared = context.shared;
+            shared.overlap >= SAME
+                && shared.people >= SEVERAL
+                && !shared.favourite.is_some_and(|doc| self.does_title_part(bare, context, doc))
+                && !self.is_idle(bare, context.queries[0])
+                && !self.are_combined(bare, context)
+        };
+        let telling: Vec<&Context> = evidence.contexts.iter().filter(is_telling).collect();
+        let is_strong = |context: &&Context| {
+            context.shared.people >= 2 * SEVERAL
+                && (context.shared.docs > 1 || context.rewrites[0] + context.rewrites[1] > 1)
+        };
+        (telling.len() >= SEVERAL as usize || overlap >= SAME && (telling.len() > 1 || telling.iter().any(is_strong)))
+            && !self.are_typed_together(&bare.sides)
+            && !self.is_one_within(&bare.sides)
+    }
+
+    /// Whether one phrase is another form of a part of the other, and so broader: "tv" and "television stand".
+    fn is_one_within(&self, [first, second]: &[Phrase; 2]) -> bool {
+        let are_alike = |a, b| {
+            form::relation(self.phrases.analyser, &self.phrases.spelt(a), &self.phrases.spelt(b))
+                .is_some_and(|it| it != Relation::Synonym)
+        };
+        runs(first).any(|a| runs(second).any(|b| are_alike(a, b)))
+    }
+
+    /// Whether `query` leads to the same documents without its side of `rule`, as "red kettle" may.
+    fn is_idle(&self, rule: &Rule, query: u32) -> bool {
+        let words = &self.phrases.queries[query];
+        let without = |side: &Phrase| place(words, side).map(|at| [&words[..at], &words[at + side.len()..]].concat());
+        let mut rests = rule.sides.iter().filter_map(without).filter(|rest| !rest.is_empty());
+        rests.any(|rest| {
+            self.phrases.query(&rest).is_some_and(|rest| self.behaviour.shared([query, rest]).overlap >= SAME)
+        })
+    }
+
+    /// Whether the title of `doc` shows that the sides say different things about it: it has both, or the longer side
+    /// adds one of its words to something else. Where nobody rewrote one as the other, a word from each is enough.
+    fn does_title_part(&self, rule: &Rule, context: &Context, doc: u32) -> bool {
+        let whole = rule.sides.each_ref().map(|side| self.phrases.is_in_title(side, doc));
+        let partly = rule.sides.each_ref().map(|side| side.chunks(1).any(|word| self.phrases.is_in_title(word, doc)));
+        let adds_a_word =
+            |side: usize| rule.sides[side].len() > rule.sides[1 - side].len() && partly[side] && !whole[side];
+        whole == [true; 2] || adds_a_word(0) || adds_a_word(1) || partly == [true; 2] && context.rewrites == [0, 0]
+    }
+
+    /// Whether other people reach the same documents with words from both sides, which are then parts of one need.
+    fn are_combined(&self, rule: &Rule, context: &Context) -> bool {
+        const CO_CLICKED: usize = 64;
+        let searches = |query: u32| u64::from(self.phrases.searches[query as usize]);
+        let has_both = |&query: &u32| {
+            let stems = self.phrases.stemmed(&self.phrases.queries[query]);
+            rule.sides.iter().all(|side| self.phrases.stemmed(side).iter().any(|stem| stems.contains(stem)))
+        };
+        context.queries.iter().any(|&query| {
+            let combined: u64 =
+                self.behaviour.co_clicked(query, CO_CLICKED).into_iter().filter(has_both).map(searches).sum();
+            combined * SELDOM > searches(query)
+        })
+    }
+
+    /// People seldom say one thing twice, so phrases that often share a query add to each other.
+    fn are_typed_together(&self, [first, second]: &[Phrase; 2]) -> bool {
+        let is_often_with = |phrase: &Phrase, other: &Phrase| {
+            let mut together = 0;
+            let mut all = 0;
+            for (query, _) in self.phrases.queries_with(phrase) {
+                let searches = u64::from(self.phrases.searches[query as usize]);
+                all += searches;
+                together += if place(&self.phrases.queries[query], other).is_some() { searches } else { 0 };
+            }
+            together * SELDOM > all
+        };
+        is_often_with(first, second) || is_often_with(second, first)
+    }
+}

@@ -1,0 +1,100 @@
+//! Writes what the ranker reads about documents and queries: their words, who leads to them, and their popularity.
+
+use rayon::prelude::*;
+use session2vec_data::{Kind, Result};
+use session2vec_format::{FileWriter, Link, Posting, Strength, section};
+use session2vec_store::{NONE, Ragged, some};
+
+use super::training_set::TrainingSet;
+use crate::elements::Elements;
+use crate::stats::{LogStats, Pair};
+use crate::writer::WrittenIds;
+
+/// BM25's constants, at Lucene's values.
+const SATURATION: f32 = 1.2;
+const LENGTH_PENALTY: f32 = 0.75;
+/// Only the strongest links from a query, and to an item, are kept.
+const LINKS_FROM_QUERY: usize = 100;
+const LINKS_TO_ITEM: usize = 8;
+
+/// Withheld queries leave no link behind.
+pub(crate) fn write_index(
+    file: &mut FileWriter<'_>,
+    set: &TrainingSet<'_>,
+    stats: &LogStats,
+    written: &WrittenIds,
+) -> Result<()> {
+    let queries = written.get(&Kind::Query).map_or(&[][..], Vec::as_slice);
+    let query_places = places(queries, stats.queries.len());
+    for (kind, pairs, strengths) in
+        [(Kind::Doc, &stats.clicks, &stats.docs), (Kind::Query, &stats.rewrites, &stats.queries)]
+    {
+        let Some(ids) = written.get(&kind) else { continue };
+        write_words(file, set, kind, ids)?;
+        write_popularity(file, kind, ids, strengths)?;
+        let places = places(ids, strengths.len());
+        let mut pairs = pairs.filter_map(|pair| {
+            Some(Pair { from: some(query_places[pair.from as usize])?, to: some(places[pair.to as usize])?, ..pair })
+        })?;
+        write_links(file, &section::links(kind), &mut pairs, queries.len(), LINKS_FROM_QUERY)?;
+        pairs.iter_mut().for_each(|pair| std::mem::swap(&mut pair.from, &mut pair.to));
+        write_links(file, &section::sources(kind), &mut pairs, ids.len(), LINKS_TO_ITEM)?;
+    }
+    Ok(())
+}
+
+/// For each id below `count`, its place in `ids`.
+pub(super) fn places(ids: &[u32], count: usize) -> Vec<u32> {
+    let mut places = vec![NONE; count];
+    (0..).zip(ids).for_each(|(place, &id)| places[id as usize] = place);
+    places
+}
+
+/// For each of `count` items, the `most` strongest of the pairs from it.
+fn write_links(file: &mut FileWriter<'_>, name: &str, pairs: &mut [Pair], count: usize, most: usize) -> Result<()> {
+    // The bits of positive floats are in their order.
+    pairs.par_sort_unstable_by_key(|pair| (pair.from, !pair.strength.total.to_bits(), pair.to));
+    let mut groups = pairs.chunk_by(|a, b| a.from == b.from).peekable();
+    let links_of = |item: u32| {
+        let own = groups.next_if(|group| group[0].from == item).unwrap_or_default();
+        own.iter().take(most).map(|pair| Link { item: pair.to, people: pair.people, strength: pair.strength })
+    };
+    file.lists(name, (0..count as u32).map(links_of))
+}
+
+/// Popularity is relative to that of the average item with any, so a ranker tuned on a sample suits the whole log.
+fn write_popularity(file: &mut FileWriter<'_>, kind: Kind, ids: &[u32], strengths: &[Strength]) -> Result<()> {
+    let kept = || ids.iter().map(|&id| strengths[id as usize]);
+    let chosen = kept().filter(|strength| strength.total > 0.0).count() as f64;
+    let factor = |part: fn(Strength) -> f32| {
+        (chosen / kept().map(|strength| f64::from(part(strength))).sum::<f64>().max(1e-9)) as f32
+    };
+    let total = factor(|strength| strength.total);
+    let recent = factor(|strength| strength.recent);
+    let relative = |strength: Strength| Strength { total: strength.total * total, recent: strength.recent * recent };
+    file.array(&section::popularity(kind), &kept().map(relative).collect::<Vec<_>>())
+}
+
+fn write_words(file: &mut FileWriter<'_>, set: &TrainingSet<'_>, kind: Kind, ids: &[u32]) -> Result<()> {
+    let lexicon = &set.encoder.lexicon;
+    let elements = Elements::of(set.corpus);
+    let texts: Ragged<u32> = ids.iter().map(|&id| lexicon.texts[elements.number(kind, id)].iter().copied()).collect();
+    let mean_length = texts.lists().values.len() as f32 / ids.len() as f32;
+    let mut entries = Vec::new();
+    let mut sorted = Vec::new();
+    for (item, tokens) in (0..).zip(texts.iter()) {
+        tokens.clone_into(&mut sorted);
+        sorted.sort_unstable();
+        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * tokens.len() as f32 / mean_length);
+        for same in sorted.chunk_by(u32::eq) {
+            let frequency = same.len() as f32;
+            entries.push((same[0], Posting { item, impact: frequency * (SATURATION + 1.0) / (frequency + damping) }));
+        }
+    }
+    let (written, postings) = rayon::join(
+        || file.lists(&section::tokens(kind), texts.iter().map(|tokens| tokens.iter().copied())),
+        || Ragged::grouped(lexicon.tokens.len(), entries.iter().copied()),
+    );
+    written?;
+    file.lists(&section::postings(kind), postings.iter().map(|postings| postings.iter().copied()))
+}

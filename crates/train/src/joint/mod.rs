@@ -1,0 +1,27 @@
+//! Trains the default model. docs/default-model.md explains it.
+//!
+//! A `training_set` has the log's counts and an `encoder`, which says how rows of one table add up to a text's vector.
+//! `tasks` and `batch` draw examples from it, and the `optimiser` learns from them. A `trial` run on most of the log
+//! chooses the epochs, and fits the ranker on the rest.
+
+mod batch;
+mod cases;
+mod encoder;
+mod estimates;
+mod fit_ranker;
+mod holdout;
+mod index;
+mod lexicon;
+mod merged;
+mod optimiser;
+mod past;
+mod run;
+mod save;
+mod shard;
+mod tasks;
+mod trainer;
+mod training_set;
+mod trial;
+mod update;
+
+pub use trainer::Joint;

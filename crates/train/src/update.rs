@@ -1,0 +1,67 @@
+//! What an update did.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use session2vec_data::{Kind, Result, Variant};
+use session2vec_kernels::normalise;
+use session2vec_search::{Space, cosine};
+
+/// Drift is measured on about this many items of each kind.
+const MEASURED_ITEMS: usize = 10_000;
+
+/// What an update did.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Update {
+    /// Whether anything was new. If not, the output is the model as it was.
+    pub changed: bool,
+    /// The new searches.
+    pub searches: u64,
+    /// Files that were passed over because the model had learnt from them.
+    pub repeated_files: usize,
+    /// Searches of the other files that it had learnt from.
+    pub repeated_searches: u64,
+    /// How many more items of each kind the model holds.
+    pub added: BTreeMap<Kind, usize>,
+    /// How far the vectors of the items that it had have moved.
+    pub drift: BTreeMap<Kind, Drift>,
+}
+
+/// The cosines between items' old vectors and their new ones.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Drift {
+    /// Their mean.
+    pub mean: f32,
+    /// One item in a hundred is below this.
+    pub low: f32,
+}
+
+impl Update {
+    /// Fills in how `new` differs from `old`.
+    pub(crate) fn compare(&mut self, old: &Space, new: &Space) -> Result<()> {
+        for (&kind, &items) in &new.info().items {
+            self.added.insert(kind, items.saturating_sub(old.info().items.get(&kind).copied().unwrap_or(0)));
+            self.drift.extend(drift(old, new, kind)?.map(|drift| (kind, drift)));
+        }
+        Ok(())
+    }
+}
+
+fn drift(old: &Space, new: &Space, kind: Kind) -> Result<Option<Drift>> {
+    if !old.holds(kind) {
+        return Ok(None);
+    }
+    let old_keys = old.items(kind)?.keys;
+    let new_keys = new.items(kind)?.keys;
+    let before = old.vectors(kind, Variant::A)?;
+    let after = new.vectors(kind, Variant::A)?;
+    let moved = |id: u32| {
+        let mut vector = before.get(id);
+        (normalise(&mut vector) > 0.0).then(|| cosine(after, &vector, new_keys.find(old_keys.get(id))?))?
+    };
+    let step = old_keys.len().div_ceil(MEASURED_ITEMS).max(1);
+    let mut cosines: Vec<f32> = (0..old_keys.len() as u32).step_by(step).filter_map(moved).collect();
+    cosines.sort_by(f32::total_cmp);
+    let mean = (cosines.iter().copied().map(f64::from).sum::<f64>() / cosines.len() as f64) as f32;
+    Ok(cosines.get(cosines.len() / 100).map(|&low| Drift { mean, low }))
+}
