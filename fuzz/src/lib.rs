@@ -1,6 +1,7 @@
 //! What every fuzz target checks: no panic, every row accounted for, and well-formed sessions.
 
-use session2vec_logs::{Audit, Error, Format, ReadOptions, Session, read_catalog, read_lines, read_sessions};
+use session2vec_data::Session;
+use session2vec_logs::{Audit, Error, Format, ReadOptions, read_catalog, read_lines, read_sessions};
 use tempfile::NamedTempFile;
 
 thread_local! {

@@ -1,6 +1,6 @@
 //! The experiments of both papers, and a comparison of every model on a log's own held-out searches.
 //!
-//! It uses only the public interface of `session2vec-core`, and like it prints nothing.
+//! It prints nothing.
 
 mod analogy;
 mod collections;
