@@ -25,6 +25,21 @@ cargo fmt --manifest-path fuzz/Cargo.toml --check
 cargo clippy --locked --workspace --all-targets -- -D warnings
 target=$(realpath "${CARGO_TARGET_DIR:-target}")
 cargo clippy --manifest-path fuzz/Cargo.toml --target-dir "$target" --all-targets -- -D warnings
+# A service that only answers builds without the readers, the reports, the command line or a C++ compiler.
+for features in "" clap train export reports index; do
+    cargo clippy --locked --package session2vec-lib --no-default-features --features "$features" -- -D warnings
+done
+dependencies() { cargo tree --locked --edges normal,build --prefix none "$@"; }
+answering=$(dependencies --package session2vec-lib --no-default-features)
+if grep -E '^(session2vec-(logs|train|reports|export)|parquet|calamine|bhtsne|clap|usearch|cc) ' <<<"$answering"; then
+    echo "A library that only answers must not need these." >&2
+    exit 1
+fi
+users=$(dependencies --depth 1 --package session2vec --package session2vec-server --package session2vec-python)
+if grep '^session2vec-' <<<"$users" | grep -vE '^session2vec-(lib|server|python) '; then
+    echo "The command, the server and Python must reach these through the library." >&2
+    exit 1
+fi
 cargo build --locked --workspace --lib --tests
 cargo test --locked --workspace
 

@@ -1,5 +1,6 @@
 """The Python package, beside the command line and the server."""
 
+import json
 import multiprocessing
 import os
 import pickle
@@ -121,6 +122,61 @@ def test_evaluation_exports_synonyms_updates_and_comparison(shop, space):
     assert len(figures["trained"]) == 6 and (shop.folder / "report.html").exists()
 
 
+def test_rerank_gives_what_the_server_does(shop, space):
+    documents = ["Dome tent", "E1", {"id": "A2"}, {"id": "new", "title": "Leather", "text": "sofa"}]
+    ranked = space.rerank("couch", documents, top_n=3, after="kettle")
+    with Server(shop.folder / "joint.s2v") as server:
+        body = {"query": "couch", "documents": documents, "top_n": 3, "after": ["kettle"]}
+        assert ranked == server.ask("/v2/rerank", body)["results"]
+    assert [place["index"] for place in ranked[:2]] == [1, 3] and len(ranked) == 3
+
+
+def test_sessions_are_those_of_the_command(shop, space, capsys):
+    sessions, audit = session2vec.sessions(pandas.read_csv("log.csv"), session_gap="1m")
+    assert sessions == [json.loads(line) for line in shop.run("sessions log.csv --session-gap 1m --json").splitlines()]
+    assert (audit["counts"]["rows_read"], audit["counts"]["sessions"]) == (4649, len(sessions))
+    assert "4,649 rows read" in capsys.readouterr().err
+
+
+def test_keys_list_what_a_model_holds(space):
+    assert space.keys("doc") == sorted(pandas.read_csv("catalog.csv")["doc"])
+    assert "couch" in space.keys() and len(space.keys()) == space.info()["items"]["query"]
+
+
+def test_an_id_may_be_a_number(space):
+    log = pandas.read_csv("log.csv")
+    catalog = pandas.read_csv("catalog.csv")
+    numbers = {doc: number for number, doc in enumerate(catalog["doc"], 100)}
+    catalog["doc"] = catalog["doc"].map(numbers)
+    log["doc"] = log["doc"].map(numbers).astype("Int64")
+    log["user"] = log["user"].str.removeprefix("u")
+    space = session2vec.train(log, catalog=catalog, user_profiles=True, dim=16, epochs=2, quiet=True)
+    user = log["user"].mode()[0]
+    for number, text in [
+        (space.similar(100, kind="doc"), space.similar("100", kind="doc")),
+        (space.search("rain", clicked=[np.int64(110), 120]), space.search("rain", clicked=["110", "120"])),
+        (space.search("rain", user=int(user)), space.search("rain", user=user)),
+        (space.analogy(100, 101, 102, kind="doc"), space.analogy("100", "101", "102", kind="doc")),
+        (space.rerank("rain", [130, {"id": 101}]), space.rerank("rain", ["130", {"id": "101"}])),
+    ]:
+        assert number == text != space.search("rain") and text
+    expected = space.embed(["100", ""], kind="doc")
+    for column in (pandas.Series([100, None]), pandas.Series([100, None], dtype="Int64"), pyarrow.array([100, None])):
+        assert np.array_equal(space.embed(column, kind="doc"), expected, equal_nan=True)
+
+
+def test_a_large_model_gets_an_index_that_the_next_load_reads(tmp_path, capsys):
+    words = np.random.default_rng(1).choice([f"{a}{b}o" for a in "bcdfghjklm" for b in "aeiou"], (20_001, 4))
+    catalog = pandas.DataFrame({"doc": range(len(words)), "title": [" ".join(title) for title in words]})
+    path = tmp_path / "large.s2v"
+    exact = session2vec.train(catalog=catalog, output=path, dim=8, epochs=1, quiet=True)
+    for said in ("Saved the index", "Using the index"):
+        indexed = session2vec.load(path, index=True)
+        assert said in capsys.readouterr().err
+        best = [[hits[0]["score"] for hits in space.similar(range(100), kind="doc")] for space in (exact, indexed)]
+        assert np.isclose(*best).mean() > 0.9
+
+
 def test_each_fault_has_its_exception(space):
     for kind, cause, call in [
         (FileNotFoundError, "missing.s2v", lambda: session2vec.load("missing.s2v")),
@@ -135,6 +191,17 @@ def test_each_fault_has_its_exception(space):
         (session2vec.DataError, "query", lambda: session2vec.train(pandas.DataFrame({"a": [1], "b": [2]}))),
         (session2vec.DataError, "no user vectors", lambda: space.embed("u1", kind="user")),
         (session2vec.MemoryLimitError, "needs about", lambda: session2vec.train("log.csv", memory="1MiB")),
+        (FileNotFoundError, "missing.csv", lambda: session2vec.sessions("missing.csv")),
+        (session2vec.UsageError, "epochs: invalid digit", lambda: session2vec.train("log.csv", epochs=1.5)),
+        (session2vec.UsageError, "more than once", lambda: session2vec.train("log.csv", dim=[8, 16])),
+        (session2vec.UsageError, "--session-cosine", lambda: session2vec.sessions("log.csv", catalog="catalog.csv")),
+        (session2vec.UsageError, "no task", lambda: space.evaluate("rank", "log.csv")),
+        (session2vec.UsageError, "top_n must be", lambda: space.rerank("sofa", ["E1"], top_n=0)),
+        (session2vec.UsageError, "needs an id", lambda: space.rerank("sofa", [{"name": "Sofa"}])),
+        (session2vec.UsageError, "256 KiB", lambda: space.search("a" * 300_000)),
+        (session2vec.UsageError, "256 KiB", lambda: space.complete("a", after="a" * 300_000)),
+        (session2vec.UsageError, "256 KiB", lambda: space.rerank("sofa", ["a" * 300_000])),
+        (session2vec.UsageError, "256 KiB", lambda: space.analogy("a", "b", "c" * 300_000)),
         (TypeError, "not int", lambda: session2vec.train(7)),
         (TypeError, "afer", lambda: space.search("sofa", afer="tent")),
         (TypeError, "int", lambda: space.embed([7])),

@@ -19,17 +19,17 @@ def train_in_shards(folder, shards, model):
     for shard, [path] in enumerate(logs):
         rows = [row for row in EARLY if zlib.crc32(row["user"].encode()) % shards == shard]
         pyarrow.csv.write_csv(pyarrow.Table.from_pylist(rows), path)
-    run = _native.Shards([f"--catalog={CATALOG}", f"--model={model}", "--dim=32"], True)
-    tally = functools.reduce(_native.add_counts, (run.count(log, None) for log in logs))
-    plan, tables, _ = run.start(tally)
+    run = _native.Shards({"catalog": [str(CATALOG)], "model": [model], "dim": ["32"]}, True)
+    counts = functools.reduce(_native.add_counts, (run.count(log, None) for log in logs))
+    plan, tables, _ = run.start(counts)
     if model == "joint":
         plan = _native.with_tuning(plan, run.tune(plan, sum(logs, [])))
     with ThreadPoolExecutor(2) as pool:
         for number in range(ROUNDS):
-            stints = [(shard, shards, number, ROUNDS) for shard in range(shards)]
-            changes = pool.map(functools.partial(run.learn, plan, tables, pieces=1), logs, stints)
+            rounds = [(shard, shards, number, ROUNDS) for shard in range(shards)]
+            changes = pool.map(functools.partial(run.learn, plan, tables, pieces=1), logs, rounds)
             tables, _ = _native.apply(tables, [functools.reduce(_native.add_changes, sum(changes, []))])
-    run.finish(tally, plan, tables, folder / "m.s2v")
+    run.finish(counts, plan, tables, folder / "m.s2v")
     return session2vec.load(folder / "m.s2v")
 
 

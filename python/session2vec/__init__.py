@@ -6,8 +6,8 @@ space.search("rain jaket", k=5)
 
 from ._native import VERSION as __version__
 from .errors import DataError, Error, MemoryLimitError, ModelError, UsageError
-from .space import Hit, Space, load
-from .training import compare, train, update
+from .space import Hit, Reranked, Space, load
+from .training import compare, sessions, train, update
 
 __all__ = [
     "DataError",
@@ -15,11 +15,13 @@ __all__ = [
     "Hit",
     "MemoryLimitError",
     "ModelError",
+    "Reranked",
     "Space",
     "UsageError",
     "__version__",
     "compare",
     "load",
+    "sessions",
     "train",
     "update",
 ]

@@ -1,9 +1,9 @@
-"""The keyword arguments that stand for the command line's flags, for type checkers and editors."""
+"""The keyword arguments, for type checkers and editors. A test holds them to the library's own structs of options."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
-from ._commands import Path, Source
+from ._keywords import Id, Path, Source
 
 Kind = Literal["query", "doc", "site", "term", "user"]
 Variant = Literal["a", "b", "c"]
@@ -19,6 +19,12 @@ class Reading(TypedDict, total=False):
     time_format: str
     query_param: str
     session_gap: str
+
+
+class Sessions(Reading, total=False):
+    session_cosine: float | Literal["off"]
+    catalog: Source
+    text: Path | list[Path]
 
 
 class Running(Reading, total=False):
@@ -79,9 +85,9 @@ class Evaluating(Reading, total=False):
 class Context(TypedDict, total=False):
     """What is known of the person asking."""
 
-    after: str | list[str]
-    clicked: str | list[str]
-    user: str
+    after: str | Iterable[str]
+    clicked: Id | Iterable[Id]
+    user: Id
 
 
 class Ranking(Context, total=False):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 from . import _native
-from ._commands import Path, Source, at_least_one, run, scratch
+from ._keywords import Id, Keywords, Path, Source, as_text, is_many, is_missing, keywords, listed, scratch, teller
+from .errors import UsageError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,9 +35,23 @@ class Hit(_Scored, total=False):
     parts: dict[str, float]
 
 
-def load(path: Path) -> Space:
-    """Opens a saved model. It is mapped, not read, so processes that open one file share its memory."""
-    return Space(_native.Space.open(path))
+class Reranked(TypedDict):
+    """Where a document stood in your list, from 0, and its score from 0 to 1."""
+
+    index: int
+    relevance_score: float
+
+
+def load(path: Path, *, index: bool = False, quiet: bool = False) -> Space:
+    """Opens a saved model. It is mapped, not read, so processes that open one file share its memory.
+
+    With `index`, a large model finds neighbours approximately, through a graph that is read from `path` + ".index" or
+    else built and saved there.
+    """
+    native = _native.Space.open(path)
+    if index:
+        native.index(path, teller(quiet))
+    return Space(native)
 
 
 class Space:
@@ -61,7 +77,11 @@ class Space:
 
     def info(self, *, verify: bool = False, dimensions: bool = False) -> dict[str, Any]:
         """Its settings and counts."""
-        return self._run(["info"], {"verify": verify, "dimensions": dimensions}, quiet=True)
+        return _parsed(self._native.info(keywords(verify=verify, dimensions=dimensions)))
+
+    def keys(self, kind: Kind = "query") -> list[str]:
+        """The text or id of every item of a kind, in sorted order."""
+        return self._native.keys(kind)
 
     @overload
     def search(self, query: str, k: int = 10, **options: Unpack[Ranking]) -> list[Hit]: ...  # type: ignore[overload-overlap]
@@ -69,16 +89,16 @@ class Space:
     def search(self, query: Iterable[str], k: int = 10, **options: Unpack[Ranking]) -> list[list[Hit]]: ...
     def search(self, query: str | Iterable[str], k: int = 10, **options: Unpack[Ranking]) -> Any:
         """Ranks documents."""
-        return self.similar(query, k, to="doc", **options)
+        return _ask(self._native.search, query, keywords(k=k, **options))
 
     @overload
     def similar(  # type: ignore[overload-overlap]
-        self, text: str, k: int = 10, *, kind: Kind = "query", to: Kind | None = None, **options: Unpack[Ranking]
+        self, text: Id, k: int = 10, *, kind: Kind = "query", to: Kind | None = None, **options: Unpack[Ranking]
     ) -> list[Hit]: ...
     @overload
     def similar(
         self,
-        text: Iterable[str],
+        text: Iterable[Id],
         k: int = 10,
         *,
         kind: Kind = "query",
@@ -87,7 +107,7 @@ class Space:
     ) -> list[list[Hit]]: ...
     def similar(
         self,
-        text: str | Iterable[str],
+        text: Id | Iterable[Id],
         k: int = 10,
         *,
         kind: Kind = "query",
@@ -95,10 +115,7 @@ class Space:
         **options: Unpack[Ranking],
     ) -> Any:
         """Finds neighbours of the kind `to`, which is `kind` unless it is given."""
-        kinds = (kind, to or kind, options.pop("variant", None))
-        ranking = (at_least_one("k", k), options.pop("vectors_only", False), options.pop("explain", False))
-        before = _before(**options)  # type: ignore[misc]
-        return _each(text, lambda texts: self._native.answer(texts, kinds, ranking, before))
+        return _ask(self._native.similar, text, keywords(k=k, kind=kind, to=to, **options), kind)
 
     @overload
     def complete(self, prefix: str, k: int = 10, **context: Unpack[Context]) -> list[Hit]: ...  # type: ignore[overload-overlap]
@@ -106,8 +123,7 @@ class Space:
     def complete(self, prefix: Iterable[str], k: int = 10, **context: Unpack[Context]) -> list[list[Hit]]: ...
     def complete(self, prefix: str | Iterable[str], k: int = 10, **context: Unpack[Context]) -> Any:
         """Finishes a query."""
-        before = _before(**context)
-        return _each(prefix, lambda prefixes: self._native.complete(prefixes, at_least_one("k", k), before))
+        return _ask(self._native.complete, prefix, keywords(k=k, **context))
 
     @overload
     def classify(self, query: str, k: int = 10) -> list[Hit]: ...  # type: ignore[overload-overlap]
@@ -115,21 +131,35 @@ class Space:
     def classify(self, query: Iterable[str], k: int = 10) -> list[list[Hit]]: ...
     def classify(self, query: str | Iterable[str], k: int = 10) -> Any:
         """Ranks collections."""
-        return _each(query, lambda queries: self._native.classify(queries, at_least_one("k", k)))
+        return _ask(self._native.classify, query, keywords(k=k))
 
-    def analogy(self, a: str, b: str, c: str, k: int = 10, *, kind: Kind | None = None) -> list[Hit]:
+    def analogy(self, a: Id, b: Id, c: Id, k: int = 10, *, kind: Kind | None = None) -> list[Hit]:
         """What is to `c` as `b` is to `a`."""
-        hits: list[Hit] = json.loads(self._native.analogy([a, b, c], kind, at_least_one("k", k)))
+        texts = [_text(one, kind) for one in (a, b, c)]
+        hits: list[Hit] = json.loads(self._native.analogy(texts, keywords(k=k, kind=kind)))
         return hits
 
+    def rerank(
+        self,
+        query: str,
+        documents: Iterable[Id | Mapping[str, Any]],
+        top_n: int | None = None,
+        **context: Unpack[Context],
+    ) -> list[Reranked]:
+        """Orders your own documents, best first. Each is an id, a text, or a dict with `id`, `title` or `text`."""
+        candidates = [_candidate(document) for document in listed(documents)]
+        ranked: list[Reranked] = json.loads(self._native.rerank(query, candidates, keywords(top_n=top_n, **context)))
+        return ranked
+
     def embed(
-        self, text: str | Iterable[str], *, kind: Kind = "query", variant: Variant | None = None
+        self, text: Id | Iterable[Id], *, kind: Kind = "query", variant: Variant | None = None
     ) -> NDArray[np.float32]:
         """The vector of a text, or a row for each of many. It is all NaN where the model knows nothing."""
         import numpy as np
 
-        rows = np.concatenate([self._native.embed(texts, kind, variant) for texts in _batches(text)])
-        return rows.reshape(-1) if isinstance(text, str) else rows
+        options = keywords(kind=kind, variant=variant)
+        rows = np.concatenate([self._native.embed(texts, options) for texts in _batches(text, kind)])
+        return rows if is_many(text) else rows.reshape(-1)
 
     def evaluate(
         self,
@@ -140,8 +170,9 @@ class Space:
         **options: Unpack[Evaluating],
     ) -> dict[str, Any]:
         """Scores the model on judgments, on analogy questions or on labels."""
-        flag = {"analogy": "questions", "collections": "labels"}.get(task, "judged")
-        return self._run(["eval", task], {flag: cases, **options}, quiet)
+        with scratch() as files:
+            path = files.file(cases, "cases")
+            return _parsed(self._native.evaluate(task, path, files.keywords(**options), teller(quiet)))
 
     def synonyms(
         self,
@@ -153,8 +184,9 @@ class Space:
     ) -> list[dict[str, Any]]:
         """Spellings and equivalents, with their evidence. With `output`, writes them as a search engine's rules."""
         with scratch() as files:
-            options = {"output": output or files.path("synonyms.txt"), "review": review, "stop_words": stop_words}
-            pairs: list[dict[str, Any]] = self._run(["synonyms"], options, quiet)["results"]
+            path = output or files.path("synonyms.txt")
+            options = files.keywords(review=review, stop_words=stop_words)
+            pairs: list[dict[str, Any]] = json.loads(self._native.synonyms(options, path, teller(quiet)))["results"]
             return pairs
 
     def export(
@@ -168,38 +200,47 @@ class Space:
         quiet: bool = False,
     ) -> dict[str, Any]:
         """Writes the vectors for another program, and says what was written and left out."""
-        options = {"output": output, "format": format, "kind": kind, "variant": variant, "name": name}
-        return self._run(["export"], options, quiet)
-
-    def _run(self, command: list[str], options: Mapping[str, object], quiet: bool) -> dict[str, Any]:
-        with scratch() as files:
-            printed: dict[str, Any] = run(command, files.flags({**options, "json": True}), ["-"], quiet, self._native)
-            return printed
+        kinds = kind.split(",") if isinstance(kind, str) else kind
+        options = keywords(kind=kinds, variant=variant, name=name)
+        return _parsed(self._native.export(format, options, output, teller(quiet)))
 
 
 def _from_bytes(model: bytes) -> Space:
     return Space(_native.Space.from_bytes(model))
 
 
-def _before(
-    after: str | Iterable[str] = (), clicked: str | Iterable[str] = (), user: str | None = None
-) -> tuple[list[str], list[str], str | None]:
-    return _listed(after), _listed(clicked), user
+def _parsed(result: str) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(result)
+    return fields
 
 
-def _listed(text: str | Iterable[str]) -> list[str]:
-    if isinstance(text, str):
-        return [text]
-    # An Arrow array gives scalars of its own when it is iterated.
-    return text.to_pylist() if hasattr(text, "to_pylist") else list(text)
+def _text(value: object, kind: str | None) -> str:
+    """A text to ask about. Where it is an id, it may be a number."""
+    if isinstance(value, str):
+        return value
+    if is_missing(value):
+        return ""
+    if isinstance(value, numbers.Real) and str(kind).lower() in ("doc", "site", "user"):
+        return as_text(value)
+    raise TypeError(f"a text must be a str, not {type(value).__name__}; only a doc, site or user may be a number")
 
 
-def _batches(text: str | Iterable[str]) -> Iterator[list[str]]:
-    # A data frame has None or NaN where a text is missing.
-    texts = ["" if one is None or one != one else one for one in _listed(text)]
+def _candidate(document: object) -> tuple[str | None, str]:
+    """A document's id, if that is known, and its text. A string may be either."""
+    if isinstance(document, Mapping):
+        key = _text(document.get("id"), "doc")
+        text = " ".join(document[field] for field in ("title", "text") if isinstance(document.get(field), str))
+        if not key and not document.keys() & {"title", "text"}:
+            raise UsageError(f"a document needs an id, a title or a text, and this has {list(document)}")
+        return key or None, text
+    return (None, document) if isinstance(document, str) else (_text(document, "doc"), "")
+
+
+def _batches(text: object, kind: str) -> Iterator[list[str]]:
+    texts = [_text(one, kind) for one in listed(text)]
     return (texts[first : first + BATCH] for first in range(0, max(len(texts), 1), BATCH))
 
 
-def _each(text: str | Iterable[str], ask: Callable[[list[str]], str]) -> Any:
-    answers = [answer for texts in _batches(text) for answer in json.loads(ask(texts))]
-    return answers[0] if isinstance(text, str) else answers
+def _ask(question: Callable[[list[str], Keywords], str], text: object, options: Keywords, kind: str = "query") -> Any:
+    answers = [answer for texts in _batches(text, kind) for answer in json.loads(question(texts, options))]
+    return answers if is_many(text) else answers[0]

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
+import json
 from typing import TYPE_CHECKING, Any
 
-from ._commands import Path, Source, Sources, run, scratch
+from . import _native
+from ._keywords import Path, Source, Sources, scratch, teller
 from .space import Space, load
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from .options import Comparing, Training, Updating
+    from .options import Comparing, Sessions, Training, Updating
 
 
 def train(
@@ -29,7 +30,7 @@ def train(
     """
     with scratch() as files:
         path = output or files.path("model.s2v")
-        run(["train"], files.flags({"catalog": catalog, "output": path, **options}), files.files(log, "log"), quiet)
+        _native.train(files.keywords(logs=files.files(log, "log"), catalog=catalog, **options), path, teller(quiet))
         return load(path)
 
 
@@ -44,15 +45,13 @@ def update(
 ) -> tuple[Space, dict[str, Any]]:
     """Folds new days of log and new documents into a default model. Returns it, and a report with the drift."""
     with scratch() as files:
-        old, path = (
-            files.path("old.s2v") if isinstance(model, Space) else os.fspath(model),
-            output or files.path("model.s2v"),
-        )
+        old = files.path("old.s2v") if isinstance(model, Space) else model
         if isinstance(model, Space):
             model.save(old)
-        flags = files.flags({"catalog": catalog, "output": path, "json": True, **options})
-        report = run(["update"], flags, [old, *files.files(log, "log")], quiet)
-        return load(path), report
+        path = output or files.path("model.s2v")
+        keywords = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        report = _native.update(old, keywords, path, teller(quiet))
+        return load(path), json.loads(report)
 
 
 def compare(
@@ -65,8 +64,16 @@ def compare(
 ) -> dict[str, Any]:
     """Scores every model and baseline on the log's own held-out searches. With `output`, writes the HTML report."""
     with scratch() as files:
-        flags = files.flags(
-            {"catalog": catalog, "output": output or files.path("report.html"), "json": True, **options}
-        )
-        figures: dict[str, Any] = run(["compare"], flags, files.files(log, "log"), quiet)
+        path = output or files.path("report.html")
+        keywords = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        figures: dict[str, Any] = json.loads(_native.compare(keywords, path, teller(quiet)))
         return figures
+
+
+def sessions(
+    log: Sources, *, quiet: bool = False, **options: Unpack[Sessions]
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """What a log is read as: every session once it is cleaned, and the audit of what was used and dropped."""
+    with scratch() as files:
+        lines, audit = _native.sessions(files.keywords(logs=files.files(log, "log"), **options), teller(quiet))
+        return [json.loads(line) for line in lines], json.loads(audit)

@@ -1,4 +1,4 @@
-//! What a model is asked about: one text or a file of them, and the session so far.
+//! What a model is asked about: one text or a file of them.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -6,11 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::ensure;
-use session2vec::{Context, Error};
-use session2vec_logs::limits::TEXT_BYTES;
-use session2vec_logs::{Encoding, ReadOptions, read_lines};
-
-use crate::audit;
+use session2vec::display::write_audit;
+use session2vec::{Encoding, TEXT_BYTES, read_lines};
 
 /// Texts answered together. Larger batches are no faster.
 const BATCH: usize = 1024;
@@ -20,12 +17,6 @@ const PATIENCE: Duration = Duration::from_millis(1);
 const BATCH_BYTES: usize = 1 << 20;
 /// The lines that are read ahead of the batch being answered.
 const READ_AHEAD: usize = 64;
-
-/// Refuses a text that is too long to ask about.
-pub fn check_text(text: &str) -> Result<&str, Error> {
-    let too_long = || Error::WrongCall(format!("a text is over the limit of {} KiB", TEXT_BYTES >> 10));
-    if text.len() <= TEXT_BYTES { Ok(text) } else { Err(too_long()) }
-}
 
 /// A model, and one text or a file of them to ask it about.
 #[derive(clap::Args)]
@@ -57,15 +48,14 @@ impl Asking {
             answer(&batch.iter().map(String::as_str).collect::<Vec<_>>(), &mut out)?;
             anyhow::Ok(out.flush()?)
         };
-        self.text.as_deref().map(check_text).transpose()?;
         let Some(path) = self.input.clone() else { return flush(self.text.as_slice()) };
-        let options = ReadOptions { encoding: self.encoding, ..ReadOptions::default() };
+        let encoding = self.encoding;
         let (send, lines) = mpsc::sync_channel(READ_AHEAD);
         // Whoever writes to a pipe may be waiting for each answer.
         let patience = if path.is_file() { Duration::MAX } else { PATIENCE };
         let reader = std::thread::spawn(move || {
             let mut number = 0;
-            read_lines(&path, &options, |line| {
+            read_lines(&path, encoding, |line| {
                 number += 1;
                 let file = path.display();
                 let limit = TEXT_BYTES >> 10;
@@ -96,28 +86,8 @@ impl Asking {
         let read = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         flush(&batch)?;
         if read.counts.rows_dropped() > 0 {
-            audit::write_short(&mut io::stderr(), &read)?;
+            write_audit(&mut io::stderr(), &read)?;
         }
         Ok(())
-    }
-}
-
-/// What is known of the person asking.
-#[derive(clap::Args)]
-pub struct ContextFlags {
-    /// A query from earlier in this session; repeatable, oldest first
-    #[arg(long, value_name = "TEXT")]
-    after: Vec<String>,
-    /// A document clicked earlier in this session; repeatable, oldest first
-    #[arg(long, value_name = "DOC")]
-    clicked: Vec<String>,
-    /// Who is asking, for a model trained with --user-profiles
-    #[arg(long, value_name = "ID")]
-    user: Option<String>,
-}
-
-impl ContextFlags {
-    pub fn context(&self) -> Context {
-        Context { after: self.after.clone(), clicked: self.clicked.clone(), user: self.user.clone() }
     }
 }

@@ -1,36 +1,19 @@
 //! The `session2vec` command: flags in, library calls, tables out.
 
+mod answers;
 mod asking;
-mod audit;
-mod choice;
 mod commands;
-mod held_back;
-mod host;
-mod json;
-mod learning;
+mod output;
 mod progress;
-mod ranking;
-mod reading;
-mod resources;
-mod saved;
 mod signals;
-mod table;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use session2vec::{Error, Inputs, Settings};
+use session2vec::{Classify, Complete, Embed, Error, Search, Similar};
 
-pub use asking::check_text;
-pub use host::Host;
-pub use progress::Progress;
-pub use saved::write_trained;
-
-use commands::{
-    analogy, classify, compare, complete, embed, eval, export, info, search, serve, sessions, synonyms, train, update,
-};
-use host::Standard;
+use commands::{analogy, ask, compare, eval, export, info, serve, sessions, synonyms, train, update};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -51,15 +34,16 @@ enum Command {
     /// Show a model's settings and counts
     Info(info::Args),
     /// Rank documents for a query
-    Search(search::SearchArgs),
+    Search(ask::Args<Search>),
     /// Find neighbours, within or across kinds
-    Similar(search::SimilarArgs),
+    Similar(ask::Args<Similar>),
     /// Print the vector of a text
-    Embed(embed::Args),
+    Embed(ask::Args<Embed>),
     /// Finish a query
-    Complete(complete::Args),
+    #[command(mut_arg("text", |text| text.value_name("PREFIX").help("What has been typed so far")))]
+    Complete(ask::Args<Complete>),
     /// Rank collections (verticals, categories) for a query
-    Classify(classify::Args),
+    Classify(ask::Args<Classify>),
     /// Find what is to C as B is to A
     Analogy(analogy::Args),
     /// Write a synonym file for Solr or OpenSearch, and show the evidence
@@ -86,7 +70,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     // The server has its own way to stop.
     let done = signals::handle(!matches!(command, Command::Serve(_)))
         .map_err(anyhow::Error::from)
-        .and_then(|()| dispatch(command, &Standard));
+        .and_then(|()| dispatch(command));
     match done {
         Err(error) if !is_closed_pipe(&error) => {
             writeln!(io::stderr(), "error: {error:#}").ok();
@@ -96,49 +80,27 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-/// Runs a command and its flags inside another program.
-pub fn call(words: impl IntoIterator<Item = OsString>, host: &dyn Host) -> anyhow::Result<()> {
-    dispatch(parse(words)?, host)
-}
-
-/// What these flags of `train` ask for. They need no output.
-pub fn training(flags: Vec<OsString>) -> anyhow::Result<(Inputs, Settings)> {
-    match parse(["train".into(), "--output=-".into()].into_iter().chain(flags))? {
-        Command::Train(args) => Ok(args.job()),
-        _ => unreachable!("the first word is train"),
-    }
-}
-
-fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, Error> {
-    // The first paragraph is the fault, and the rest is advice for a terminal.
-    let fault = |error: clap::Error| {
-        let text = error.to_string();
-        Error::WrongCall(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into())
-    };
-    Cli::try_parse_from([OsString::new()].into_iter().chain(words)).map(|cli| cli.command).map_err(fault)
-}
-
-fn dispatch(command: Command, host: &dyn Host) -> anyhow::Result<()> {
+fn dispatch(command: Command) -> anyhow::Result<()> {
     match command {
-        Command::Train(args) => train::run(&args, host),
-        Command::Update(args) => update::run(&args, host),
+        Command::Train(args) => train::run(&args),
+        Command::Update(args) => update::run(&args),
         Command::Sessions(args) => sessions::run(&args),
-        Command::Info(args) => info::run(&args, host),
-        Command::Search(args) => search::search(&args),
-        Command::Similar(args) => search::similar(&args),
-        Command::Embed(args) => embed::run(&args),
-        Command::Complete(args) => complete::run(&args),
-        Command::Classify(args) => classify::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Search(args) => ask::run(&args),
+        Command::Similar(args) => ask::run(&args),
+        Command::Embed(args) => ask::run(&args),
+        Command::Complete(args) => ask::run(&args),
+        Command::Classify(args) => ask::run(&args),
         Command::Analogy(args) => analogy::run(&args),
-        Command::Synonyms(args) => synonyms::run(&args, host),
-        Command::Export(args) => export::run(&args, host),
-        Command::Eval(task) => eval::run(&task, host),
-        Command::Compare(args) => compare::run(&args, host),
+        Command::Synonyms(args) => synonyms::run(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Eval(task) => eval::run(&task),
+        Command::Compare(args) => compare::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "session2vec", &mut script);
-            Ok(host.out().write_all(&script)?)
+            Ok(io::stdout().write_all(&script)?)
         }
     }
 }

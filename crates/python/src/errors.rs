@@ -4,7 +4,7 @@ use std::io;
 
 use pyo3::PyErr;
 use pyo3::exceptions::PyKeyboardInterrupt;
-use session2vec::Error;
+use session2vec::{Error, InputError};
 
 pyo3::import_exception!(session2vec.errors, UsageError);
 pyo3::import_exception!(session2vec.errors, DataError);
@@ -16,15 +16,20 @@ pub fn raised(error: impl Into<anyhow::Error>) -> PyErr {
     let message = format!("{error:#}");
     // PyO3 picks the subclass of `OSError` by the kind.
     let system = |cause: &io::Error| io::Error::new(cause.kind(), message.clone()).into();
+    // A job that calls back, as `sessions` does, passes on a reader's error as it is.
+    let input = match error.downcast_ref() {
+        Some(Error::Input(input)) => Some(input),
+        _ => error.downcast_ref(),
+    };
+    if let Some(InputError::Io { cause, .. } | InputError::Spill(cause)) = input {
+        return system(cause);
+    }
     match error.downcast_ref::<Error>() {
         Some(Error::WrongCall(_) | Error::Diverged) => UsageError::new_err(message),
         Some(Error::BadModel { .. }) => ModelError::new_err(message),
         Some(Error::Memory { .. }) => MemoryLimitError::new_err(message),
         Some(Error::Stopped) => PyKeyboardInterrupt::new_err(message),
         Some(Error::System { cause, .. }) => system(cause),
-        Some(Error::Input(session2vec_logs::Error::Io { cause, .. } | session2vec_logs::Error::Spill(cause))) => {
-            system(cause)
-        }
         Some(Error::Input(_) | Error::Insufficient(_)) | None => DataError::new_err(message),
     }
 }

@@ -1,36 +1,31 @@
-//! An open model.
+//! An open model. Answers and results cross as the command line's JSON.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use rayon::prelude::*;
-use serde::Serialize;
-use session2vec::{self as core, Context, Error, Question};
-use session2vec_cli::check_text;
+use session2vec::{Candidate, Classify, Complete, Embed, Event, Indexing, Judged, Model, Question, Search, Similar};
 
-use crate::errors::raised;
-use crate::threads::detached;
+use crate::errors::{UsageError, raised};
+use crate::jobs::json;
+use crate::keywords::{Keywords, argument, job_options, question_options};
+use crate::threads::{detached, watched};
 
 #[pyclass(frozen, module = "session2vec._native")]
-pub struct Space(pub Arc<core::Space>);
-
-/// Earlier queries, clicked documents and the user.
-type Before = (Vec<String>, Vec<String>, Option<String>);
+pub struct Space(Arc<Model>);
 
 #[pymethods]
 impl Space {
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        detached(py, || core::Space::open(&path)).map(|space| Space(space.into()))
+        detached(py, || Model::open(path)).map(|model| Space(model.into()))
     }
 
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        detached(py, || core::Space::from_bytes(bytes)).map(|space| Space(space.into()))
+        detached(py, || Model::from_bytes(bytes)).map(|model| Space(model.into()))
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
@@ -38,37 +33,61 @@ impl Space {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        detached(py, || self.0.save(&path))
+        detached(py, || self.0.save(path))
     }
 
-    fn answer(
+    /// Reads or builds the neighbour index beside `path`, which the model was opened from.
+    fn index(&self, path: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<()> {
+        let model = self.0.clone();
+        watched(&tell, move |observer| {
+            let is_wanted = || observer(Event::Advanced(0)).is_ok();
+            let log = |line: &str| _ = observer(Event::Note(line));
+            model.index(path, &Indexing { is_wanted: &is_wanted, log: &log, ..Indexing::default() });
+            Ok(())
+        })
+    }
+
+    fn info(&self, py: Python<'_>, keywords: Keywords) -> PyResult<String> {
+        let options = question_options(keywords)?;
+        detached(py, || json(&self.0.describe(&options)?))
+    }
+
+    fn keys(&self, kind: &str) -> PyResult<Vec<&str>> {
+        Ok(self.0.keys(argument("kind", kind)?).map_err(raised)?.collect())
+    }
+
+    fn search(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Search>(py, &texts, keywords)
+    }
+
+    fn similar(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Similar>(py, &texts, keywords)
+    }
+
+    fn complete(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Complete>(py, &texts, keywords)
+    }
+
+    fn classify(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Classify>(py, &texts, keywords)
+    }
+
+    fn analogy(&self, py: Python<'_>, texts: [String; 3], keywords: Keywords) -> PyResult<String> {
+        let options = question_options(keywords)?;
+        detached(py, || json(&self.0.analogies(&[texts.each_ref().map(String::as_str)], &options)?[0]))
+    }
+
+    /// Each document is its id, if the caller has it, and its text.
+    fn rerank(
         &self,
         py: Python<'_>,
-        texts: Vec<String>,
-        kinds: (String, String, Option<String>),
-        ranking: (usize, bool, bool),
-        before: Before,
+        query: &str,
+        documents: Vec<(Option<String>, String)>,
+        keywords: Keywords,
     ) -> PyResult<String> {
-        let (kind, to, variant) = kinds;
-        let (k, vectors_only, explain) = ranking;
-        let (kind, to, variant) = (named("kind", &kind)?, named("kind", &to)?, variant_named(variant)?);
-        let question =
-            Question { kind, to, k, variant, vectors_only, explain, context: context(before).map_err(raised)? };
-        json(py, || self.0.answer(&borrowed(&texts)?, &question))
-    }
-
-    fn complete(&self, py: Python<'_>, prefixes: Vec<String>, k: usize, before: Before) -> PyResult<String> {
-        json(py, || self.0.complete(&borrowed(&prefixes)?, &context(before)?, k))
-    }
-
-    fn classify(&self, py: Python<'_>, queries: Vec<String>, k: usize) -> PyResult<String> {
-        json(py, || self.0.classify(&borrowed(&queries)?, k))
-    }
-
-    fn analogy(&self, py: Python<'_>, texts: [String; 3], kind: Option<String>, k: usize) -> PyResult<String> {
-        let kind = kind.map_or(Ok(self.0.analogy_kind()), |kind| named("kind", &kind))?;
-        borrowed(&texts).map_err(raised)?;
-        json(py, || Ok(self.0.analogies(&[texts.each_ref().map(String::as_str)], kind, k)?.remove(0)))
+        let options = question_options(keywords)?;
+        let documents: Vec<_> = documents.iter().map(|(id, text)| Candidate { id: id.as_deref(), text }).collect();
+        detached(py, || json(&self.0.rerank(query, &documents, &options)?))
     }
 
     /// A row for each text, of NaN where the model knows nothing about it.
@@ -76,41 +95,59 @@ impl Space {
         &self,
         py: Python<'py>,
         texts: Vec<String>,
-        kind: &str,
-        variant: Option<String>,
+        keywords: Keywords,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-        let kind = named("kind", kind)?;
-        let variant = variant_named(variant)?;
+        let question: Embed = question_options(keywords)?;
         let dim = self.0.info().dim;
-        let texts = borrowed(&texts).map_err(raised)?;
-        let mut values = vec![f32::NAN; texts.len() * dim];
-        let fill = |(row, text): (&mut [f32], &&str)| {
-            self.0.embed(text, kind, variant).map(|vector| vector.iter().for_each(|vector| row.copy_from_slice(vector)))
+        let vectors = detached(py, || self.0.ask_each(&borrowed(&texts), &question))?;
+        let rows: Vec<_> = vectors.into_iter().map(|vector| vector.unwrap_or_else(|| vec![f32::NAN; dim])).collect();
+        rows.concat().into_pyarray(py).reshape([texts.len(), dim])
+    }
+
+    fn evaluate(&self, task: &str, cases: PathBuf, keywords: Keywords, tell: Bound<'_, PyAny>) -> PyResult<String> {
+        let model = self.0.clone();
+        let judged = match task {
+            "similarity" => Judged::Queries,
+            "ranking" => Judged::Docs,
+            "sites" => Judged::Sites,
+            "analogy" => {
+                let reading = job_options(keywords)?;
+                return watched(&tell, move |observer| json(&model.evaluate_analogies(cases, &reading, observer)?));
+            }
+            "collections" => {
+                let options = job_options(keywords)?;
+                return watched(&tell, move |observer| json(&model.evaluate_collections(cases, &options, observer)?));
+            }
+            _ => {
+                let tasks = "similarity, ranking, sites, analogy or collections";
+                return Err(UsageError::new_err(format!("{task:?} is no task; give {tasks}")));
+            }
         };
-        detached(py, || values.par_chunks_mut(dim).zip(&texts).try_for_each(fill))?;
-        values.into_pyarray(py).reshape([texts.len(), dim])
+        let options = job_options(keywords)?;
+        watched(&tell, move |observer| json(&model.evaluate(judged, cases, &options, observer)?))
+    }
+
+    fn synonyms(&self, keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<String> {
+        let model = self.0.clone();
+        let options = job_options(keywords)?;
+        watched(&tell, move |observer| json(&model.synonyms(&options, output, observer)?))
+    }
+
+    fn export(&self, format: &str, keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<String> {
+        let model = self.0.clone();
+        let format = argument("format", format)?;
+        let options = job_options(keywords)?;
+        watched(&tell, move |observer| json(&model.export(format, &options, output, observer)?))
     }
 }
 
-fn json<T: Serialize>(py: Python<'_>, work: impl FnOnce() -> core::Result<T> + Send) -> PyResult<String> {
-    detached(py, || anyhow::Ok(serde_json::to_string(&work()?)?))
+impl Space {
+    fn ask<Q: Question>(&self, py: Python<'_>, texts: &[String], keywords: Keywords) -> PyResult<String> {
+        let question: Q = question_options(keywords)?;
+        detached(py, || json(&self.0.ask_each(&borrowed(texts), &question)?))
+    }
 }
 
-fn named<T: FromStr + strum::VariantNames>(what: &str, name: &str) -> PyResult<T> {
-    let unknown =
-        |_| raised(Error::WrongCall(format!("{name:?} is no {what}; give one of {}", T::VARIANTS.join(", "))));
-    name.to_lowercase().parse().map_err(unknown)
-}
-
-fn variant_named(name: Option<String>) -> PyResult<Option<core::Variant>> {
-    name.map(|name| named("variant", &name)).transpose()
-}
-
-fn context((after, clicked, user): Before) -> core::Result<Context> {
-    after.iter().chain(&clicked).chain(&user).try_for_each(|text| check_text(text).map(drop))?;
-    Ok(Context { after, clicked, user })
-}
-
-fn borrowed(texts: &[String]) -> core::Result<Vec<&str>> {
-    texts.iter().map(|text| check_text(text)).collect()
+fn borrowed(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
 }

@@ -1,9 +1,12 @@
 //! A model at question time: it retrieves, ranks, completes and classifies, and needs no training code.
 //!
 //! Each module imports only from those before it: `question`, `space` (the mapped file's items and vectors), `model`
-//! (the trait), `joint` and `term_sums` (its implementations), `answer`, and then `tools` and `synonyms`.
+//! (the trait), `joint` and `term_sums` (its implementations), `answer`, and then `tools`, `synonyms`
+//! and `index`.
 
 mod answer;
+#[cfg(feature = "index")]
+pub mod index;
 pub mod joint;
 mod model;
 mod question;

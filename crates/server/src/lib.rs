@@ -6,7 +6,6 @@ mod access;
 mod allowance;
 mod clients;
 mod connections;
-mod index;
 mod limits;
 mod metrics;
 mod model;

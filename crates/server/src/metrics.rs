@@ -37,9 +37,9 @@ impl Metrics {
         let mut all = Registry::with_prefix("session2vec");
         all.register("requests", "Requests answered or refused", self.requests.clone());
         all.register("request_seconds", "From a request's head to its answer", self.seconds.clone());
-        all.register("model", "The model being served", Info::new([("checksum", served.space.model_id())]));
+        all.register("model", "The model being served", Info::new([("checksum", served.model.id())]));
         let items = Family::<[Label; 1], Gauge>::default();
-        for (kind, &count) in &served.space.info().items {
+        for (kind, &count) in &served.model.info().items {
             items.get_or_create(&[("kind", kind.to_string())]).set(count as i64);
         }
         all.register("items", "Items in the model", items);

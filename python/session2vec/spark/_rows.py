@@ -11,7 +11,7 @@ from pyspark import RDD
 from pyspark.sql import DataFrame, functions
 
 from .. import _native
-from .._commands import Scratch
+from .._keywords import Scratch
 from ._people import KEY, as_id, named, with_person
 
 _ORDER = "session2vec_order"

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pyspark import RDD
 
 from .. import _native
-from .._commands import scratch
+from .._keywords import Keywords, scratch
 
 # How many results one task adds up.
 FAN_IN = 8
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 class Tasks:
     """What an executor needs to know of a run."""
 
-    flags: list[str]
+    keywords: Keywords
     has_ids: bool
 
     def map(
@@ -37,7 +37,7 @@ class Tasks:
                     logs.append(files.path(f"part-{len(logs):08}.parquet"))
                     with open(logs[-1], "wb") as file:
                         file.write(part)
-                yield number, work(_native.Shards(self.flags, self.has_ids), logs, number)
+                yield number, work(_native.Shards(self.keywords, self.has_ids), logs, number)
 
         return shards.mapPartitionsWithIndex(task)
 

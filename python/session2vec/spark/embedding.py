@@ -26,7 +26,8 @@ def embed(
     if output in table.columns or column not in table.columns:
         raise UsageError(f"the table must have a column {column!r} and none called {output!r}; it has {table.columns}")
     space.embed("", kind=kind, variant=variant)  # A wrong call fails here, not in every task.
-    shared, place = table.sparkSession.sparkContext.broadcast(space), table.columns.index(column)
+    shared = table.sparkSession.sparkContext.broadcast(space)
+    place = table.columns.index(column)
 
     def add_vectors(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in batches:

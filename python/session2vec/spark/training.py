@@ -10,7 +10,7 @@ from pyspark import Broadcast, StorageLevel
 from pyspark.sql import DataFrame
 
 from .. import _native
-from .._commands import Path, Source, at_least_one, scratch, tell
+from .._keywords import Path, Source, at_least_one, scratch, teller
 from ..errors import DataError
 from ..space import Space, load
 from ._rows import as_files, sample, with_keys
@@ -45,10 +45,12 @@ def train(
     context = log.sparkSession.sparkContext
     count = at_least_one("partitions", context.defaultParallelism if partitions is None else partitions)
     at_least_one("rounds", rounds)
+    tell = teller(quiet)
     with scratch() as files, ExitStack() as cleanup:
-        flags = files.flags({"catalog": catalog.toArrow() if isinstance(catalog, DataFrame) else catalog, **options})
-        rows, has_ids = with_keys(log, _native.Shards(flags, False), files)
-        driver, tasks = _native.Shards(flags, has_ids), Tasks(flags, has_ids)
+        keywords = files.keywords(catalog=catalog.toArrow() if isinstance(catalog, DataFrame) else catalog, **options)
+        rows, has_ids = with_keys(log, _native.Shards(keywords, False), files)
+        driver = _native.Shards(keywords, has_ids)
+        tasks = Tasks(keywords, has_ids)
         shards = as_files(rows, count).persist(StorageLevel.DISK_ONLY)
         cleanup.callback(shards.unpersist)
         if shards.isEmpty():
@@ -60,9 +62,9 @@ def train(
                 raise span
             spans += span or ()
         times = (min(spans), max(spans)) if spans else None
-        [tally] = added(tasks.map(shards, lambda task, logs, _: [task.count(logs, times)]), 1, _native.add_counts)
-        plan, tables, audit = driver.start(tally)
-        tell(audit, quiet)
+        [counts] = added(tasks.map(shards, lambda task, logs, _: [task.count(logs, times)]), 1, _native.add_counts)
+        plan, tables, audit = driver.start(counts)
+        tell(audit)
 
         shared_plan = context.broadcast(plan)
         cleanup.callback(shared_plan.destroy)
@@ -83,10 +85,10 @@ def train(
                 shared_tables.destroy()
             tables, loss = _native.apply(tables, changes)
             moved = f"{len(tables):,} bytes to each executor, {sum(map(len, changes)):,} of merged changes"
-            tell(f"Round {number + 1}/{rounds}  loss {loss:.4f}  {moved}\n", quiet)
+            tell(f"Round {number + 1}/{rounds}  loss {loss:.4f}  {moved}\n")
 
         path = output or files.path("model.s2v")
-        tell(driver.finish(tally, plan, tables, path), quiet)
+        tell(driver.finish(counts, plan, tables, path))
         return load(path)
 
 
@@ -105,10 +107,10 @@ def _tune(plan: Broadcast[bytes], task: _native.Shards, logs: list[str], _: int)
 def _learn(
     plan: Broadcast[bytes],
     tables: Broadcast[bytes],
-    stint: tuple[int, int, int],
+    progress: tuple[int, int, int],
     pieces: int,
     task: _native.Shards,
     logs: list[str],
     shard: int,
 ) -> list[bytes]:
-    return task.learn(plan.value, tables.value, logs, (shard, *stint), pieces)
+    return task.learn(plan.value, tables.value, logs, (shard, *progress), pieces)

@@ -1,11 +1,10 @@
 //! `analogy`: A is to B as C is to what?
 
 use anyhow::anyhow;
-use session2vec::{Kind, Space};
+use session2vec::{Analogy, Model, Similar};
 
+use super::ask;
 use crate::asking::Asking;
-use crate::choice::one_of;
-use crate::ranking::{self, Length};
 
 #[derive(clap::Args)]
 #[command(mut_args(describe))]
@@ -19,10 +18,7 @@ pub struct Args {
     #[arg(required_unless_present = "input")]
     c: Option<String>,
     #[command(flatten)]
-    length: Length,
-    /// What the three and the results are [default: term; query in a model with no terms]
-    #[arg(long, value_parser = one_of::<Kind>(), ignore_case = true)]
-    kind: Option<Kind>,
+    options: Analogy,
 }
 
 /// Words the shared arguments for an analogy. `mut_arg` would move A behind B and C.
@@ -35,8 +31,7 @@ fn describe(arg: clap::Arg) -> clap::Arg {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let space = Space::open(&args.asking.model)?;
-    let kind = args.kind.unwrap_or(space.analogy_kind());
+    let model = Model::open(&args.asking.model)?;
     let mut lines = 0;
     args.asking.for_each_batch(|texts, out| {
         let mut questions = Vec::new();
@@ -47,10 +42,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 _ => three(text).ok_or_else(|| anyhow!("--input, line {lines}: {text:?} is not three texts, A B C"))?,
             });
         }
-        let asked: Vec<String> = questions.iter().map(|[a, b, c]| format!("{a} : {b} :: {c}")).collect();
-        let asked: Vec<&str> = asked.iter().map(String::as_str).collect();
-        let rankings = space.analogies(&questions, kind, args.length.k)?;
-        Ok(ranking::write(out, &args.asking, &kind.to_string(), &asked, &rankings)?)
+        for ([a, b, c], hits) in questions.iter().zip(model.analogies(&questions, &args.options)?) {
+            ask::write::<Similar>(out, &args.asking, &format!("{a} : {b} :: {c}"), &hits)?;
+        }
+        Ok(())
     })
 }
 

@@ -3,92 +3,27 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec::{Inputs, write_whole};
-use session2vec_export::check_output;
-use session2vec_logs::{Judged, ReadOptions};
-use session2vec_reports::{
-    Comparison, Estimate, Extras, JudgedSet, Labelled, Questions, SEGMENTS, compare, html, verdict,
-};
+use session2vec::display::{Table, figure};
+use session2vec::{CompareOptions, Comparison, Estimate, SEGMENTS, compare, verdict};
 
-use crate::audit;
-use crate::host::Host;
-use crate::json::write_json;
-use crate::learning::LearningFlags;
-use crate::progress::Progress;
-use crate::reading::ReadFlags;
-use crate::resources::Resources;
-use crate::table::{Table, figure};
+use crate::output::print;
+use crate::progress::with_progress;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Log files or folders; - is standard input
-    #[arg(required = true, value_name = "LOG")]
-    logs: Vec<PathBuf>,
     /// Where to write the report
     #[arg(short, long, value_name = "REPORT.html")]
     output: PathBuf,
-    #[command(flatten)]
-    learning: LearningFlags,
-    /// Also run `eval similarity` on this file
-    #[arg(long, value_name = "FILE")]
-    judged_queries: Option<PathBuf>,
-    /// Also run `eval ranking` on this file
-    #[arg(long, value_name = "FILE")]
-    judged_docs: Option<PathBuf>,
-    /// Also run `eval sites` on this file
-    #[arg(long, value_name = "FILE")]
-    judged_sites: Option<PathBuf>,
-    /// Also run `eval collections` on this file, and colour the map by it
-    #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
-    /// Also run `eval analogy` on this file
-    #[arg(long, value_name = "FILE")]
-    questions: Option<PathBuf>,
     /// Print the figures as one line of JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    resources: Resources,
-    #[command(flatten)]
-    read: ReadFlags,
+    options: CompareOptions,
 }
 
-pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
-    check_output(&args.output, "a report", |start| start.contains("Search ranking on your own log"))?;
-    let settings = args.learning.settings(args.resources.settings());
-    let reading = args.read.options();
-    let extras = read_extras(args, &reading, host)?;
-    let inputs = Inputs { logs: args.logs.clone(), labels: args.labels.clone(), reading, ..args.learning.inputs() };
-    let comparison = {
-        let progress = Progress::new(host);
-        compare(&inputs, &settings, &extras, &|event| progress.show(event))?
-    };
-    write_whole(&args.output, html(&comparison).as_bytes())?;
-
-    for (name, cause) in &comparison.skipped {
-        writeln!(host.log(), "Left out {name}: {cause}.")?;
-    }
-    let out = &mut *host.out();
-    if args.json { write_json(out, &comparison) } else { write_tables(out, &comparison) }?;
-    Ok(writeln!(host.log(), "\nWrote {}.", args.output.display())?)
-}
-
-fn read_extras(args: &Args, reading: &ReadOptions, host: &dyn Host) -> anyhow::Result<Extras> {
-    let judged = [
-        (&args.judged_queries, Judged::Queries),
-        (&args.judged_docs, Judged::Docs),
-        (&args.judged_sites, Judged::Sites),
-    ];
-    let judged = judged.into_iter().filter_map(|(path, judged)| Some(JudgedSet::read(path.as_ref()?, judged, reading)));
-    let extras = Extras {
-        judged: judged.collect::<Result<_, _>>()?,
-        labels: args.labels.as_deref().map(|path| Labelled::read(path, reading)).transpose()?,
-        questions: args.questions.as_deref().map(|path| Questions::read(path, reading)).transpose()?,
-    };
-    for read in extras.judged.iter().map(|set| &set.audit).chain(extras.questions.iter().map(|it| &it.audit)) {
-        audit::write_short(&mut *host.log(), read)?;
-    }
-    Ok(extras)
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let comparison = with_progress(|observer| compare(&args.options, &args.output, observer))?;
+    print(&comparison, args.json, write_tables)
 }
 
 fn write_tables(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {

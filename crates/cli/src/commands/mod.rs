@@ -1,14 +1,11 @@
-//! One module for each command.
+//! One module for each command: its flags in, one call of the library, and its result out.
 
 pub mod analogy;
-pub mod classify;
+pub mod ask;
 pub mod compare;
-pub mod complete;
-pub mod embed;
 pub mod eval;
 pub mod export;
 pub mod info;
-pub mod search;
 pub mod serve;
 pub mod sessions;
 pub mod synonyms;

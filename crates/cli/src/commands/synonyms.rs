@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use session2vec_data::printable;
-use session2vec_export::{Decision, Entry, SynonymsOptions, write_synonyms};
+use session2vec::display::{Table, figure};
+use session2vec::{Model, SynonymEntry, Synonyms, SynonymsOptions};
 
-use crate::host::Host;
-use crate::json::write_json;
-use crate::table::{Table, figure};
+use crate::output::print;
+use crate::progress::with_progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,55 +16,25 @@ pub struct Args {
     /// Where to write the rules, for Solr, Elasticsearch or OpenSearch
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// A CSV file in which you accept and reject pairs; it is created if need be, and new pairs are added to it
-    #[arg(long, value_name = "FILE")]
-    review: Option<PathBuf>,
-    /// Words that your analyser removes before it applies synonyms, one a line; pairs that have one are skipped
-    #[arg(long, value_name = "FILE", alias = "stopwords")]
-    stop_words: Option<PathBuf>,
+    #[command(flatten)]
+    options: SynonymsOptions,
     /// Print the pairs and their evidence as one line of JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(args: &Args, host: &dyn Host) -> anyhow::Result<()> {
-    let options = SynonymsOptions { review: args.review.clone(), stop_words: args.stop_words.clone() };
-    let synonyms = write_synonyms(&*host.open(&args.model)?, &options, &args.output)?;
-    let out = &mut *host.out();
-    let errors = &mut *host.log();
-    let entries = &synonyms.results;
-    if args.json {
-        write_json(out, &synonyms)?;
-    } else if entries.is_empty() {
-        writeln!(errors, "No pair has enough evidence: several people must click alike, or make the same correction.")?;
-    } else {
-        write_table(out, entries)?;
-    }
-    for Entry { synonym, skipped, .. } in entries {
-        if let Some(fault) = skipped {
-            let warning =
-                format!("Skipped \"{}\" and \"{}\", which could fail the file: {fault}.", synonym.from, synonym.to);
-            writeln!(errors, "{}", printable(&warning))?;
-        }
-    }
-    if let Some(review) = &args.review {
-        let [accepted, rejected] = [Decision::Accept, Decision::Reject]
-            .map(|decision| entries.iter().filter(|entry| entry.decision == Some(decision)).count());
-        let added = synonyms.added_to_review;
-        writeln!(errors, "{}: {added} new, {accepted} accepted, {rejected} rejected.", review.display())?;
-    }
-    let written = entries.iter().filter(|entry| entry.rule.is_some()).count();
-    Ok(writeln!(
-        errors,
-        "Wrote {written} {} to {}.",
-        if written == 1 { "rule" } else { "rules" },
-        args.output.display()
-    )?)
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let synonyms = with_progress(|observer| model.synonyms(&args.options, &args.output, observer))?;
+    print(&synonyms, args.json, write_table)
 }
 
-fn write_table(out: &mut dyn Write, entries: &[Entry]) -> io::Result<()> {
+fn write_table(out: &mut dyn Write, synonyms: &Synonyms) -> io::Result<()> {
+    if synonyms.results.is_empty() {
+        return Ok(());
+    }
     let mut table = Table::new(["from", "to", "type", "clicks", "overlap", "rewrites", "contexts", "decision"]);
-    for Entry { synonym, decision, .. } in entries {
+    for SynonymEntry { synonym, decision, .. } in &synonyms.results {
         table.push([
             synonym.from.clone(),
             synonym.to.clone(),

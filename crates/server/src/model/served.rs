@@ -4,34 +4,31 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use session2vec::{Kind, Result, Space};
-use session2vec_reports::Point;
-
-use crate::index::{self, Tuning};
+use session2vec::{Dimensions, Kind, Model, Point, Result, Tuning};
 
 pub struct Served {
-    pub space: Space,
+    pub model: Model,
     /// Its file's name without the ending.
     pub name: String,
-    /// The kinds that are large enough for an index.
-    pub large: Vec<Kind>,
+    /// Whether some kinds are large enough for an index.
+    needs_index: bool,
     /// Set once those have their indexes, or could not be given them.
     pub indexed: OnceLock<BTreeMap<Kind, Tuning>>,
     /// What the explorer draws, once it has asked.
     pub map: OnceLock<Vec<Point>>,
-    pub dimensions: OnceLock<Vec<BTreeMap<Kind, Vec<String>>>>,
+    pub dimensions: OnceLock<Dimensions>,
 }
 
 impl Served {
     /// Maps a private copy of the file, so that writing over the original does no harm, and verifies every byte.
     pub fn load(path: &Path, exact: bool) -> Result<Self> {
-        let space = Space::open_copy(path)?;
-        space.verify()?;
-        space.prepare()?;
+        let model = Model::open_copy(path)?;
+        model.verify()?;
+        model.prepare()?;
         Ok(Served {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-            large: if exact { Vec::new() } else { index::large_kinds(&space) },
-            space,
+            needs_index: !exact && model.needs_index(),
+            model,
             indexed: OnceLock::new(),
             map: OnceLock::new(),
             dimensions: OnceLock::new(),
@@ -39,6 +36,6 @@ impl Served {
     }
 
     pub fn awaits_index(&self) -> bool {
-        !self.large.is_empty() && self.indexed.get().is_none()
+        self.needs_index && self.indexed.get().is_none()
     }
 }

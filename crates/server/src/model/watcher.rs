@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use session2vec::{Error, Result};
+use session2vec::{Error, Indexing, Result};
 
 use super::{Current, Served};
-use crate::index::{self, Job};
 use crate::{Log, limits};
 
 /// Looking again works where notifications do not: on network disks, and through links that are swapped.
@@ -65,7 +64,7 @@ impl Watcher {
         }
         self.current.note_load(loaded.is_err());
         if let Ok(new) = loaded {
-            self.next = (new.space.model_id() != self.current.get().space.model_id()).then(|| new.into());
+            self.next = (new.model.id() != self.current.get().model.id()).then(|| new.into());
         }
     }
 
@@ -76,7 +75,7 @@ impl Watcher {
             if !self.current.get().awaits_index() && !self.index(&next, limits::workers() / 2) {
                 return;
             }
-            (self.log)(&format!("Now serving the new {} ({}).", self.path.display(), next.space.model_id()));
+            (self.log)(&format!("Now serving the new {} ({}).", self.path.display(), next.model.id()));
             self.next = None;
             self.current.replace(next);
         }
@@ -87,8 +86,8 @@ impl Watcher {
     fn index(&self, served: &Served, threads: usize) -> bool {
         let is_wanted = || !self.current.is_retired() && stamp(&self.path) == self.seen;
         if served.awaits_index() && is_wanted() {
-            let job = Job { space: &served.space, kinds: &served.large, threads, is_wanted: &is_wanted, log: self.log };
-            if let Some(tunings) = index::provide(&job, &self.path) {
+            let indexing = Indexing { threads, is_wanted: &is_wanted, log: &self.log };
+            if let Some(tunings) = served.model.index(&self.path, &indexing) {
                 served.indexed.get_or_init(|| tunings);
             }
         }

@@ -7,7 +7,7 @@ use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use session2vec::{Kind, Variant};
+use session2vec::{Embed, Kind, Variant};
 
 use super::body::Body;
 use super::{App, Reply};
@@ -68,14 +68,14 @@ pub async fn create(State(shared): App, body: Body) -> Reply {
 fn embed(served: &Served, mut request: Request) -> Result<Embeddings, Refusal> {
     let texts = texts(request.input.take())?;
     let (model, kind) = named(served, request.model.as_deref())?;
-    let dim = served.space.info().dim;
+    let dim = served.model.info().dim;
     if request.dimensions.is_some_and(|asked| asked != dim) {
         return Err(Refusal::bad(format!("this model's vectors have {dim} dimensions, and cannot be resized")));
     }
     let mut data = Vec::new();
     let mut unknown = Vec::new();
     for (index, text) in texts.iter().enumerate() {
-        match served.space.embed(text, kind, request.variant)? {
+        match served.model.ask(text, &Embed { kind, variant: request.variant })? {
             Some(vector) => data.push(Embedding { index, embedding: encode(vector, request.encoding_format) }),
             None => unknown.push(index),
         }
@@ -111,7 +111,7 @@ fn texts(input: Value) -> Result<Vec<String>, Refusal> {
 
 /// `shop` reads texts as queries, and `shop-doc` as documents.
 fn names(served: &Served) -> Vec<(String, Kind)> {
-    let others = served.space.info().items.keys().copied().filter(|&kind| kind != Kind::Query);
+    let others = served.model.info().items.keys().copied().filter(|&kind| kind != Kind::Query);
     let of_kinds = [Kind::Query].into_iter().chain(others).map(|kind| (format!("{}-{kind}", served.name), kind));
     [(served.name.clone(), Kind::Query)].into_iter().chain(of_kinds).collect()
 }

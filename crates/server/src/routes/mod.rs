@@ -5,7 +5,7 @@ mod embeddings;
 mod explore;
 mod files;
 mod parameters;
-mod rankings;
+mod questions;
 mod rerank;
 mod status;
 
@@ -18,6 +18,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use session2vec::{Classify, Complete, Search, Similar};
 
 use crate::refusal::Refusal;
 use crate::state::Shared;
@@ -36,10 +37,10 @@ pub fn router(shared: Arc<Shared>) -> Router {
     files::router()
         .route("/healthz", get(status::health))
         .route("/metrics", get(status::metrics))
-        .route("/v1/search", get(rankings::search))
-        .route("/v1/similar", get(rankings::similar))
-        .route("/v1/complete", get(rankings::complete))
-        .route("/v1/classify", get(rankings::classify))
+        .route("/v1/search", get(questions::ask::<Search>))
+        .route("/v1/similar", get(questions::ask::<Similar>))
+        .route("/v1/complete", get(questions::ask::<Complete>))
+        .route("/v1/classify", get(questions::ask::<Classify>))
         .route("/v1/embeddings", post(embeddings::create))
         .route("/v1/models", get(embeddings::models))
         .route("/v1/rerank", post(rerank::rerank))

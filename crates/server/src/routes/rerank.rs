@@ -5,10 +5,10 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use session2vec::{Candidate, Context, Space};
+use session2vec::{Candidate, Context, Model, Rerank, Reranked};
 
 use super::body::Body;
-use super::parameters::checked;
+use super::parameters::check_size;
 use super::{App, Reply};
 use crate::limits::{BATCH, QUERY_BYTES, TEXT_BYTES, at_most};
 use crate::refusal::Refusal;
@@ -27,7 +27,7 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-struct Reranked {
+struct Ranking {
     id: String,
     results: Vec<Place>,
 }
@@ -44,25 +44,26 @@ struct Place {
 const FIELDS: usize = 16;
 
 pub async fn rerank(State(shared): App, body: Body) -> Reply {
-    shared.answer(move |served| Ok(Json(rank(&served.space, body.parse()?)?).into_response())).await
+    shared.answer(move |served| Ok(Json(rank(&served.model, body.parse()?)?).into_response())).await
 }
 
-fn rank(space: &Space, mut request: Request) -> Result<Reranked, Refusal> {
+fn rank(model: &Model, mut request: Request) -> Result<Ranking, Refusal> {
     at_most(request.query.len(), QUERY_BYTES, "bytes of query")?;
     at_most(request.documents.len(), BATCH, "documents")?;
     at_most(request.rank_fields.as_ref().map_or(0, Vec::len), FIELDS, "rank_fields")?;
-    if request.top_n == Some(0) {
-        return Err(Refusal::bad("top_n must be at least 1"));
-    }
-    let [after, clicked] = [request.after.take(), request.clicked.take()].map(Option::unwrap_or_default);
-    let context = checked(Context { after, clicked, user: request.user.take() })?;
+    let context = Context {
+        after: request.after.take().unwrap_or_default(),
+        clicked: request.clicked.take().unwrap_or_default(),
+        user: request.user.take(),
+    };
+    check_size("after", &context.after)?;
+    check_size("clicked", &context.clicked)?;
+    check_size("user", context.user.as_slice())?;
     let fields = request.rank_fields.clone().unwrap_or_else(|| vec!["title".into(), "text".into()]);
     let read = request.documents.iter().map(|document| read(document, &fields)).collect::<Result<Vec<_>, _>>()?;
     let documents: Vec<_> = read.iter().map(|(id, text)| Candidate { id: id.as_deref(), text }).collect();
-    let mut scores: Vec<_> = space.rerank(&request.query, &documents, &context)?.into_iter().enumerate().collect();
-    // The sort is stable, so where the model has nothing to say the caller's order stands.
-    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let place = |(index, relevance_score): (usize, f32)| {
+    let ranked = model.rerank(&request.query, &documents, &Rerank { top_n: request.top_n, context })?;
+    let place = |Reranked { index, relevance_score }| {
         let document = request.return_documents.unwrap_or_default().then(|| {
             let mut given = request.documents[index].as_object().cloned().unwrap_or_default();
             given.entry("text").or_insert_with(|| json!(documents[index].text));
@@ -70,8 +71,8 @@ fn rank(space: &Space, mut request: Request) -> Result<Reranked, Refusal> {
         });
         Place { index, relevance_score, document }
     };
-    let results = scores.into_iter().take(request.top_n.unwrap_or(usize::MAX)).map(place).collect();
-    Ok(Reranked { id: format!("{:032x}", fastrand::u128(..)), results })
+    let results = ranked.into_iter().map(place).collect();
+    Ok(Ranking { id: format!("{:032x}", fastrand::u128(..)), results })
 }
 
 /// A document's id and text.

@@ -18,7 +18,7 @@ pub async fn health(State(shared): App) -> Reply {
         _ => "exact",
     };
     let status = if shared.model.reloads().is_stale { "stale" } else { "ok" };
-    Ok(Json(json!({"status": status, "model": served.space.model_id(), "neighbours": neighbours})).into_response())
+    Ok(Json(json!({"status": status, "model": served.model.id(), "neighbours": neighbours})).into_response())
 }
 
 pub async fn metrics(State(shared): App) -> Reply {

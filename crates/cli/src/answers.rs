@@ -1,0 +1,78 @@
+//! A model's answers, for people to read.
+
+use std::io::{self, Write};
+
+use session2vec::display::Table;
+use session2vec::{Collection, Hit, Part, Parts, printable};
+use strum::VariantArray;
+
+/// What a question gives for one text.
+pub trait Answer {
+    /// Writes the answer about `text`. `is_one_of_many` if the texts come from a file.
+    fn write(&self, out: &mut dyn Write, text: &str, is_one_of_many: bool) -> io::Result<()>;
+}
+
+/// A line of a ranking.
+struct Row<'a> {
+    score: f32,
+    parts: Option<&'a Parts>,
+    key: &'a str,
+    title: Option<&'a str>,
+}
+
+impl Answer for Vec<Hit> {
+    fn write(&self, out: &mut dyn Write, text: &str, is_one_of_many: bool) -> io::Result<()> {
+        let heading = self.first().map(|hit| hit.kind.to_string()).unwrap_or_default();
+        let rows = self.iter().map(|hit| Row {
+            score: hit.score,
+            parts: hit.parts.as_ref(),
+            key: &hit.key,
+            title: hit.title.as_deref(),
+        });
+        write_ranking(out, text, is_one_of_many, &heading, rows)
+    }
+}
+
+impl Answer for Vec<Collection> {
+    fn write(&self, out: &mut dyn Write, text: &str, is_one_of_many: bool) -> io::Result<()> {
+        let rows = self.iter().map(|found| Row { score: found.score, parts: None, key: &found.key, title: None });
+        write_ranking(out, text, is_one_of_many, "collection", rows)
+    }
+}
+
+/// A vector is one line, which is empty if there is none.
+impl Answer for Option<Vec<f32>> {
+    fn write(&self, out: &mut dyn Write, text: &str, _is_one_of_many: bool) -> io::Result<()> {
+        if self.is_none() {
+            writeln!(io::stderr(), "No vector: the model has no evidence about {text:?}.")?;
+        }
+        writeln!(out, "{}", self.iter().flatten().map(f32::to_string).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// A table whose keys stand under `heading`.
+fn write_ranking<'a>(
+    out: &mut dyn Write,
+    text: &str,
+    is_one_of_many: bool,
+    heading: &str,
+    rows: impl ExactSizeIterator<Item = Row<'a>>,
+) -> io::Result<()> {
+    if is_one_of_many {
+        writeln!(out, "\n> {}", printable(text))?;
+    }
+    if rows.len() == 0 {
+        out.flush()?;
+        return writeln!(io::stderr(), "No results: the model has no evidence about {text:?}.");
+    }
+    let part_names: Vec<String> = Part::VARIANTS.iter().map(Part::to_string).collect();
+    let mut table =
+        Table::new(["score"].into_iter().chain(part_names.iter().map(String::as_str)).chain([heading, "title"]));
+    for Row { score, parts, key, title } in rows {
+        let parts = Part::VARIANTS.iter().map(|part| parts?.get(part).map(|value| format!("{value:+.3}")));
+        let cells =
+            [Some(format!("{score:.3}"))].into_iter().chain(parts).chain([Some(key.into()), title.map(String::from)]);
+        table.push(cells.map(Option::unwrap_or_default));
+    }
+    table.write(out)
+}

@@ -1,0 +1,270 @@
+//! What a model can be asked.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use session2vec_search as search;
+
+use crate::options::options;
+use crate::{Candidate, Collection, Error, Hit, Kind, Model, Options, Result, ResultPage, Variant};
+
+/// The longest text that a model is asked about.
+pub const TEXT_BYTES: usize = 256 << 10;
+/// How many results a question gives unless it says.
+const RESULTS: usize = 10;
+
+/// A question about one text, with its options. [`Model::ask`] puts it.
+pub trait Question: Options + Send + Sync + 'static {
+    /// What one text gets.
+    type Answer: Serialize + Send;
+
+    /// The answer for each of `texts`, whose lengths [`Model::ask_each`] has checked.
+    #[doc(hidden)]
+    fn answer(&self, model: &Model, texts: &[&str]) -> Result<Vec<Self::Answer>>;
+
+    /// A text with its answer: one line of the command's JSON, and the body of the server's reply.
+    fn reply<'a>(query: &'a str, answer: &'a Self::Answer) -> impl Serialize;
+}
+
+impl Model {
+    /// Answers a question about one text. Text that the model knows nothing about gets no results.
+    pub fn ask<Q: Question>(&self, text: &str, question: &Q) -> Result<Q::Answer> {
+        Ok(self.ask_each(&[text], question)?.remove(0))
+    }
+
+    /// The answer for each of `texts`, in order. Many at once are faster than one at a time.
+    pub fn ask_each<Q: Question>(&self, texts: &[&str], question: &Q) -> Result<Vec<Q::Answer>> {
+        check_texts(texts)?;
+        question.answer(self, texts)
+    }
+
+    /// For each `[a, b, c]`, the items that are to c as b is to a, best first.
+    pub fn analogies(&self, texts: &[[&str; 3]], options: &Analogy) -> Result<Vec<Vec<Hit>>> {
+        check_texts(texts.as_flattened())?;
+        let kind = options.kind.unwrap_or_else(|| self.space.analogy_kind());
+        self.space.analogies(texts, kind, at_least_one("k", options.k)?)
+    }
+
+    /// Orders the caller's documents for a query, best first, whether or not the model holds them.
+    pub fn rerank(&self, query: &str, documents: &[Candidate<'_>], options: &Rerank) -> Result<Vec<Reranked>> {
+        check_text(query)?;
+        check_texts(documents.iter().flat_map(|document| document.id.into_iter().chain([document.text])))?;
+        let top_n = at_least_one("top_n", options.top_n.unwrap_or(usize::MAX))?;
+        let scores = self.space.rerank(query, documents, &options.context.checked()?)?.into_iter().enumerate();
+        let mut ranked: Vec<_> = scores.map(|(index, relevance_score)| Reranked { index, relevance_score }).collect();
+        // The sort is stable, so where the model has nothing to say the caller's order stands.
+        ranked.sort_by(|a, b| b.relevance_score.total_cmp(&a.relevance_score));
+        ranked.truncate(top_n);
+        Ok(ranked)
+    }
+}
+
+options! {
+    /// What is known of the person asking.
+    pub struct Context {
+        /// A query from earlier in this session; repeatable, oldest first
+        #[arg(long, value_name = "TEXT")]
+        pub after: Vec<String>,
+        /// A document clicked earlier in this session; repeatable, oldest first
+        #[arg(long, value_name = "DOC")]
+        pub clicked: Vec<String>,
+        /// Who is asking, for a model trained with --user-profiles
+        #[arg(long, value_name = "ID")]
+        pub user: Option<String>,
+    }
+}
+
+impl Context {
+    fn checked(&self) -> Result<search::Context> {
+        let Context { after, clicked, user } = self.clone();
+        check_texts(after.iter().chain(&clicked).chain(&user))?;
+        Ok(search::Context { after, clicked, user })
+    }
+}
+
+options! {
+    /// Ranks documents for a query.
+    pub struct Search {
+        /// How many results to give
+        #[arg(short)]
+        pub k: usize = RESULTS,
+        /// For s2v+: an element's own vector (a), that plus its terms (b), or its terms (c) [default: c; a between sites]
+        #[arg(long)]
+        pub variant: Option<Variant>,
+        /// Show what each score is made of
+        #[arg(long)]
+        pub explain: bool,
+        /// Rank by the cosine alone, without word matching, clicks or popularity
+        #[arg(long)]
+        pub vectors_only: bool,
+        /// What came before.
+        #[command(flatten)]
+        pub context: Context,
+    }
+}
+
+impl Search {
+    fn between(&self, kind: Kind, to: Kind) -> Result<search::Question> {
+        let Search { k, variant, explain, vectors_only, ref context } = *self;
+        let k = at_least_one("k", k)?;
+        Ok(search::Question { kind, to, k, variant, explain, vectors_only, context: context.checked()? })
+    }
+}
+
+impl Question for Search {
+    type Answer = Vec<Hit>;
+
+    fn answer(&self, model: &Model, queries: &[&str]) -> Result<Vec<Vec<Hit>>> {
+        model.space.answer(queries, &self.between(Kind::Query, Kind::Doc)?)
+    }
+
+    fn reply<'a>(query: &'a str, results: &'a Vec<Hit>) -> impl Serialize {
+        ResultPage { query, results }
+    }
+}
+
+options! {
+    /// Finds neighbours, within or across kinds. An item is never its own neighbour.
+    pub struct Similar {
+        /// How they are ranked.
+        #[command(flatten)]
+        pub search: Search,
+        /// What the text is
+        #[arg(long)]
+        pub kind: Kind = Kind::Query,
+        /// What the results are [default: the same kind]
+        #[arg(long, value_name = "KIND")]
+        pub to: Option<Kind>,
+    }
+}
+
+impl Question for Similar {
+    type Answer = Vec<Hit>;
+
+    fn answer(&self, model: &Model, texts: &[&str]) -> Result<Vec<Vec<Hit>>> {
+        model.space.answer(texts, &self.search.between(self.kind, self.to.unwrap_or(self.kind))?)
+    }
+
+    fn reply<'a>(query: &'a str, results: &'a Vec<Hit>) -> impl Serialize {
+        ResultPage { query, results }
+    }
+}
+
+options! {
+    /// Finishes a query.
+    pub struct Complete {
+        /// How many results to give
+        #[arg(short)]
+        pub k: usize = RESULTS,
+        /// What came before.
+        #[command(flatten)]
+        pub context: Context,
+    }
+}
+
+impl Question for Complete {
+    type Answer = Vec<Hit>;
+
+    fn answer(&self, model: &Model, prefixes: &[&str]) -> Result<Vec<Vec<Hit>>> {
+        model.space.complete(prefixes, &self.context.checked()?, at_least_one("k", self.k)?)
+    }
+
+    fn reply<'a>(query: &'a str, results: &'a Vec<Hit>) -> impl Serialize {
+        ResultPage { query, results }
+    }
+}
+
+options! {
+    /// Ranks collections (verticals, categories) for a query.
+    pub struct Classify {
+        /// How many results to give
+        #[arg(short)]
+        pub k: usize = RESULTS,
+    }
+}
+
+impl Question for Classify {
+    type Answer = Vec<Collection>;
+
+    fn answer(&self, model: &Model, queries: &[&str]) -> Result<Vec<Vec<Collection>>> {
+        model.space.classify(queries, at_least_one("k", self.k)?)
+    }
+
+    fn reply<'a>(query: &'a str, results: &'a Vec<Collection>) -> impl Serialize {
+        ResultPage { query, results }
+    }
+}
+
+options! {
+    /// Gives the vector of a text, or `None` if the model knows nothing about it.
+    pub struct Embed {
+        /// What the text is; a document is named by its id, or else taken to be a title
+        #[arg(long)]
+        pub kind: Kind = Kind::Query,
+        /// For s2v+: an element's own vector (a), that plus its terms (b), or its terms (c) [default: c; a for a site]
+        #[arg(long)]
+        pub variant: Option<Variant>,
+    }
+}
+
+impl Question for Embed {
+    type Answer = Option<Vec<f32>>;
+
+    fn answer(&self, model: &Model, texts: &[&str]) -> Result<Vec<Self::Answer>> {
+        texts.par_iter().map(|text| model.space.embed(text, self.kind, self.variant)).collect()
+    }
+
+    fn reply<'a>(query: &'a str, vector: &'a Self::Answer) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Embedding<'a> {
+            query: &'a str,
+            vector: Option<&'a [f32]>,
+        }
+        Embedding { query, vector: vector.as_deref() }
+    }
+}
+
+options! {
+    /// The options of [`Model::analogies`].
+    pub struct Analogy {
+        /// How many results to give
+        #[arg(short)]
+        pub k: usize = RESULTS,
+        /// What the three and the results are [default: term; query in a model with no terms]
+        #[arg(long)]
+        pub kind: Option<Kind>,
+    }
+}
+
+options! {
+    /// The options of [`Model::rerank`].
+    pub struct Rerank {
+        /// How many of the documents to give [default: all]
+        #[arg(long, value_name = "N")]
+        pub top_n: Option<usize>,
+        /// What came before.
+        #[command(flatten)]
+        pub context: Context,
+    }
+}
+
+/// A document's place after [`Model::rerank`], under the names of Cohere's API.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Reranked {
+    /// Where it stood among the caller's documents, from 0.
+    pub index: usize,
+    /// From 0 to 1. With no evidence about the query it is 0.
+    pub relevance_score: f32,
+}
+
+pub(crate) fn check_text(text: &str) -> Result<&str> {
+    let too_long = || Error::WrongCall(format!("a text is over the limit of {} KiB", TEXT_BYTES >> 10));
+    if text.len() <= TEXT_BYTES { Ok(text) } else { Err(too_long()) }
+}
+
+fn check_texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+    texts.into_iter().try_for_each(|text| check_text(text.as_ref()).map(drop))
+}
+
+fn at_least_one(name: &str, count: usize) -> Result<usize> {
+    if count > 0 { Ok(count) } else { Err(Error::WrongCall(format!("{name} must be at least 1"))) }
+}
