@@ -83,7 +83,8 @@ def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
 def test_with_no_user_a_click_still_finds_its_search(spark):
     rows = [row for n in range(12) for row in [("search", f"s{n}", "sofa", None), ("click", f"s{n}", None, "E1")]]
     table = spark.createDataFrame(rows, ["event", "query_id", "query", "doc"])
-    assert session2vec.spark.train(table, partitions=3, rounds=1, dim=8, quiet=True).info()["clicks"] == 12
+    space = session2vec.spark.train(table, partitions=3, rounds=1, dim=8, min_users=1, quiet=True)
+    assert space.info()["clicks"] == 12
 
 
 def test_a_column_is_embedded_and_unknown_text_is_null(spark, shop):
@@ -127,6 +128,6 @@ def test_no_two_partitions_count_one_person_twice(spark, has_ids):
         rows.append(row(n, user, cookie, f"qzjxwv {'abcdefghijklm'[n]}", "/orders/vwxjzq"))
     log = spark.createDataFrame(pyarrow.Table.from_pylist(rows))
     space = session2vec.spark.train(log, partitions=5, rounds=1, dim=8, min_users=2, quiet=True)
-    assert space.embed("qzjxwv") is None
-    assert {hit.key for hit in space.search("kettle", k=10)} == {"/p/0", "/p/1", "/p/2"}
+    assert np.isnan(space.embed("qzjxwv")).all()
+    assert {hit["key"] for hit in space.search("kettle", k=10)} == {"/p/0", "/p/1", "/p/2"}
     assert space.info()["withheld"]["doc"] == 1
