@@ -13,7 +13,7 @@ pub struct Census {
     query_people: Vec<People>,
     words: Counted,
     word_people: Vec<People>,
-    docs: Docs,
+    pub(crate) docs: Docs,
     has_rewrites: bool,
     has_ids: Option<bool>,
     /// How many sessions were counted.

@@ -20,6 +20,9 @@ pub struct Docs {
     pub(crate) sites: Counted,
     site_names: Names,
     pub(crate) listed: u32,
+    /// The log's other names for the catalogue's products, and the document that each is.
+    aliases: Dictionary,
+    aliased: Vec<u32>,
     pub(crate) titles: Dictionary,
     /// A document's title and site are the first that enough people saw, or until then the first of all.
     pub(crate) facts: Vec<DocFacts>,
@@ -66,6 +69,8 @@ impl Docs {
             sites: Counted::default(),
             site_names: Names::default(),
             listed: 0,
+            aliases: Dictionary::default(),
+            aliased: Vec::new(),
             titles: Dictionary::default(),
             facts: Vec::new(),
             openers: Vec::new(),
@@ -86,6 +91,23 @@ impl Docs {
         title.inspect(|title| self.count_title(doc, title, |people| *people = People::of(LISTED)));
         site.inspect(|site| self.count_site(doc, site, |people| *people = People::of(LISTED)));
         doc
+    }
+
+    /// Makes `key` another name of the listed `doc`, unless it is a document itself.
+    pub(crate) fn add_alias(&mut self, key: &str, doc: u32) {
+        if self.docs.keys.find(key).is_none() && self.aliases.intern(key) as usize == self.aliased.len() {
+            self.aliased.push(doc);
+        }
+    }
+
+    /// Whether enough people opened `doc`.
+    pub(crate) fn has_enough_openers(&self, doc: u32) -> bool {
+        are_enough(self.openers[doc as usize].doc, self.min_users)
+    }
+
+    /// Whether enough people opened pages of the site of this name.
+    pub(crate) fn has_enough_visitors(&self, site: &str) -> bool {
+        self.sites.keys.find(site).is_some_and(|site| are_enough(self.site_people[site as usize], self.min_users))
     }
 
     /// Adds a site of an earlier model, and returns its id.
@@ -115,9 +137,19 @@ impl Docs {
 
     /// Adds the documents of another shard, and returns the id that each has here.
     pub(crate) fn add_all(&mut self, other: &Docs, has_ids: bool) -> Vec<u32> {
+        // A product's brand stands over the host of its pages, which may then be no document's site.
+        let mut is_overruled = vec![false; other.sites.len()];
+        let mut is_used = is_overruled.clone();
+        for (id, site) in (0..).zip(&other.facts).filter_map(|(id, facts)| Some((id, some(facts.site)?))) {
+            let listed = self.find(&other.docs.keys[id]).filter(|&doc| doc < self.listed);
+            let has_own = listed.is_some_and(|doc| self.facts[doc as usize].site != NONE);
+            (if has_own { &mut is_overruled } else { &mut is_used })[site as usize] = true;
+        }
         for (site, &more) in other.sites.keys.ids().zip(&other.site_people) {
-            let site = self.intern_site(&other.sites.keys[site]);
-            self.site_people[site as usize].merge(more, has_ids);
+            if is_used[site as usize] || !is_overruled[site as usize] {
+                let site = self.intern_site(&other.sites.keys[site]);
+                self.site_people[site as usize].merge(more, has_ids);
+            }
         }
         let mut ids = Vec::with_capacity(other.docs.len());
         for ((id, facts), openers) in other.docs.keys.ids().zip(&other.facts).zip(&other.openers) {
@@ -185,6 +217,8 @@ impl Docs {
             + self.sites.bytes()
             + self.site_names.bytes()
             + self.titles.bytes()
+            + self.aliases.bytes()
+            + size_of_val(&self.aliased[..])
             + size_of_val(&self.facts[..])
             + people
     }
@@ -195,7 +229,19 @@ impl Docs {
         (clicked.clone().count() as u64, clicked.filter(|(facts, _)| facts.title != NONE).count() as u64)
     }
 
+    fn alias(&self, key: &str) -> Option<u32> {
+        if self.aliased.is_empty() { None } else { Some(self.aliased[self.aliases.find(key)? as usize]) }
+    }
+
+    fn find(&self, key: &str) -> Option<u32> {
+        self.alias(key).or_else(|| self.docs.keys.find(key))
+    }
+
     fn intern(&mut self, key: &str, clicks: u64) -> u32 {
+        if let Some(doc) = self.alias(key) {
+            self.docs.counts[doc as usize] += clicks;
+            return doc;
+        }
         let doc = self.docs.add(key, clicks);
         self.facts.resize(self.docs.len(), DocFacts { title: NONE, site: NONE });
         self.openers.resize(self.docs.len(), Openers::default());

@@ -4,6 +4,7 @@
 
 mod as_text;
 mod builder;
+mod catalog;
 mod census;
 mod corpus;
 mod counted;
@@ -28,6 +29,7 @@ mod times;
 mod words;
 
 pub use builder::Builder;
+pub use catalog::Joining;
 pub use census::{Census, Renumbering};
 pub use corpus::Corpus;
 pub use counted::Counted;

@@ -11,7 +11,7 @@ use session2vec_store::NONE;
 
 use crate::job::Job;
 use crate::memory::Gauge;
-use crate::{Builder, Click, Event, Search, Searcher, Session, SessionHeader, Sessions};
+use crate::{Builder, Click, Search, Searcher, Session, SessionHeader, Sessions};
 
 const BATCH_SESSIONS: usize = 1024;
 
@@ -33,9 +33,8 @@ pub(crate) fn read_log(
     paths: &[PathBuf],
     options: &ReadOptions,
     builder: &mut Builder,
-
     job: Job<'_>,
-) -> Result<Sessions> {
+) -> Result<(Sessions, Audit)> {
     let Builder { searches, docs, labels, .. } = builder;
     let mut gauge = Gauge::new(job, options.memory);
     let docs_bytes = AtomicUsize::new(docs.bytes());
@@ -74,10 +73,8 @@ pub(crate) fn read_log(
             })
         })
     })?;
-    // The log alone does not know which titles the catalogue gave.
-    (audit.counts.docs, audit.counts.docs_with_title) = docs.clicked_and_titled();
-    gauge.end(Event::LogRead(&audit))?;
-    Ok(sessions)
+    gauge.check()?;
+    Ok((sessions, audit))
 }
 
 impl Batch {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use session2vec_data::{Error, Result};
 use session2vec_format::ProfileKey;
 use session2vec_logs::limits::QUERY_CHARS;
-use session2vec_logs::{self as logs, ReadOptions};
+use session2vec_logs::{self as logs, Audit, ReadOptions};
 use session2vec_text::normalise;
 
+use crate::catalog::{Catalog, Joining};
 use crate::docs::Docs;
 use crate::job::Job;
 use crate::log::read_log;
@@ -35,22 +36,28 @@ pub struct Inputs {
 impl Corpus {
     /// Reads the logs, the catalogue and the other inputs.
     pub fn read(inputs: &Inputs, job: Job<'_>) -> Result<Self> {
-        Corpus::read_with(inputs, job, |_| ())
+        Corpus::read_with(inputs, Joining::Log, job, |_| ())
     }
 
     /// Also gives the documents as they were read, for a [`crate::Census`].
-    pub fn read_for_census(inputs: &Inputs, job: Job<'_>) -> Result<(Self, Docs)> {
+    pub fn read_for_census(inputs: &Inputs, joining: Joining<'_>, job: Job<'_>) -> Result<(Self, Docs)> {
         let mut docs = Docs::new(job.settings.min_users);
-        let corpus = Corpus::read_with(inputs, job, |builder| docs.clone_from(&builder.docs))?;
+        let corpus = Corpus::read_with(inputs, joining, job, |builder| docs.clone_from(&builder.docs))?;
         Ok((corpus, docs))
     }
 
-    /// Hashes users' ids under an earlier model's key, so that they meet their profiles.
-    pub fn read_with_key(inputs: &Inputs, key: Option<ProfileKey>, job: Job<'_>) -> Result<Self> {
-        Corpus::read_with(inputs, job, |builder| builder.profile_key = key)
+    /// Reads what is to be added to a model. The catalogue's products keep the names that they have among the model's
+    /// `docs`, and users' ids are hashed under its `key`, so that they meet their profiles.
+    pub fn read_for_update(inputs: &Inputs, docs: &[&str], key: Option<ProfileKey>, job: Job<'_>) -> Result<Self> {
+        Corpus::read_with(inputs, Joining::Model(docs), job, |builder| builder.profile_key = key)
     }
 
-    fn read_with(inputs: &Inputs, job: Job<'_>, before_finish: impl FnOnce(&mut Builder)) -> Result<Self> {
+    fn read_with(
+        inputs: &Inputs,
+        joining: Joining<'_>,
+        job: Job<'_>,
+        before_finish: impl FnOnce(&mut Builder),
+    ) -> Result<Self> {
         job.stage("Reading")?;
         let threads = job.settings.thread_count();
         let memory = job.budget.for_sorting();
@@ -65,22 +72,20 @@ impl Corpus {
             })?;
             gauge.end(Event::FileRead(&audit))?;
         }
-        if let Some(path) = &inputs.catalog {
-            let mut gauge = Gauge::new(job, 0);
-            let audit = logs::read_catalog(path, &options, |item| -> Result<()> {
-                if gauge.has_room(|| builder.docs.bytes() + labels.bytes())? {
-                    let doc = builder.docs.list(item.id, item.title, item.site, 0);
-                    item.collection.inspect(|name| labels.add_listed(doc, name));
-                }
-                Ok(())
-            })?;
-            gauge.end(Event::FileRead(&audit))?;
-        }
-        let sessions = if inputs.logs.is_empty() {
-            Sessions::collect(|_| Ok(()))?
+        let catalog = inputs.catalog.as_ref().map(|path| Catalog::read(path, &options, job.beside(&builder)?));
+        let catalog = catalog.transpose()?;
+        let (mut sessions, mut audit) = if inputs.logs.is_empty() {
+            (Sessions::collect(|_| Ok(()))?, Audit::default())
         } else {
-            read_log(&inputs.logs, &options, &mut builder, job)?
+            read_log(&inputs.logs, &options, &mut builder, job.beside(&catalog)?)?
         };
+        let note = catalog.map(|catalog| catalog.join(&mut builder, &mut sessions, joining, job)).transpose()?;
+        if !inputs.logs.is_empty() {
+            // The log alone does not know which titles the catalogue gave.
+            (audit.counts.docs, audit.counts.docs_with_title) = builder.docs.clicked_and_titled();
+            job.tell(Event::LogRead(&audit))?;
+        }
+        note.flatten().iter().try_for_each(|note| job.tell(Event::Note(note)))?;
 
         let phrases = inputs.phrases.as_ref().map(|path| read_phrases(path, &options, job.beside(&builder)?));
         let phrases = phrases.transpose()?.unwrap_or_default();

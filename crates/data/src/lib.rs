@@ -11,7 +11,7 @@ mod session;
 pub mod url;
 
 pub use doc_key::{clean_clicked, clean_doc, clean_id, site_of};
-pub use document::Document;
+pub use document::{Document, KeyKind};
 pub use error::{Error, Result};
 pub use grams::{Gram, Grams};
 pub use input_error::{InputError, excerpt, printable};

@@ -6,6 +6,7 @@
 
 mod audit;
 mod auditor;
+mod catalog;
 mod error;
 mod events;
 mod formats;
@@ -21,6 +22,7 @@ mod tables;
 mod values;
 
 pub use audit::{Audit, Counts, Example, FileAudit};
+pub use catalog::read_catalog;
 pub use input::list_files;
 pub use options::{Columns, Encoding, EventNames, Format, ReadOptions};
 pub use pipeline::pipeline;
@@ -29,6 +31,6 @@ pub use reason::Reason;
 pub use session2vec_data::InputError as Error;
 pub use table::guard::ignoring_caught_panics;
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
-pub use tables::{Judged, Judgment, Label, read_catalog, read_judged, read_labels};
+pub use tables::{Judged, Judgment, Label, read_judged, read_labels};
 pub use values::time::TimeFormat;
 pub use values::unknown_ids;

@@ -67,7 +67,8 @@ pub struct Columns(Vec<(String, String)>);
 
 impl Columns {
     const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked clicks type dwell dwell_ms \
-                         event collection agent people candidate grade label";
+                         event collection agent people impressions sku url handle group variant_id variant_sku barcode \
+                         address forwarded method target params status referrer candidate grade label";
 
     pub(crate) fn name_for(&self, role: &str) -> Option<&str> {
         self.0.iter().rfind(|(known, _)| known == role).map(|(_, name)| name.as_str())
@@ -80,6 +81,7 @@ impl FromStr for Columns {
     fn from_str(text: &str) -> Result<Self, String> {
         let columns = pairs(text).map(|pair| {
             let (role, name) = pair?;
+            let role = if role.eq_ignore_ascii_case("brand") { "site" } else { role };
             match Self::ROLES.split(' ').find(|known| known.eq_ignore_ascii_case(role)) {
                 Some(role) => Ok((role.to_owned(), name.to_owned())),
                 None => Err(format!("\"{role}\" is not a role. Write ROLE=COLUMN, with one of: {}", Self::ROLES)),

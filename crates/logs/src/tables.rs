@@ -1,8 +1,8 @@
-//! The tables beside the log: catalogues, judged files and labels.
+//! The tables beside the log: judged files and labels.
 
 use std::path::Path;
 
-use session2vec_data::{Document, clean_clicked, clean_doc, site_of};
+use session2vec_data::clean_doc;
 use session2vec_text::normalise;
 
 use crate::audit::Audit;
@@ -13,43 +13,12 @@ use crate::options::ReadOptions;
 use crate::read::{Stop, each_file, unless_empty};
 use crate::reason::Reason;
 use crate::table::columns::{Role, Schema};
-use crate::table::{self, names};
+use crate::table::{self, Row, names};
 use crate::values::{non_empty, number, present};
 
 const QUERY: Role = Role::needed("query", &[names::QUERY, "query1 text"]);
 const GRADE: Role = Role::needed("grade", &["grade relevance rating judgment judgement rel score gain label"]);
 const CANDIDATES: &str = "candidate other related similar";
-
-/// Reads a table of documents and their titles, and hands over its rows in the file's order.
-pub fn read_catalog<E: From<Error>>(
-    path: &Path,
-    options: &ReadOptions,
-    mut each: impl FnMut(&Document<'_>) -> Result<(), E>,
-) -> Result<Audit, E> {
-    const ROLES: [Role; 4] = [
-        // Beside an id, a URL is a detail of the product.
-        Role::needed("doc", &["doc docid productid itemid id", names::DOC, "page path handle key"]),
-        Role::needed("title", &[names::TITLE, "name headline label description"]),
-        Role::optional("site", &[names::SITE]),
-        Role::optional("collection", &[names::COLLECTION]),
-    ];
-    let mut stop = Stop::default();
-    let mut titled = 0;
-    let read = read_rows(path, &ROLES, options, "documents", &mut |values| {
-        let [doc, title, site, collection] = values.map(present);
-        let doc = clean_clicked(checked_doc(doc)?, "", "").ok_or(Reason::ResultsPage)?;
-        within(title, TEXT_BYTES)?;
-        within(site, FIELD_BYTES)?;
-        within(collection, FIELD_BYTES)?;
-        titled += u64::from(!title.is_empty());
-        let site = non_empty(site).or_else(|| site_of(&doc));
-        Ok(stop.on(each(&Document { id: &doc, title: non_empty(title), site, collection: non_empty(collection) })))
-    });
-    let mut audit = stop.or(read)?;
-    audit.counts.docs = audit.counts.rows_used;
-    audit.counts.docs_with_title = titled;
-    Ok(audit)
-}
 
 /// What a judged file grades.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +56,7 @@ pub fn read_judged<E: From<Error>>(
         [QUERY, Role::needed("candidate", &[CANDIDATES, "candidatequery query2 rewrite"]), GRADE];
     const DOCS: [Role; 4] = [QUERY, Role::needed("doc", &[names::DOC, "candidate id"]), GRADE, TITLE];
     const SITES: [Role; 3] = [
-        Role::needed("site", &[names::SITE, "site1"]),
+        Role::needed("site", &[names::SITE, "site1 brand1"]),
         Role::needed("candidate", &[CANDIDATES, "candidatesite site2"]),
         GRADE,
     ];
@@ -97,7 +66,8 @@ pub fn read_judged<E: From<Error>>(
         Judged::Sites => &SITES,
     };
     let mut stop = Stop::default();
-    let read = read_rows(path, roles, options, "judgments", &mut |[subject, candidate, grade, title]| {
+    let read = read_rows(path, roles, options, "judgments", &mut |row| {
+        let [subject, candidate, grade, title, ..] = row.values;
         let (subject, candidate) = match judged {
             Judged::Queries => (checked_query(subject)?, checked_query(candidate)?),
             Judged::Docs => (checked_query(subject)?, clean_doc(checked_doc(present(candidate))?).into_owned()),
@@ -129,7 +99,8 @@ pub fn read_labels<E: From<Error>>(
 ) -> Result<Audit, E> {
     const ROLES: [Role; 2] = [QUERY, Role::needed("label", &["label class", names::COLLECTION, "topic intent"])];
     let mut stop = Stop::default();
-    let read = read_rows(path, &ROLES, options, "labels", &mut |[query, label, ..]| {
+    let read = read_rows(path, &ROLES, options, "labels", &mut |row| {
+        let [query, label, ..] = row.values;
         Ok(stop
             .on(each(&Label { query: needed(&checked_query(query)?)?, label: needed(within(label, FIELD_BYTES)?)? })))
     });
@@ -137,18 +108,24 @@ pub fn read_labels<E: From<Error>>(
 }
 
 /// Uses a row's values, or says why it is dropped.
-type UseRow<'e> = &'e mut dyn FnMut([&str; 4]) -> Result<Result<()>, Reason>;
+type UseRow<'e> = &'e mut dyn FnMut(&Row<'_>) -> Result<Result<()>, Reason>;
 
-fn read_rows(path: &Path, roles: &[Role], options: &ReadOptions, things: &str, each: UseRow<'_>) -> Result<Audit> {
-    let schema = Schema::new(roles, options, false);
+pub(crate) fn read_rows(
+    path: &Path,
+    roles: &[Role],
+    options: &ReadOptions,
+    things: &str,
+    each: UseRow<'_>,
+) -> Result<Audit> {
     let auditor = each_file(&[path.to_owned()], |path, auditor| {
+        let schema = Schema::new(roles, options, false).with_partition_of(path);
         table::read(input::open(path, options)?, &schema, options, auditor, &mut |auditor, row| {
-            match each([0, 1, 2, 3].map(|role| row.values[role])) {
+            match each(row) {
                 Ok(used) => {
                     used?;
                     auditor.audit.counts.rows_used += 1;
                 }
-                Err(reason) => auditor.drop(row.place, reason, &row.values[..roles.len()].join(", ")),
+                Err(reason) => auditor.drop(row.place, reason, &row.shown()),
             }
             Ok(())
         })
@@ -160,7 +137,7 @@ fn needed(value: &str) -> Result<&str, Reason> {
     non_empty(value).ok_or(Reason::MissingValue)
 }
 
-fn within(value: &str, bytes: usize) -> Result<&str, Reason> {
+pub(crate) fn within(value: &str, bytes: usize) -> Result<&str, Reason> {
     if value.len() <= bytes { Ok(value) } else { Err(Reason::TooLong) }
 }
 

@@ -1,6 +1,7 @@
 //! The real binary, driven as a user would drive it.
 
 mod behaviour;
+mod catalogs;
 mod compare;
 mod eval;
 mod export;

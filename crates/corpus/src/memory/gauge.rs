@@ -38,7 +38,13 @@ impl<'a> Gauge<'a> {
 
     /// Tells that the file was `read`, or refuses it.
     pub fn end(self, read: Event<'_>) -> Result<()> {
-        let Some(each) = self.full else { return self.job.tell(read) };
+        self.check()?;
+        self.job.tell(read)
+    }
+
+    /// Refuses the file if memory ran out.
+    pub fn check(&self) -> Result<()> {
+        let Some(each) = self.full else { return Ok(()) };
         Err(self.job.budget.expecting((each * self.rows as f64) as usize).refusal())
     }
 }

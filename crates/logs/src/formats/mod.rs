@@ -27,7 +27,7 @@ const LINES_LOOKED_AT: usize = 10;
 pub(crate) fn read_log(path: &Path, intakes: &mut [Intake<'_>], auditor: &mut Auditor) -> Result<()> {
     let intake = &mut intakes[0];
     let options = intake.options;
-    let schema = Schema::new(&rows::ROLES, options, true);
+    let schema = Schema::new(&rows::ROLES, options, true).with_partition_of(path);
     let mut text = match input::open(path, options)? {
         Input::Text(text) => text,
         Input::Parquet(file) => return read_records(Records::Parquet(file), &schema, intake, auditor),

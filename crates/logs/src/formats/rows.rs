@@ -3,6 +3,7 @@
 use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
+use crate::limits::COUNTED_ROWS_A_PERSON;
 use crate::reason::Reason;
 use crate::table::columns::Role;
 use crate::table::{Row, names};
@@ -14,7 +15,7 @@ const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "
 /// The index of the document in [`ROLES`].
 const DOC: usize = 6;
 
-pub(super) const ROLES: [Role; 22] = [
+pub(super) const ROLES: [Role; 23] = [
     Role::optional("time", &[names::TIME]),
     Role::optional("date", &[names::DATE]),
     Role::optional("user", &[names::USER]),
@@ -37,6 +38,7 @@ pub(super) const ROLES: [Role; 22] = [
     Role::optional("clicks", &[names::CLICKS]),
     Role::optional("type", &[names::TYPE]),
     Role::optional("people", &[names::PEOPLE]),
+    Role::optional("impressions", &[names::IMPRESSIONS]),
 ];
 
 pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, row: &Row<'_>) -> Result<()> {
@@ -61,7 +63,7 @@ fn is_clock(time: &str) -> bool {
 
 fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
     let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
-    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, people] = rest;
+    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, people, shown] = rest;
     let name = if name.is_empty() && is_one_of(kind, &PLAIN_EVENTS) { kind } else { name };
 
     let clicked = present(clicked);
@@ -76,11 +78,20 @@ fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Re
     event.people = number::whole(people);
     event.count = match present(count) {
         "" if count.eq_ignore_ascii_case("nan") => return Err((Reason::BadCount, count)),
+        "" if user.is_empty() && client.is_empty() => event.people.filter(|&people| people > 0),
         "" => None,
         count => Some(number::whole(count).ok_or((Reason::BadCount, count))?),
     };
     if event.count == Some(0) {
         return Err((Reason::ZeroCount, query));
+    }
+
+    // Search Console's table of queries has no page. Its clicks are the searches that came to the site, and everyone
+    // who was shown the site typed the query.
+    if let Some(shown) = number::whole(shown).filter(|_| doc.is_empty() && !clicks.is_empty() && event.count.is_none())
+    {
+        event.count = Some(number::whole(clicks).ok_or((Reason::BadCount, clicks))?.max(1));
+        event.people = Some(shown.div_ceil(COUNTED_ROWS_A_PERSON));
     }
 
     let mut kind = intake.options.events.kind_of(present(name));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::{lake, search_console};
 use crate::error::{Error, Result, printable};
 
 /// What messages call `path`.
@@ -18,6 +19,7 @@ pub fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut add = |path: PathBuf| files.insert(path.canonicalize().unwrap_or_else(|_| path.clone()), path);
     for path in paths {
         if !path.is_dir() {
+            lake::refuse_table_around(path)?;
             add(path.clone());
             continue;
         }
@@ -25,7 +27,9 @@ pub fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut found = false;
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())) {
             let entry = entry.map_err(|cause| Error::io(&name_of(path), cause.into()))?;
-            if entry.file_type().is_file() {
+            if entry.file_type().is_dir() {
+                lake::refuse_table_around(entry.path())?;
+            } else if entry.file_type().is_file() && !search_console::is_other_tab(entry.path()) {
                 add(entry.into_path());
                 found = true;
             }
@@ -41,5 +45,6 @@ pub fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 fn is_litter(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     [".", "~$", "_success", "_committed", "_started", "readme"].iter().any(|start| name.starts_with(start))
-        || ["thumbs.db", "desktop.ini", "__macosx", "_metadata", "_common_metadata", "_temporary"].contains(&&*name)
+        || ["thumbs.db", "desktop.ini", "__macosx", "_metadata", "_common_metadata", "_temporary", "_spark_metadata"]
+            .contains(&&*name)
 }

@@ -1,6 +1,8 @@
 //! From paths to bytes and text: folders, standard input, decompression and decoding.
 
 mod files;
+mod lake;
+mod search_console;
 mod text;
 
 use std::fs::File;
@@ -9,7 +11,8 @@ use std::path::Path;
 
 pub use files::list_files;
 pub(crate) use files::name_of;
-pub(crate) use text::{Text, count_lines};
+pub(crate) use lake::partition_of;
+pub(crate) use text::{LineEnd, Text, count_lines};
 
 use crate::error::{Error, Result};
 use crate::options::ReadOptions;
@@ -37,7 +40,13 @@ pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Input> {
     let file = |bytes| if seekable { File::open(path) } else { spool(bytes) }.map_err(failed);
     match magic.as_slice() {
         b"PAR1" => Ok(Input::Parquet(file(bytes)?)),
-        b"PK\x03\x04" => Ok(Input::Workbook(file(bytes)?)),
+        b"PK\x03\x04" => {
+            let archive = file(bytes)?;
+            Ok(match search_console::queries_in(&archive, &name)? {
+                Some(queries) => Input::Text(Text::decoding(name, Box::new(Cursor::new(queries)), options.encoding)),
+                None => Input::Workbook(archive),
+            })
+        }
         b"\xd0\xcf\x11\xe0" => {
             Err(Error::in_file(&name, "this is an xls or password-protected workbook. Save it as plain xlsx or CSV"))
         }

@@ -1,9 +1,12 @@
 //! Which column fills which role.
 
+use std::path::Path;
+
 use foldhash::HashMap;
 
-use super::names::fold;
+use super::names::{BRAND, fold};
 use crate::error::{Error, excerpt};
+use crate::input::partition_of;
 use crate::options::ReadOptions;
 
 /// Names that mean something else inside another field, as in `results.count` or `device.brand`.
@@ -16,16 +19,34 @@ pub(crate) struct Role {
     pub name: &'static str,
     /// Lists of the column names that mean it, best first.
     pub aliases: &'static [&'static str],
-    pub required: bool,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Need {
+    Optional,
+    Always,
+    /// A table needs one of the roles that are marked so.
+    OneOf,
 }
 
 impl Role {
     pub const fn needed(name: &'static str, aliases: &'static [&'static str]) -> Role {
-        Role { name, aliases, required: true }
+        Role { name, aliases, need: Need::Always }
+    }
+
+    pub const fn one_of(name: &'static str, aliases: &'static [&'static str]) -> Role {
+        Role { name, aliases, need: Need::OneOf }
     }
 
     pub const fn optional(name: &'static str, aliases: &'static [&'static str]) -> Role {
-        Role { name, aliases, required: false }
+        Role { name, aliases, need: Need::Optional }
+    }
+
+    /// What the audit calls the role, given the column that fills it.
+    pub fn label(&self, column: &str) -> &'static str {
+        let column = fold(column.rsplit('.').next().unwrap_or(column));
+        if self.name == "site" && BRAND.split(' ').any(|name| name == column) { "brand" } else { self.name }
     }
 }
 
@@ -34,6 +55,8 @@ pub(crate) struct Schema<'a> {
     pub roles: &'a [Role],
     /// As [`ReadOptions::file_memory`].
     pub memory: u64,
+    /// The columns that the file has from its folders' names, with their values.
+    pub partition: Vec<(String, String)>,
     named: Vec<Option<&'a str>>,
     /// The folded names that the user gave, with their roles.
     folded: Vec<(usize, String)>,
@@ -57,7 +80,13 @@ impl<'a> Schema<'a> {
                 }
             }
         }
-        Schema { roles, memory: options.file_memory as u64, named, folded, aliases, strict }
+        Schema { roles, memory: options.file_memory as u64, partition: Vec::new(), named, folded, aliases, strict }
+    }
+
+    /// Adds the Hive partition that the file at `path` is in, as far as its names mean something here.
+    pub fn with_partition_of(mut self, path: &Path) -> Self {
+        self.partition = partition_of(path).into_iter().filter(|(name, _)| !self.fits(name).is_empty()).collect();
+        self
     }
 
     /// The roles that a column of this name can fill.
@@ -86,7 +115,7 @@ impl<'a> Schema<'a> {
         doc.and_then(|doc| doc.strip_prefix(path)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 
-    fn index_of(&self, name: &str) -> Option<usize> {
+    pub fn index_of(&self, name: &str) -> Option<usize> {
         self.roles.iter().position(|role| role.name == name)
     }
 
@@ -107,8 +136,14 @@ impl<'a> Schema<'a> {
         let has = |name| self.index_of(name).is_some_and(&is_filled);
         // A file of clicks alone gets its queries from another.
         let is_of_clicks = has("doc") && has("query_id");
-        (0..self.roles.len())
-            .find(|&role| (self.roles[role].required && !is_of_clicks || is_named(role)) && !is_filled(role))
+        let roles = 0..self.roles.len();
+        let has_one_of = roles.clone().any(|role| self.roles[role].need == Need::OneOf && is_filled(role));
+        let is_needed = |role: usize| match self.roles[role].need {
+            Need::Optional => false,
+            Need::Always => !is_of_clicks,
+            Need::OneOf => !has_one_of,
+        };
+        roles.clone().find(|&role| (is_needed(role) || is_named(role)) && !is_filled(role))
     }
 
     pub fn missing_error(&self, file: &str, line: u64, role: usize, names: &[&str]) -> Error {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::columns::Schema;
 use super::grid::Grid;
 use super::header::Header;
-use super::split::{NO_SEPARATOR, Splitter};
+use super::split::{Dialect, NO_SEPARATOR, Splitter};
 use super::{EachRow, Row};
 use crate::auditor::Auditor;
 use crate::error::Result;
@@ -19,9 +19,17 @@ const SEPARATORS: [(u8, &str); 4] =
 
 /// A separator, and the header that was found with it.
 pub(crate) struct Layout {
-    splitter: Splitter,
+    dialect: Dialect,
     header: Header,
     format: &'static str,
+}
+
+/// The rows that are yet to be read.
+struct Rows {
+    text: Text,
+    splitter: Splitter,
+    /// In a report from Google Analytics, which may hold several tables: whether the rows are another table's.
+    is_in_other_table: Option<bool>,
 }
 
 impl Layout {
@@ -37,14 +45,19 @@ impl Layout {
             }
             let mut head = Text::of(&text.name, text.window());
             let mut top = Grid::default();
-            let splitter = Splitter::new(separator, None);
+            let mut splitter = Splitter::new(Dialect { separator, width: None, query_column: None });
             while top.rows.len() < HEADER_ROWS && splitter.next_row(&mut head, &mut top)? {}
             let Some(header) = Header::find(&top, schema) else { continue };
             let merit = |header: &Header| (header.merit(schema), header.names.len());
             if best.as_ref().is_none_or(|best| merit(&header) > merit(&best.header)) {
                 let width = header.names.len();
                 let separator = if width == 1 { NO_SEPARATOR } else { separator };
-                best = Some(Layout { splitter: Splitter::new(separator, Some(width)), header, format: name });
+                let query_column = schema.index_of("query").and_then(|role| header.columns[role]);
+                best = Some(Layout {
+                    dialect: Dialect { separator, width: Some(width), query_column },
+                    header,
+                    format: name,
+                });
             }
         }
         Ok(best)
@@ -58,14 +71,15 @@ impl Layout {
     /// The separator, and the role of each column.
     pub fn shape(&self) -> (u8, Vec<Option<usize>>) {
         let role_of = |column| self.header.columns.iter().position(|&filled| filled == Some(column));
-        (self.splitter.separator, (0..self.header.names.len()).map(role_of).collect())
+        (self.dialect.separator, (0..self.header.names.len()).map(role_of).collect())
     }
 
     /// Passes on the rows in their order.
-    pub fn read(self, mut text: Text, schema: &Schema<'_>, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
+    pub fn read(self, text: Text, schema: &Schema<'_>, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
         let mut grid = Grid::default();
         self.accept(schema, auditor)?;
-        while self.fill(&mut text, &mut grid)? {
+        let mut rows = self.rows(text);
+        while self.fill(&mut rows, &mut grid)? {
             self.header.pass_on(&grid, auditor, each)?;
         }
         Ok(())
@@ -82,12 +96,12 @@ impl Layout {
     ) -> Result<()> {
         self.accept(schema, auditor)?;
         // It is taken away at the first error, which stops the other workers.
-        let source = Mutex::new(Some(text));
+        let source = Mutex::new(Some(self.rows(text)));
         let lock = || source.lock().unwrap_or_else(PoisonError::into_inner);
         let work = |worker: &mut W| {
             let mut share = auditor.share();
             let mut grid = Grid::default();
-            while lock().as_mut().map_or(Ok(false), |text| self.fill(text, &mut grid))? {
+            while lock().as_mut().map_or(Ok(false), |rows| self.fill(rows, &mut grid))? {
                 self.header.pass_on(&grid, &mut share, &mut |share, row| each(worker, share, row))?;
             }
             Ok(share)
@@ -106,10 +120,24 @@ impl Layout {
         self.header.accept(schema, auditor)
     }
 
+    fn rows(&self, text: Text) -> Rows {
+        let is_report = text.window().trim_start().trim_start_matches('"').starts_with("# ---");
+        Rows { text, splitter: Splitter::new(self.dialect), is_in_other_table: is_report.then_some(false) }
+    }
+
     /// Replaces `grid` with the next rows; false if there are none.
-    fn fill(&self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
+    fn fill(&self, rows: &mut Rows, grid: &mut Grid) -> Result<bool> {
         grid.clear();
-        while !grid.is_full() && self.splitter.next_row(text, grid)? {}
+        while !grid.is_full() && rows.splitter.next_row(&mut rows.text, grid)? {
+            let Some(is_other) = &mut rows.is_in_other_table else { continue };
+            let last = grid.rows.len() - 1;
+            let row = &grid.rows[last];
+            let first = grid.cell(row, 0);
+            let is_comment = first == "#" || first.starts_with("# ") && grid.filled(row).count() == 1;
+            let is_header = row.line == self.header.line || self.header.is_repeated_by(grid, row);
+            *is_other = (*is_other || is_comment) && !is_header;
+            grid.rows[last].is_of_other_table = *is_other;
+        }
         Ok(!grid.rows.is_empty())
     }
 }

@@ -77,7 +77,8 @@ impl<'s> Fields<'s> {
             return Err(self.schema.missing_error(&file.name, line, role, &names));
         }
         let roles = self.schema.roles.iter().enumerate();
-        file.columns = roles.filter_map(|(index, role)| Some((role.name, excerpt(best(index)?)))).collect();
+        file.columns =
+            roles.filter_map(|(index, role)| best(index).map(|path| (role.label(path), excerpt(path)))).collect();
         file.unused_columns = names.iter().filter(|(_, name)| !name.is_used).map(|(path, _)| excerpt(path)).collect();
         Ok(())
     }

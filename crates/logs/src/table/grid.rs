@@ -18,6 +18,8 @@ pub(super) struct GridRow {
     pub line: u64,
     pub cells: Range<usize>,
     pub has_bad_bytes: bool,
+    /// Whether it belongs to another table of the same report.
+    pub is_of_other_table: bool,
 }
 
 impl Grid {
@@ -32,10 +34,28 @@ impl Grid {
         self.text.push_str(cell);
     }
 
+    /// Adds the cells of a line that has no quotes.
+    pub fn push_separated(&mut self, line: &str, separator: u8) {
+        let base = self.text.len();
+        self.text.push_str(line);
+        let mut start = base;
+        for at in memchr::memchr_iter(separator, line.as_bytes()) {
+            self.cells.push(start..base + at);
+            start = base + at + 1;
+        }
+        self.cells.push(start..self.text.len());
+    }
+
+    /// Takes back all but the first `cells` cells.
+    pub fn truncate(&mut self, cells: usize) {
+        self.cells.truncate(cells);
+        self.text.truncate(self.cells.last().map_or(0, |cell| cell.end));
+    }
+
     /// Makes a row of the cells added since the last one.
     pub fn end_row(&mut self, line: u64, has_bad_bytes: bool) {
         let cells = self.rows.last().map_or(0, |row| row.cells.end)..self.cells.len();
-        self.rows.push(GridRow { line, cells, has_bad_bytes });
+        self.rows.push(GridRow { line, cells, has_bad_bytes, is_of_other_table: false });
     }
 
     #[inline]
@@ -73,7 +93,7 @@ impl Grid {
 }
 
 /// In lower case it is more likely something that was searched for.
-fn is_total(first_cell: &str) -> bool {
+pub(super) fn is_total(first_cell: &str) -> bool {
     first_cell.starts_with(['T', 'G', 'S'])
         && is_one_of(first_cell.trim_end_matches(':'), &["total", "totals", "grand total", "sum", "summe", "gesamt"])
 }

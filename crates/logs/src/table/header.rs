@@ -1,7 +1,7 @@
 //! Finds a table's header, and passes on the data below it.
 
 use super::columns::Schema;
-use super::grid::{Grid, GridRow};
+use super::grid::{Grid, GridRow, is_total};
 use super::{EachRow, MOST_ROLES, Row, bits_of};
 use crate::auditor::Auditor;
 use crate::error::{Result, excerpt};
@@ -13,11 +13,14 @@ pub(super) struct Header {
     pub names: Vec<String>,
     /// For each role, its column.
     pub columns: Vec<Option<usize>>,
+    /// The roles that have no column, and that the partition fills: each with its name and value there.
+    constants: Vec<(usize, (String, String))>,
 }
 
 impl Header {
     /// The row of `top` that is most like a header, if any has a cell.
     pub fn find(top: &Grid, schema: &Schema<'_>) -> Option<Header> {
+        let partition = schema.assign(schema.partition.iter().map(|(name, _)| name.as_str()));
         let mut widest = 0;
         let mut best: Option<Header> = None;
         for row in top.rows.iter().take(HEADER_ROWS) {
@@ -28,7 +31,10 @@ impl Header {
                 columns.fill(None);
             }
             widest = widest.max(width);
-            let header = Header { line: row.line, names: top.cells_of(row).map(str::to_owned).collect(), columns };
+            let unfilled = partition.iter().enumerate().filter(|(role, _)| columns[*role].is_none());
+            let constants = unfilled.filter_map(|(role, at)| Some((role, schema.partition[(*at)?].clone()))).collect();
+            let names = top.cells_of(row).map(str::to_owned).collect();
+            let header = Header { line: row.line, names, columns, constants };
             let is_data =
                 best.as_ref().is_some_and(|best| best.merit(schema).0 && best.names.len() == header.names.len())
                     && top.filled(row).any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
@@ -43,20 +49,30 @@ impl Header {
     pub fn merit(&self, schema: &Schema<'_>) -> (bool, usize, usize) {
         let roles = self.columns.iter().flatten().count();
         let width = self.names.iter().filter(|name| !name.is_empty()).count();
-        (schema.missing(|role| self.columns[role].is_some()).is_none(), roles, if roles == 0 { width } else { 0 })
+        (schema.missing(|role| self.fills(role)).is_none(), roles, if roles == 0 { width } else { 0 })
+    }
+
+    fn fills(&self, role: usize) -> bool {
+        self.columns[role].is_some() || self.constants.iter().any(|(filled, _)| *filled == role)
+    }
+
+    /// Whether `row` is this header again.
+    pub fn is_repeated_by(&self, grid: &Grid, row: &GridRow) -> bool {
+        self.names.len() > 1 && self.names.iter().enumerate().all(|(at, name)| name == grid.cell(row, at))
     }
 
     /// Refuses a header that lacks a needed column, and records the others in the audit.
     pub fn accept(&self, schema: &Schema<'_>, auditor: &mut Auditor) -> Result<()> {
         let file = auditor.file();
         let names = self.names.iter().map(String::as_str).enumerate().filter(|(_, name)| !name.is_empty());
-        if let Some(role) = schema.missing(|role| self.columns[role].is_some()) {
+        if let Some(role) = schema.missing(|role| self.fills(role)) {
             let names: Vec<_> = names.map(|(_, name)| name).collect();
             return Err(schema.missing_error(&file.name, self.line, role, &names));
         }
         let filled = schema.roles.iter().zip(&self.columns);
-        file.columns =
-            filled.filter_map(|(role, column)| Some((role.name, excerpt(&self.names[(*column)?])))).collect();
+        let filled = filled.filter_map(|(role, column)| Some((role, &self.names[(*column)?])));
+        let constants = self.constants.iter().map(|(role, (name, _))| (&schema.roles[*role], name));
+        file.columns = filled.chain(constants).map(|(role, name)| (role.label(name), excerpt(name))).collect();
         file.unused_columns =
             names.filter(|(column, _)| !self.columns.contains(&Some(*column))).map(|(_, name)| excerpt(name)).collect();
         Ok(())
@@ -64,7 +80,7 @@ impl Header {
 
     /// Counts the rows of `grid`, and passes on those that are data.
     pub fn pass_on(&self, grid: &Grid, auditor: &mut Auditor, each: EachRow<'_>) -> Result<()> {
-        let columns = bits_of(&self.columns);
+        let columns = self.constants.iter().fold(bits_of(&self.columns), |bits, (role, _)| bits | 1 << role);
         let total = grid.total_line().filter(|_| self.names.len() > 1);
         for row in grid.rows.iter().filter(|row| row.line != self.line) {
             if let Some(reason) = self.fault_of(grid, row).or((Some(row.line) == total).then_some(Reason::NotData)) {
@@ -77,6 +93,7 @@ impl Header {
                     *value = grid.cell(row, *column);
                 }
             }
+            self.constants.iter().for_each(|(role, (_, value))| values[*role] = value);
             let place = auditor.row(row.line);
             each(auditor, &Row { place, values, columns })?;
         }
@@ -88,8 +105,10 @@ impl Header {
         let first = grid.filled(row).next().unwrap_or_default();
         let is_comment =
             (first.starts_with('#') || first.starts_with("```")) && row.cells.len() == 1 && names.len() > 1;
-        let is_header = || names.len() > 1 && names.iter().enumerate().all(|(at, name)| name == grid.cell(row, at));
-        if first.is_empty() || row.line < self.line || is_comment || is_header() {
+        // Google Analytics has the totals first, and says so in a cell past the last column.
+        let is_totals = || first == "Grand total" || is_total(grid.cell(row, names.len()));
+        let is_outside = row.line < self.line || row.is_of_other_table;
+        if first.is_empty() || is_outside || is_comment || self.is_repeated_by(grid, row) || is_totals() {
             Some(Reason::NotData)
         } else if row.has_bad_bytes {
             Some(Reason::BadBytes)

@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod delimited;
+mod feed;
 pub(crate) mod fields;
 mod grid;
 pub(crate) mod guard;
@@ -27,7 +28,7 @@ use fields::Fields;
 use records::Records;
 
 /// The most roles that one kind of table has.
-pub(crate) const MOST_ROLES: usize = 22;
+pub(crate) const MOST_ROLES: usize = 23;
 
 /// One row's trimmed values, in the order of the schema's roles; empty where there is none.
 pub(crate) struct Row<'a> {
@@ -40,6 +41,11 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     pub fn has_column(&self, role: usize) -> bool {
         self.columns >> role & 1 == 1
+    }
+
+    /// Its values, as an example of a dropped row.
+    pub fn shown(&self) -> String {
+        self.values.into_iter().filter(|value| !value.is_empty()).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -72,11 +78,14 @@ pub(crate) fn read(
         Input::Workbook(file) => return workbook::read(file, schema, auditor, each),
         Input::Parquet(file) => Records::Parquet(file),
         Input::Text(mut text) => {
-            if !json::recognises(text.head()?) {
+            if feed::recognises(text.head()?) {
+                Records::Feed(text)
+            } else if json::recognises(text.head()?) {
+                Records::Json(text)
+            } else {
                 let layout = Layout::find(&mut text, schema, None)?;
                 return layout.map_or(Ok(()), |layout| layout.read(text, schema, auditor, each));
             }
-            Records::Json(text)
         }
     };
     auditor.file().format = records.name().to_owned();

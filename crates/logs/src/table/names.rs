@@ -3,8 +3,8 @@
 pub(crate) const TIME: &str = "time timestamp datetime querytime searchtime eventtime eventtimestamp ts searchedat \
     createdat created occurredat loggedat clicktime clickedat timeutc timestamputc timestampms unixtime epoch when \
     servertime requesttime zeit zeitstempel uhrzeit heure hora 时间 時間 시간";
-pub(crate) const DATE: &str = "date day searchdate eventdate querydate dt datum fecha 日期 日付 날짜";
-pub(crate) const USER: &str = "user userid uid customerid customer username memberid accountid shopperid personid \
+pub(crate) const DATE: &str = "date day searchdate eventdate datadate querydate dt datum fecha 日期 日付 날짜";
+pub(crate) const USER: &str = "user userid uid customerid customer username memberid accountid shopperid personid authenticatedusertoken \
     benutzer nutzer utilisateur usuario 用户 用户id 사용자";
 /// What stands in for a user who has not signed in.
 pub(crate) const CLIENT: &str = "clientid visitorid userpseudoid anonid anonymousid distinctid visitor cookieid cookie \
@@ -12,7 +12,7 @@ pub(crate) const CLIENT: &str = "clientid visitorid userpseudoid anonid anonymou
 pub(crate) const SESSION: &str = "session sessionid visitid gasessionid sid sessionkey idvisit sitzung 会话";
 pub(crate) const QUERY: &str = "query searchterm searchquery userquery querytext searchterms searchtext searchphrase \
     searchstring searchkeyword searchkeywords keyword keywords queries topqueries q term terms phrase querystring \
-    search searchedfor suchbegriff suchanfrage requête recherche consulta búsqueda 查询 查询词 搜索词 关键词 検索キーワード 검색어";
+    search searchedfor häufigstesuchanfragen requêteslesplusfréquentes consultasprincipales suchbegriff suchanfrage requête recherche consulta búsqueda 查询 查询词 搜索词 关键词 検索キーワード 검색어";
 pub(crate) const QUERY_ID: &str = "queryid searchid";
 pub(crate) const DOC: &str = "doc docid document documentid clickeddoc clickeddocid clickedurl clickurl clickeditem \
     clickeditemid clickedproduct clickedproductid clickedsku clickedresult clickedid clicksid clicksurl productid productuid itemid \
@@ -23,14 +23,18 @@ pub(crate) const PAGE: &str = "page toppages path";
 pub(crate) const TITLE: &str = "title doctitle documenttitle producttitle productname itemname itemtitle pagetitle \
     resulttitle clickedtitle titel titre título 标题 제목";
 pub(crate) const SITE: &str = "site brand domain host section manufacturer vendor marke marque";
+/// The sites that are brands.
+pub(crate) const BRAND: &str = "brand brands gbrand itembrand manufacturer vendor marke marque";
 pub(crate) const RANK: &str = "rank position clickrank clickposition itemrank resultrank resultposition pos ordinal";
-pub(crate) const COUNT: &str = "count frequency freq weight searches totalsearches searchcount eventcount cnt anzahl";
+pub(crate) const COUNT: &str =
+    "count frequency freq weight searches totalsearches totaluniquesearches searchcount eventcount cnt anzahl";
 /// How many people an aggregated row stands for.
 pub(crate) const PEOPLE: &str = "users totalusers activeusers uniqueusers distinctusers usercount numusers people visitors \
     uniquevisitors";
 /// Yes or no; or, where there is no other column for it, the document.
 pub(crate) const CLICKED: &str = "clicked isclicked isclick wasclicked click";
-pub(crate) const CLICKS: &str = "clicks clickcount numclicks totalclicks";
+pub(crate) const CLICKS: &str = "clicks clickcount numclicks totalclicks urlclicks klicks clics";
+pub(crate) const IMPRESSIONS: &str = "impressions impressionen impresiones";
 /// The event if its value is plainly one, and otherwise perhaps a type of product.
 pub(crate) const TYPE: &str = "type kind";
 pub(crate) const DWELL: &str =

@@ -1,13 +1,13 @@
-//! Nested records, from JSON or Parquet, taken out of the envelopes that exports put them in.
+//! Nested records, from JSON, Parquet or a feed, taken out of the envelopes that exports put them in.
 
 use std::borrow::Cow;
 use std::fs::File;
 
 use serde_json::Value;
 
-use super::columns::Schema;
+use super::columns::{Need, Schema};
 use super::json::{Objects, Parsed};
-use super::parquet;
+use super::{feed, parquet};
 use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::input::Text;
@@ -17,8 +17,20 @@ use crate::values::trim;
 
 const BATCH_BYTES: usize = 64 << 10;
 /// Where an API's reply keeps its rows.
-const LISTS: [&str; 11] =
-    ["data", "rows", "records", "events", "logs", "searches", "queries", "results", "items", "products", "documents"];
+const LISTS: [&str; 12] = [
+    "data",
+    "rows",
+    "records",
+    "events",
+    "logs",
+    "searches",
+    "queries",
+    "results",
+    "items",
+    "products",
+    "documents",
+    "batch",
+];
 
 pub(crate) type Record = serde_json::Map<String, Value>;
 
@@ -28,6 +40,7 @@ pub(crate) type EachRecord<'e> = &'e mut dyn FnMut(&mut Auditor, u64, &Record) -
 pub(crate) enum Records {
     Json(Text),
     Parquet(File),
+    Feed(Text),
 }
 
 impl Records {
@@ -35,6 +48,7 @@ impl Records {
         match self {
             Records::Json(_) => "JSON",
             Records::Parquet(_) => "Parquet",
+            Records::Feed(_) => "XML feed",
         }
     }
 
@@ -43,7 +57,12 @@ impl Records {
         let parse = |hand_over: &mut dyn FnMut(&mut Vec<Parsed>) -> Result<()>| {
             let mut batch = Vec::new();
             let mut bytes = 0;
-            let mut add = |parsed: Parsed| {
+            let mut add = |mut parsed: Parsed| {
+                if let Ok(Value::Object(record)) = &mut parsed.value {
+                    for (name, value) in &schema.partition {
+                        record.entry(name).or_insert_with(|| value.as_str().into());
+                    }
+                }
                 bytes += parsed.bytes;
                 batch.push(parsed);
                 if bytes >= BATCH_BYTES {
@@ -61,6 +80,7 @@ impl Records {
                     }
                 }
                 Records::Parquet(file) => parquet::read(file, &name, schema.memory, &mut add)?,
+                Records::Feed(text) => feed::read(text, &mut add)?,
             }
             hand_over(&mut batch)
         };
@@ -123,7 +143,7 @@ impl Opener<'_> {
             .find_map(|key| record.get(*key)?.as_array().filter(|rows| rows.first().is_some_and(Value::is_object)))?;
         let marks_a_row = |&(role, _): &(usize, usize)| {
             let role = self.schema.roles[role];
-            role.required || ["user", "client", "session", "event"].contains(&role.name)
+            role.need != Need::Optional || ["user", "client", "session", "event"].contains(&role.name)
         };
         let is_row =
             record.iter().any(|(key, value)| !value.is_array() && self.schema.fits(key).iter().any(marks_a_row));

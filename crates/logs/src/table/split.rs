@@ -1,182 +1,179 @@
-//! Splits delimited text into cells.
+//! Cuts delimited text into rows. Quoted cells are read by `csv_core`, as RFC 4180 has them.
 //!
-//! Logs mix RFC 4180 quoting with none at all, where a query may start with a quote that never closes. A
-//! quote therefore counts only if it closes properly, and is text otherwise; a parser that cannot back out
-//! would swallow the rows after it.
+//! Many logs are written with no quoting at all, and a query may start with a quote that never closes. The library
+//! finds a parse for anything, so here a quote counts only if it closes as the RFC says, and is text otherwise.
 
-use std::ops::Range;
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::grid::Grid;
 use crate::error::Result;
-use crate::input::Text;
-use crate::limits::{CELL_LINES, LINE_BYTES};
+use crate::input::{LineEnd, Text, count_lines};
+use crate::limits::LINE_BYTES;
 
 /// The separator of a table with one column; UTF-8 never holds this byte.
 pub(super) const NO_SEPARATOR: u8 = 0xff;
 
+/// What is known of a table's rows.
 #[derive(Clone, Copy)]
-pub(super) struct Splitter {
+pub(super) struct Dialect {
     pub separator: u8,
-    /// The header's number of cells, once it is known.
-    width: Option<usize>,
-    /// What may stand before a quote inside a cell, likeliest first. Spark and MySQL write `\"` for `""`.
-    escapes: [u8; 2],
+    /// The header's number of cells.
+    pub width: Option<usize>,
+    pub query_column: Option<usize>,
 }
 
-enum Quoted {
-    /// The cell was added, and ends at this offset.
-    Closed(usize),
-    Open,
-    Broken,
+/// How a quote is written inside a quoted cell.
+#[derive(Clone, Copy, PartialEq)]
+enum Escape {
+    Doubled,
+    /// As Spark, MySQL and PHP write it.
+    Backslash,
+}
+
+pub(super) struct Splitter {
+    dialect: Dialect,
+    /// One for each [`Escape`].
+    readers: [Reader; 2],
+    cell: Vec<u8>,
+    buffer: Vec<u8>,
+}
+
+/// One way to read a row.
+struct Attempt {
+    end: LineEnd,
+    /// Whether every quote that opened a cell closed it, and the cells fit the header.
+    is_clean: bool,
 }
 
 impl Splitter {
-    pub fn new(separator: u8, width: Option<usize>) -> Splitter {
-        Splitter { separator, width, escapes: *b"\"\\" }
+    pub fn new(dialect: Dialect) -> Splitter {
+        let reader = |escape| ReaderBuilder::new().delimiter(dialect.separator).escape(escape).build();
+        Splitter { dialect, readers: [None, Some(b'\\')].map(reader), cell: Vec::new(), buffer: vec![0; 8 << 10] }
     }
 
     /// Moves the next row from `text` to `grid`; false at the end of the file.
-    pub fn next_row(self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
+    pub fn next_row(&mut self, text: &mut Text, grid: &mut Grid) -> Result<bool> {
         let Some(first) = text.line_from(0)? else { return Ok(false) };
         let line = &text.window()[..first.end];
-        let mut next = first.next;
-        let mut lines = 1;
+        let mut last = first;
         if memchr::memchr(b'"', line.as_bytes()).is_none() {
-            let base = grid.text.len();
-            grid.text.push_str(line);
-            let mut start = base;
-            for at in memchr::memchr_iter(self.separator, line.as_bytes()) {
-                grid.cells.push(start..base + at);
-                start = base + at + 1;
-            }
-            grid.cells.push(start..grid.text.len());
+            grid.push_separated(line, self.dialect.separator);
         } else {
-            let before = grid.cells.len();
-            let mut outcome = self.split(line, grid);
-            if self.is_too_wide(&grid.cells[before..]) {
-                // A `\"` before a separator has passed for the end of its cell.
-                grid.cells.truncate(before);
-                outcome = Splitter { escapes: *b"\\\"", ..self }.split(line, grid);
-            }
-            if outcome.has_open_quote {
-                let alone = grid.cells.len() - before;
-                if let Some((end, after, count)) = self.rest_of_row(text, first.next, alone)? {
-                    grid.cells.truncate(before);
-                    self.split(&text.window()[..end], grid);
-                    next = after;
-                    lines = count;
-                }
-            }
+            last = self.quoted_row(text, first, grid)?;
         }
-        grid.end_row(text.line, text.has_bad_bytes(&text.window()[..next]));
-        text.advance(next, lines);
+        let row = &text.window()[..last.next];
+        grid.end_row(text.line, text.has_bad_bytes(row));
+        let lines = if last.next == first.next { 1 } else { count_lines(row) };
+        text.advance(last.next, lines);
         Ok(true)
     }
 
-    /// Where a row with a line break inside quotes ends, where the next starts, and how many lines it has.
-    fn rest_of_row(self, text: &mut Text, mut from: usize, cells_alone: usize) -> Result<Option<(usize, usize, u64)>> {
-        let mut trial = Grid::default();
-        let most_lines = if self.width == Some(1) { 2 } else { CELL_LINES as u64 };
-        for lines in 2..=most_lines {
-            let Some(line) = text.line_from(from)?.filter(|line| line.end <= LINE_BYTES) else { break };
-            let added = &text.window()[from..line.end];
-            if lines == 2 && self.width == Some(cells_alone) && cells_alone > 1 {
-                // Two whole rows in a row are no cell with a line break.
-                self.split(added, &mut trial);
-                if trial.cells.len() == cells_alone {
-                    break;
-                }
+    fn quoted_row(&mut self, text: &mut Text, first: LineEnd, grid: &mut Grid) -> Result<LineEnd> {
+        let before = grid.cells.len();
+        for escape in [Escape::Doubled, Escape::Backslash] {
+            let Attempt { end, is_clean } = self.attempt(text, first, escape, true, grid)?;
+            let row = &text.window()[..end.end];
+            let spans_lines = end.next > first.next;
+            let is_plausible = escape == Escape::Doubled || row.contains("\\\"");
+            if is_clean && is_plausible && !(spans_lines && self.swallows_rows(row, grid, before)) {
+                return Ok(end);
             }
-            from = line.next;
-            if added.replace("\"\"", "").contains('"') {
-                trial.clear();
-                let outcome = self.split(&text.window()[..line.end], &mut trial);
-                if outcome.has_broken_quote || !outcome.has_open_quote && self.is_too_wide(&trial.cells) {
-                    break;
-                } else if !outcome.has_open_quote {
-                    return Ok(Some((line.end, line.next, lines)));
-                } else if outcome.closed_cells >= self.width.unwrap_or(8) {
-                    break;
-                }
-            }
+            grid.truncate(before);
         }
-        Ok(None)
+        Ok(self.attempt(text, first, Escape::Doubled, false, grid)?.end)
     }
 
-    fn is_too_wide(self, cells: &[Range<usize>]) -> bool {
-        self.width.is_some_and(|width| cells.iter().skip(width).any(|cell| !cell.is_empty()))
-    }
-
-    fn split(self, row: &str, grid: &mut Grid) -> Outcome {
-        let mut outcome = Outcome::default();
-        let mut rest = row;
-        loop {
-            let quoted = rest.trim_start_matches(' ').strip_prefix('"').filter(|_| !outcome.has_open_quote);
-            let end = match quoted.map(|inside| (inside, self.quoted(inside, grid))) {
-                Some((inside, Quoted::Closed(end))) => {
-                    outcome.closed_cells += 1;
-                    rest.len() - inside.len() + end
-                }
-                other => {
-                    outcome.has_open_quote |= matches!(other, Some((_, Quoted::Open)));
-                    outcome.has_broken_quote |= matches!(other, Some((_, Quoted::Broken)));
-                    let end = memchr::memchr(self.separator, rest.as_bytes()).unwrap_or(rest.len());
-                    grid.push_cell(&rest[..end]);
+    /// Adds the cells of the row that starts with `line`. Unless it `may_span` lines, it is that line whatever it holds.
+    fn attempt(
+        &mut self,
+        text: &mut Text,
+        mut line: LineEnd,
+        escape: Escape,
+        may_span: bool,
+        grid: &mut Grid,
+    ) -> Result<Attempt> {
+        let mut is_clean = true;
+        let mut start = 0;
+        for column in 0.. {
+            let rest = &text.window()[start..line.end];
+            let opening = line.end - rest.trim_start_matches(' ').len();
+            let is_quoted = text.window()[opening..line.end].starts_with('"');
+            let closed = if is_quoted { self.quoted_cell(text, opening, line, escape, may_span)? } else { None };
+            let end = match closed {
+                Some((end, last_line)) => {
+                    line = last_line;
+                    grid.push_cell(&String::from_utf8_lossy(&self.cell));
                     end
                 }
-            };
-            match rest.get(end + 1..) {
-                Some(after) => rest = after,
-                None => return outcome,
-            }
-        }
-    }
-
-    /// Reads the cell whose opening quote came before `inside`.
-    fn quoted(self, inside: &str, grid: &mut Grid) -> Quoted {
-        let likeliest = self.quoted_with(self.escapes[0], inside, grid);
-        if matches!(likeliest, Quoted::Closed(_)) {
-            return likeliest;
-        }
-        match self.quoted_with(self.escapes[1], inside, grid) {
-            closed @ Quoted::Closed(_) => closed,
-            _ => likeliest,
-        }
-    }
-
-    fn quoted_with(self, escape: u8, inside: &str, grid: &mut Grid) -> Quoted {
-        let bytes = inside.as_bytes();
-        let start = grid.text.len();
-        let mut copied = 0;
-        let mut from = 0;
-        let outcome = loop {
-            let Some(at) = memchr::memchr2(b'"', escape, &bytes[from..]).map(|at| from + at) else {
-                break Quoted::Open;
-            };
-            if bytes[at] == escape && bytes.get(at + 1).is_some_and(|next| [b'"', escape].contains(next)) {
-                grid.text.push_str(&inside[copied..at]);
-                copied = at + 1;
-                from = at + 2;
-            } else if bytes[at] != b'"' {
-                from = at + 1;
-            } else {
-                let end = inside.len() - inside[at + 1..].trim_start_matches(' ').len();
-                if bytes.get(end).is_some_and(|next| *next != self.separator) {
-                    break Quoted::Broken;
+                None => {
+                    is_clean &= !is_quoted;
+                    let rest = &text.window()[start..line.end];
+                    let length = memchr::memchr(self.dialect.separator, rest.as_bytes()).unwrap_or(rest.len());
+                    grid.push_cell(&rest[..length]);
+                    start + length
                 }
-                grid.text.push_str(&inside[copied..at]);
-                grid.cells.push(start..grid.text.len());
-                return Quoted::Closed(end);
+            };
+            let is_extra = self.dialect.width.is_some_and(|width| column >= width);
+            is_clean &= !is_extra || grid.cells.last().is_some_and(|cell| cell.is_empty());
+            if end == line.end || may_span && !is_clean {
+                break;
+            }
+            start = end + 1;
+        }
+        Ok(Attempt { end: line, is_clean })
+    }
+
+    /// Reads into `self.cell` the cell that opens at `start`. If it is well formed, says where it ends and on which line.
+    fn quoted_cell(
+        &mut self,
+        text: &mut Text,
+        start: usize,
+        mut line: LineEnd,
+        escape: Escape,
+        may_span: bool,
+    ) -> Result<Option<(usize, LineEnd)>> {
+        let reader = &mut self.readers[escape as usize];
+        reader.reset();
+        self.cell.clear();
+        let mut at = start;
+        let end = loop {
+            let (result, read, written) = reader.read_field(&text.window().as_bytes()[at..line.next], &mut self.buffer);
+            self.cell.extend_from_slice(&self.buffer[..written]);
+            at += read;
+            match result {
+                ReadFieldResult::Field { .. } if read > 0 => break at - 1,
+                ReadFieldResult::OutputFull if at < line.next => {}
+                // The last line of a file may have no line break.
+                _ if line.end == line.next => break at,
+                _ if !may_span => return Ok(None),
+                _ => match text.line_from(at)? {
+                    Some(next) if next.end <= LINE_BYTES => line = next,
+                    _ => return Ok(None),
+                },
             }
         };
-        grid.text.truncate(start);
-        outcome
+        let written = &text.window()[start..end];
+        let quoted = written.trim_end_matches(' ');
+        self.cell.truncate(self.cell.len().saturating_sub(written.len() - quoted.len()));
+        // After a quote that closes too early, the library copies the rest as it stands.
+        let is_well_formed = quoted[1..].strip_suffix('"').is_some_and(|inside| match escape {
+            Escape::Doubled => inside.len() == self.cell.len() + memchr::memchr_iter(b'"', &self.cell).count(),
+            Escape::Backslash => inside.ends_with('"') == self.cell.ends_with(b"\""),
+        });
+        Ok((is_well_formed && end <= line.end).then_some((end, line)))
     }
-}
 
-#[derive(Default)]
-struct Outcome {
-    has_open_quote: bool,
-    has_broken_quote: bool,
-    closed_cells: usize,
+    /// Whether a row of several lines is rather several rows, from one stray quote to another: `"hat` … `tv 32"`.
+    fn swallows_rows(&self, row: &str, grid: &Grid, first_cell: usize) -> bool {
+        let Dialect { separator, width: Some(width), query_column } = self.dialect else { return false };
+        let separators = |text: &str| memchr::memchr_iter(separator, text.as_bytes()).count();
+        let query = query_column.and_then(|column| grid.cells.get(first_cell + column));
+        let query = query.map_or("", |at| &grid.text[at.clone()]);
+        let mut lines = row.split(['\n', '\r']).filter(|line| !line.is_empty());
+        match width {
+            1 => count_lines(row) > 1,
+            _ if count_lines(query) > 0 && separators(query) + 1 >= width => true,
+            _ => separator == b'\t' && lines.all(|line| separators(line) + 1 == width),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! What single values mean: times, numbers, event names and user agents.
 
 pub(crate) mod agent;
+pub(crate) mod html;
 pub(crate) mod kind;
 pub(crate) mod number;
 pub(crate) mod time;

@@ -36,6 +36,7 @@ fn a_quote_that_does_not_close_swallows_no_rows() {
         read("query\tdoc\n\"wool hat\tH1\nkettle\tK9\ntv 32\"\tT3\n").sessions,
         ["\"wool hat>H1", "kettle>K9", "tv 32\">T3"]
     );
+    assert_eq!(read("query,doc\n\"hat,H1\npot,P1\ntv 32\",T3\n").sessions, ["\"hat>H1", "pot>P1", "tv 32\">T3"]);
     assert_eq!(read("query,doc\n\"wool\" hat,H1\n\"kettle,K9\n").sessions, ["\"kettle>K9", "\"wool\" hat>H1"]);
 }
 
@@ -47,6 +48,18 @@ fn quotes_are_escaped_by_doubling_or_by_backslash() {
 "tv 50\"",T3
 "c:\",T4"#;
     assert_eq!(read(log).sessions, ["c:\\>T4", "tv 32\", black>T1", "tv 40\", black>T2", "tv 50\">T3"]);
+}
+
+#[test]
+fn a_quoted_cell_may_hold_lines_that_look_like_rows() {
+    let long = "a line\n".repeat(5_000);
+    for note in ["Warm\nBig, red, tall\nSoft, light, cheap", "\"\"Warm\"\"\r\n\r\nx,y,z", "\n", "a\\", &long] {
+        for end in ["", "\n", "\r\n"] {
+            let log = read(format!("query,doc,note\nhat,H1,\"{note}\"\npot, \"P1\" ,\"{note}\"{end}"));
+            assert_eq!((log.dropped(), log.sessions), (vec![], vec!["hat>H1".to_owned(), "pot>P1".to_owned()]));
+        }
+    }
+    assert_eq!(read("query,doc,note\nhat,H1,\"a\nb\"\n,,\n").lines(Reason::NotData), [4]);
 }
 
 #[test]

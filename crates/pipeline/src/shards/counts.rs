@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use session2vec_corpus::{Census, Corpus, Docs, Inputs, Job, KeptAudit, Phrases, Settings, Terms};
+use session2vec_corpus::{Census, Corpus, Docs, Inputs, Job, Joining, KeptAudit, Phrases, Settings, Terms};
 use session2vec_data::Result;
 use session2vec_train::message::{decode, encode};
 use session2vec_train::{PairCounts, Recency};
@@ -52,7 +52,7 @@ pub fn count(shard: &Inputs, settings: &Settings, times: Option<(u32, u32)>) -> 
     let job = Job::new(settings, &observer)?;
     let recency = times.map(|(first, latest)| Recency { first, latest });
     let counted = job.on_threads(|| {
-        let (corpus, docs) = Corpus::read_for_census(shard, job)?;
+        let (corpus, docs) = Corpus::read_for_census(shard, Joining::Log, job)?;
         let pairs = shard_trainer(settings)?.count(&corpus, recency)?;
         Ok(ShardCounts { pairs, recency, ..ShardCounts::of(corpus, docs, job)? })
     })?;

@@ -15,7 +15,7 @@ mod round;
 
 use std::path::Path;
 
-use session2vec_corpus::{Corpus, Event, Inputs, Job, Observer, Settings};
+use session2vec_corpus::{Corpus, Event, Inputs, Job, Joining, Observer, Settings};
 use session2vec_data::{Error, Result};
 use session2vec_format::{FileWriter, Info, claim_output};
 use session2vec_papers::TermVectors;
@@ -118,8 +118,9 @@ pub fn check(listed: &Inputs, settings: &Settings) -> Result<()> {
 
 /// The catalogue comes first, so that its titles win.
 fn with_catalog(counts: &[u8], listed: &Inputs, job: Job<'_>) -> Result<ShardCounts> {
-    let (catalog, docs) = Corpus::read_for_census(listed, job)?;
+    let counts: ShardCounts = decode(counts)?;
+    let (catalog, docs) = Corpus::read_for_census(listed, Joining::Shards(&counts.census), job)?;
     let mut all = ShardCounts::of(catalog, docs, job)?;
-    all.add(decode(counts)?);
+    all.add(counts);
     Ok(all)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use session2vec_corpus::{Corpus, Inputs, Job};
-use session2vec_data::{Error, Result};
+use session2vec_data::{Error, Kind, Result};
 use session2vec_format::FileWriter;
 use session2vec_logs::ReadOptions;
 use session2vec_search::Space;
@@ -30,7 +30,10 @@ impl Updater for JointUpdater {
         let (logs, repeated_files) = seen.add_files(&inputs.logs)?;
         let is_share_of_users = old.info().has_ids == Some(true);
         let reading = ReadOptions { may_be_empty: true, is_share_of_users, ..inputs.reading.clone() };
-        let new = Corpus::read_with_key(&Inputs { logs, reading, ..inputs.clone() }, old.profile_key()?, job)?;
+        let docs = old.holds(Kind::Doc).then(|| old.items(Kind::Doc)).transpose()?;
+        let docs: Vec<&str> =
+            docs.iter().flat_map(|docs| (0..docs.keys.len() as u32).map(|id| docs.keys.get(id))).collect();
+        let new = Corpus::read_for_update(&Inputs { logs, reading, ..inputs.clone() }, &docs, old.profile_key()?, job)?;
         let job = job.beside(&new)?;
         estimates::merging(job, old, &new)?;
         let merged = MergedCorpus::of(old, &new, &seen.repeated_in(&new)?, job)?;
