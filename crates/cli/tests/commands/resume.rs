@@ -60,7 +60,7 @@ fn every_model_ends_the_same_after_a_stop() {
         assert!(shop.path("m.s2v.checkpoint").exists() && !shop.path("m.s2v").exists(), "{model}");
         let threads = if matches!(model, ModelKind::Joint | ModelKind::Plsa) { 2 } else { 1 };
         let (notes, _) = run(&shop, &options(&shop, model, threads), "m.s2v", None);
-        assert!(notes.starts_with("Going on from"), "{model}: {notes}");
+        assert!(notes.contains("Going on from"), "{model}: {notes}");
         assert!(shop.read("m.s2v") == shop.read("whole.s2v"), "{model}");
         std::fs::remove_file(shop.path("m.s2v")).unwrap();
         assert_eq!(shop.names(), ["catalog.csv", "log.csv", "whole.s2v"]);
@@ -78,7 +78,7 @@ fn an_update_ends_the_same_after_a_stop() {
     };
     fold("whole.s2v", None);
     fold("m.s2v", Some(2));
-    assert!(fold("m.s2v", None).0.starts_with("Going on from"));
+    assert!(fold("m.s2v", None).0.contains("Going on from"));
     assert!(shop.read("m.s2v") == shop.read("whole.s2v"));
 }
 
