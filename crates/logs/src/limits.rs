@@ -41,6 +41,10 @@ pub const SEARCHES_A_MINUTE: usize = 60;
 pub const CLICKS_A_PAIR: u32 = 5;
 /// Seconds between two keystrokes of one search-as-you-type burst.
 pub const TYPING_SECONDS: i64 = 3;
+/// Seconds within which a product follows a search, or a page its product, where nothing else says that it led there.
+pub const NEXT_SECONDS: i64 = 30;
+/// Pages requested within one second from a page of results, which only a browser that fetches links in advance does.
+pub const PREFETCHES_A_SECOND: usize = 3;
 /// Rows under a log's only user or session id, past which that id is taken to be a constant.
 pub const CONSTANT_ID_ROWS: u64 = 30;
 /// Rows under one user id, past which it is taken to be shared by many people.

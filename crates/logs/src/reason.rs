@@ -36,6 +36,8 @@ pub enum Reason {
     Impression,
     /// Its document is a page of search results.
     ResultsPage,
+    /// A browser fetched it in case it would be clicked.
+    Prefetch,
     /// A robot made it.
     Robot,
     /// Another row is the same event.
@@ -74,6 +76,7 @@ impl Reason {
             Reason::OtherEvent => "neither a search nor a click on a result",
             Reason::Impression => "shown and not clicked",
             Reason::ResultsPage => "results page",
+            Reason::Prefetch => "link fetched in advance",
             Reason::Robot => "robot",
             Reason::Duplicate => "duplicate",
             Reason::Typing => "keystroke of search-as-you-type",

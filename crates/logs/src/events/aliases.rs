@@ -11,6 +11,9 @@ use crate::limits::IDS_AN_ALIAS;
 /// Most rows repeat the ids of a row just before them, and a cache of this many links keeps those out of the sort.
 const RECENT_LINKS: usize = 1 << 12;
 
+/// In place of the most owners that an alias may have: it may have one, and with more it is a server's.
+const STAND_IN: u8 = 0;
+
 /// Links from each client or session id (an alias) to the id that its rows are filed under, which may be itself.
 pub(super) struct Aliases {
     links: Sorter,
@@ -25,6 +28,8 @@ pub(crate) struct Identities {
     parents: HashMap<u64, u64>,
     /// Aliases that several people use. A row with no better id may be any of theirs.
     shared: HashSet<u64>,
+    /// Those of them under which a server logged other people's searches.
+    servers: HashSet<u64>,
 }
 
 impl Aliases {
@@ -40,6 +45,12 @@ impl Aliases {
             self.link(session_hash(event.session), event.session, event)?;
         }
         Ok(())
+    }
+
+    /// Notes that a search was logged under `client`, and that its click shows it to be that of `owner`'s person.
+    pub fn note_stand_in(&mut self, client: &str, owner: &Event<'_>) -> Result<()> {
+        self.links_different_ids = true;
+        self.links.push(Key { group: client_hash(client), within: owner.owner() }, |record| record.push(STAND_IN))
     }
 
     fn link(&mut self, alias: u64, text: &str, event: &Event<'_>) -> Result<()> {
@@ -62,8 +73,9 @@ impl Aliases {
         Sorter::drain(all.into_iter().map(|aliases| aliases.links).collect(), |link, record| {
             if link.group != current.hash {
                 identities.add(&current);
-                current.restart(link.group, record[0]);
+                current.restart(link.group);
             }
+            current.most_owners = current.most_owners.min(record[0]);
             if Some(link.group) != constant {
                 current.note(link.within);
             }
@@ -84,17 +96,17 @@ fn most_owners(alias: &str) -> u8 {
 #[derive(Default)]
 struct Alias {
     hash: u64,
-    most_owners: usize,
-    /// In order, and at most one more than `most_owners`.
+    most_owners: u8,
+    /// In order, and at most one more than any alias may have.
     owners: Vec<u64>,
     /// Whether some rows have no better id.
     owns_rows: bool,
 }
 
 impl Alias {
-    fn restart(&mut self, hash: u64, most_owners: u8) {
+    fn restart(&mut self, hash: u64) {
         self.hash = hash;
-        self.most_owners = most_owners.into();
+        self.most_owners = IDS_AN_ALIAS;
         self.owners.clear();
         self.owns_rows = false;
     }
@@ -102,7 +114,7 @@ impl Alias {
     fn note(&mut self, owner: u64) {
         if owner == self.hash {
             self.owns_rows = true;
-        } else if self.owners.last() != Some(&owner) && self.owners.len() <= self.most_owners {
+        } else if self.owners.last() != Some(&owner) && self.owners.len() <= IDS_AN_ALIAS.into() {
             self.owners.push(owner);
         }
     }
@@ -126,10 +138,15 @@ impl Identities {
         self.shared.contains(&id)
     }
 
+    pub fn is_server(&self, id: u64) -> bool {
+        self.servers.contains(&id)
+    }
+
     fn add(&mut self, alias: &Alias) {
         let own = alias.owns_rows.then_some(alias.hash);
-        if alias.owners.len() > alias.most_owners {
+        if alias.owners.len() > alias.most_owners.max(1).into() {
             self.shared.extend(own);
+            self.servers.extend(own.filter(|_| alias.most_owners == STAND_IN));
         } else if let Some((&first, others)) = alias.owners.split_first() {
             others.iter().copied().chain(own).for_each(|other| self.join(first, other));
         }

@@ -1,6 +1,6 @@
 //! What is only known of a log once all of it has been read. None of it depends on the order of the rows.
 
-use super::{Event, Identities, session_hash};
+use super::{Event, Identities, Items, session_hash};
 use crate::limits::{CONSTANT_ID_ROWS, ONLY_VISITOR_ROWS};
 use crate::values::time::SECOND;
 
@@ -10,6 +10,7 @@ pub(crate) struct Facts {
     pub users: Ids,
     pub sessions: Ids,
     pub identities: Identities,
+    pub items: Items,
     /// Some time is not a whole hour, so that equal rows of unknown people are likely one event.
     pub has_minutes: bool,
     /// Some time is not a whole minute, so that keystrokes can be told from searches.

@@ -5,7 +5,7 @@ use session2vec_text::normalise_into;
 
 use super::aliases::Aliases;
 use super::dates::DateOrder;
-use super::{Event, Facts, Key, Link, Sorter, join, session_hash};
+use super::{Event, Facts, Items, Key, Link, Sorter, join, session_hash};
 use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
@@ -19,6 +19,7 @@ const MOST_INTAKES: usize = 4;
 
 pub(crate) struct Intake<'a> {
     pub options: &'a ReadOptions,
+    pub items: Items,
     query: String,
     date_order: DateOrder,
     /// Events whose day and month are not yet told apart; their time and order hold the two readings.
@@ -47,7 +48,14 @@ impl<'a> Intake<'a> {
                 unjoined: eighths(1),
                 ready: eighths(5),
             };
-            Intake { options, query: String::new(), date_order: DateOrder::default(), undated: eighths(1), store }
+            Intake {
+                options,
+                items: Items::new(options.memory / 8),
+                query: String::new(),
+                date_order: DateOrder::default(),
+                undated: eighths(1),
+                store,
+            }
         };
         (0..count).map(new).collect()
     }
@@ -65,20 +73,14 @@ impl<'a> Intake<'a> {
             "" => Some("".into()),
             doc => clean_clicked(doc, title, query),
         };
-        let client = person_id(raw.client);
-        // Content systems give the user id 0 to everyone who has not signed in.
-        let user = Some(person_id(raw.user)).filter(|&user| !user.is_empty() && (user != "0" || client.is_empty()));
         let mut event = Event {
-            user: user.unwrap_or(client),
-            client,
-            session: person_id(raw.session),
             query_id: present(raw.query_id),
             query,
             doc: doc.as_deref().unwrap_or_default(),
             title,
             site: present(raw.site),
             collection: present(raw.collection),
-            ..*raw
+            ..with_clean_ids(raw)
         };
         let fault = match (query, event.doc) {
             _ if query.len() > FIELD_BYTES => Some(Reason::TooLong),
@@ -123,9 +125,16 @@ impl<'a> Intake<'a> {
         self.store.push(&event)
     }
 
+    /// Notes that the ids of a row that is no search or click, such as a sign-in, are one person's.
+    pub fn note_ids(&mut self, raw: &Event<'_>) -> Result<()> {
+        self.store.aliases.note(&with_clean_ids(raw))
+    }
+
     /// The events, keyed by person, and what they showed of the log.
-    pub fn finish(intakes: Vec<Self>, auditor: &mut Auditor) -> Result<(Vec<Sorter>, Facts)> {
+    pub fn finish(mut intakes: Vec<Self>, auditor: &mut Auditor) -> Result<(Vec<Sorter>, Facts)> {
         let memory = intakes[0].options.memory;
+        // Only records have items, and the first intake reads all of those.
+        let items = std::mem::take(&mut intakes[0].items);
         let mut date_order = DateOrder::default();
         let mut undated = Vec::new();
         let mut stores = Vec::new();
@@ -140,11 +149,11 @@ impl<'a> Intake<'a> {
             let time = if day_first[both.place.file as usize] { both.time } else { Some(both.order) };
             stores[0].push(&Event { time, order: 0, ..both })
         })?;
-        let mut facts = Facts::default();
+        let mut facts = Facts { items, ..Facts::default() };
         stores.iter().for_each(|store| facts.absorb(&store.facts));
-        let (aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
+        let (mut aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
             stores.into_iter().map(|store| (store.aliases, (store.unjoined, store.ready))).unzip();
-        join::join(unjoined, auditor, &mut |event| {
+        join::join(unjoined, &mut aliases[0], auditor, &mut |event| {
             push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
         })?;
         facts.identities = Aliases::resolve(aliases, facts.constant_session())?;
@@ -168,6 +177,13 @@ impl Store {
         }
         self.unjoined.push(Key { group: session_hash(event.query_id), within: 0 }, |out| event.encode(out))
     }
+}
+
+fn with_clean_ids<'a>(raw: &Event<'a>) -> Event<'a> {
+    let client = person_id(raw.client);
+    // Content systems give the user id 0 to everyone who has not signed in.
+    let user = Some(person_id(raw.user)).filter(|&user| !user.is_empty() && (user != "0" || client.is_empty()));
+    Event { user: user.unwrap_or(client), client, session: person_id(raw.session), ..*raw }
 }
 
 fn push_ready(ready: &mut Sorter, facts: &mut Facts, event: &Event<'_>) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use session2vec_data::clean_clicked;
 
+use super::aliases::Aliases;
 use super::{Event, Link, Sorter};
 use crate::auditor::Auditor;
 use crate::error::Result;
@@ -11,6 +12,7 @@ use crate::reason::Reason;
 /// Hands over each of `events`, which are keyed by query id, with what its search knows filled in.
 pub(super) fn join(
     events: Vec<Sorter>,
+    aliases: &mut Aliases,
     auditor: &mut Auditor,
     each: &mut dyn FnMut(&Event<'_>) -> Result<()>,
 ) -> Result<()> {
@@ -18,18 +20,19 @@ pub(super) fn join(
     let mut records = Vec::new();
     Sorter::drain(events, |key, record| {
         if key.group != group || records.len() >= PERSON_ROWS {
-            join_group(&records, auditor, each)?;
+            join_group(&records, aliases, auditor, each)?;
             records.clear();
             group = key.group;
         }
         records.push(record.to_vec());
         Ok(())
     })?;
-    join_group(&records, auditor, each)
+    join_group(&records, aliases, auditor, each)
 }
 
 fn join_group(
     records: &[Vec<u8>],
+    aliases: &mut Aliases,
     auditor: &mut Auditor,
     each: &mut dyn FnMut(&Event<'_>) -> Result<()>,
 ) -> Result<()> {
@@ -37,7 +40,11 @@ fn join_group(
     let (mut searches, clicks): (Vec<_>, Vec<_>) = events.partition(|event| event.link == Link::Own);
     // A search engine may not know who asked, while the browser that reports the click does.
     if let Some(known) = clicks.iter().find(|click| click.has_id()) {
-        for search in searches.iter_mut().filter(|search| !search.has_id()) {
+        let is_of_back_end = matches!(&searches[..], [search] if is_logged_for_another(search, &clicks));
+        if is_of_back_end {
+            aliases.note_stand_in(searches[0].client, known)?;
+        }
+        for search in searches.iter_mut().filter(|search| is_of_back_end || !search.has_id()) {
             *search = Event {
                 user: known.user,
                 client: known.client,
@@ -75,6 +82,13 @@ fn join_group(
         })?;
     }
     Ok(())
+}
+
+/// Whether the search's only id is a client that none of its clicks came from, as a back end's own id is.
+fn is_logged_for_another(search: &Event<'_>, clicks: &[Event<'_>]) -> bool {
+    let has_only_client = !search.client.is_empty() && search.user == search.client && search.session.is_empty();
+    let is_own = |click: &Event<'_>| [click.client, click.user].contains(&search.client);
+    has_only_client && clicks.iter().any(|click| !click.user.is_empty()) && !clicks.iter().any(is_own)
 }
 
 /// Some logs give one id to every search for the same text, so the same user's latest search comes first.

@@ -4,6 +4,7 @@ mod aliases;
 mod dates;
 mod facts;
 mod intake;
+mod items;
 mod join;
 mod record;
 mod sort;
@@ -14,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(crate) use aliases::Identities;
 pub(crate) use facts::Facts;
 pub(crate) use intake::Intake;
+pub(crate) use items::{Evidence, Items};
 pub(crate) use sort::{Key, Sorter};
 
 use crate::auditor::Place;
@@ -58,6 +60,12 @@ pub(crate) enum Link {
     Follows,
     /// It is a page seen after the results, which may be the same click as an event just before it.
     Inferred,
+    /// It is a page that a server sent after the results, perhaps to a browser that fetches links in advance.
+    Requested,
+    /// It is a product seen after the results, which may be the same click as the page just before it.
+    Viewed,
+    /// Nothing says where it was chosen, so it counts only as the first choice soon after a search.
+    Next,
     /// Without a query, it only adds to a click that was already made on its document.
     Adds,
 }

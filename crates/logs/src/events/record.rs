@@ -83,7 +83,8 @@ impl<'a> Event<'a> {
             people: number(31),
             is_impression: head[30] != 0,
             action: [Action::Click, Action::Cart, Action::Purchase][usize::from(head[28])],
-            link: [Link::Own, Link::Follows, Link::Inferred, Link::Adds][usize::from(head[29])],
+            link: [Link::Own, Link::Follows, Link::Inferred, Link::Requested, Link::Viewed, Link::Next, Link::Adds]
+                [usize::from(head[29])],
         }
     }
 }

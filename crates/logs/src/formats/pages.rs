@@ -121,7 +121,7 @@ fn is_typed(segment: &&str) -> bool {
 }
 
 /// Whether this is a search page with a parameter of an unknown name.
-fn hides_a_query(page: &Url<'_>) -> bool {
+pub(super) fn hides_a_query(page: &Url<'_>) -> bool {
     page.path.to_ascii_lowercase().contains("search") && is_search_path(page)
 }
 

@@ -9,6 +9,7 @@ use crate::table::columns::Role;
 use crate::table::{Row, names};
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
+use crate::values::time::with_date;
 use crate::values::{is_one_of, number, present};
 
 const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "purchase"];
@@ -43,22 +44,12 @@ pub(super) const ROLES: [Role; 23] = [
 
 pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, row: &Row<'_>) -> Result<()> {
     match event_of(intake, auditor, row) {
-        Ok(event) => match row.values {
-            [time, "", ..] | ["", time, ..] => intake.push(auditor, &event, time),
-            [clock, date, ..] if is_clock(clock) => {
-                intake.push(auditor, &event, &format!("{} {clock}", date.trim_end_matches(" 00:00:00")))
-            }
-            [time, ..] => intake.push(auditor, &event, time),
-        },
+        Ok(event) => intake.push(auditor, &event, &with_date(row.values[0], row.values[1])),
         Err((reason, text)) => {
             auditor.drop(row.place, reason, text);
             Ok(())
         }
     }
-}
-
-fn is_clock(time: &str) -> bool {
-    time.bytes().take(3).any(|byte| byte == b':')
 }
 
 fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {

@@ -1,14 +1,12 @@
 //! OpenSearch User Behavior Insights: queries in one index, and events that name them by id in another.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
-use crate::table::records::{Record, field, text_of};
+use crate::table::records::{Record, field, member, text_of};
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::number;
 
@@ -37,19 +35,19 @@ const PLAIN_FIELDS: [&str; 12] = [
     "message_type",
 ];
 
-pub(super) fn recognises(record: &Record) -> bool {
+/// `partition` has the fields that the record has from its file's folders.
+pub(super) fn recognises(record: &Record, partition: &[(String, String)]) -> bool {
+    let is_plain = |key: &String| PLAIN_FIELDS.contains(&key.as_str()) || partition.iter().any(|(name, _)| name == key);
     (record.contains_key("action_name") || record.contains_key("user_query"))
         && (OWN_FIELDS.iter().any(|key| record.contains_key(*key))
-            || record.keys().all(|key| PLAIN_FIELDS.contains(&key.as_str()))
-                && (record.contains_key("user_query") || !record.contains_key("query")))
+            || record.keys().all(is_plain) && (record.contains_key("user_query") || !record.contains_key("query")))
 }
 
 pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, record: &Record) -> Result<()> {
     let place = auditor.row(line);
     let attributes = record.get("event_attributes").unwrap_or(&Value::Null);
-    let of_object = |keys| attributes["object"].as_object().map_or(Cow::Borrowed(""), |object| field(object, keys));
-    let doc = of_object(&["object_id"]);
-    let title = of_object(&["name", "title", "description"]);
+    let doc = member(&attributes["object"], &["object_id"]);
+    let title = member(&attributes["object"], &["name", "title", "description"]);
     let name = field(record, &["action_name"]);
     let query = field(record, &["user_query"]);
     let [user, client] = ["user_id", "client_id"].map(|key| field(record, &[key]));
@@ -64,7 +62,10 @@ pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, re
         query: &query,
         ..Event::default()
     };
-    let rank = number::whole(&text_of(&attributes["position"]["ordinal"]));
+    // The schema had `ordinal.index` at first and has `ordinal` now, and OpenSearch's own tools have used `index`.
+    let position = &attributes["position"];
+    let ranks = [&position["ordinal"], &position["ordinal"]["index"], &position["index"], position];
+    let rank = ranks.into_iter().find_map(|rank| number::whole(&text_of(rank)));
     let click = Event { doc: &doc, title: &title, rank, link: Link::Follows, ..search };
     let event = match intake.options.events.kind_of(&name) {
         Kind::Search if name.is_empty() || !query.is_empty() => search,

@@ -1,10 +1,11 @@
 //! One session's events made into searches: keystrokes and paging merged, clicks joined and capped.
 
 use foldhash::HashMap;
+use session2vec_data::url::Url;
 use session2vec_data::{Action, Click, Search, clean_clicked, site_of};
 
 use crate::events::{Event, Link};
-use crate::limits::{CLICKS_A_PAIR, SEARCHES_A_MINUTE, SESSION_CLICKS, SESSION_SEARCHES, TYPING_SECONDS};
+use crate::limits::{CLICKS_A_PAIR, NEXT_SECONDS, SEARCHES_A_MINUTE, SESSION_CLICKS, SESSION_SEARCHES, TYPING_SECONDS};
 use crate::reason::Reason;
 use crate::values::non_empty;
 use crate::values::time::SECOND;
@@ -28,13 +29,22 @@ struct OpenSearch<'a> {
     clicks: usize,
 }
 
+/// The event that made a click. A product may come as an item and again as a page, in either order.
+#[derive(Clone, Copy)]
+struct Source {
+    event: usize,
+    search: usize,
+    time: Option<i64>,
+    link: Link,
+}
+
 #[derive(Default)]
 pub(super) struct Draft<'a> {
     searches: Vec<OpenSearch<'a>>,
     /// Each click, after the index of its search.
     clicks: Vec<(usize, Click<'a>)>,
-    /// The search whose chosen item may yet be seen again as a page view.
-    awaits_page: Option<usize>,
+    /// What made the last click, until the same click has been seen again in another form.
+    last_click: Option<Source>,
     /// For each event taken, why it was left out, if it was.
     pub fates: Vec<Option<Reason>>,
 }
@@ -45,7 +55,7 @@ impl<'a> Draft<'a> {
         self.searches.clear();
         self.clicks.clear();
         self.fates.clear();
-        self.awaits_page = None;
+        self.last_click = None;
         for event in events {
             let is_new = |last: &OpenSearch<'_>| !event.query.is_empty() && event.query != last.search.query;
             if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new)
@@ -87,6 +97,7 @@ impl<'a> Draft<'a> {
         if rules.merges_typing && event.link == Link::Own {
             self.forget_keystroke(event);
         }
+        let event = &self.as_clicked(event);
         let earlier = self.search_of(event)?;
         if let Some(open) = earlier.map(|index| &mut self.searches[index]) {
             open.last_seen = event.time;
@@ -103,8 +114,8 @@ impl<'a> Draft<'a> {
                 }
             };
         }
-        if event.link == Link::Inferred && self.awaits_page.take().is_some_and(|search| Some(search) == earlier) {
-            return Err(Reason::Repeat);
+        if matches!(event.link, Link::Inferred | Link::Requested | Link::Viewed) {
+            self.meet_last_click(event, earlier)?;
         }
         let query = earlier.map_or(event.query, |index| self.searches[index].search.query);
         // Only now is the query known that this click's address or title might repeat.
@@ -123,13 +134,49 @@ impl<'a> Draft<'a> {
             *made += count;
         }
         let index = earlier.unwrap_or_else(|| self.open(event, count));
-        self.awaits_page = (event.link == Link::Follows && event.action == Action::Click).then_some(index);
+        let source = Source { event: self.fates.len(), search: index, time: event.time, link: event.link };
+        self.last_click = (event.action == Action::Click).then_some(source);
         let open = &mut self.searches[index];
         open.clicks += 1;
         open.search.count = open.search.count.max(count);
         let title = non_empty(event.title);
         let site = non_empty(event.site).or_else(|| site_of(doc));
         self.clicks.push((index, Click { doc, title, site, rank, dwell: event.dwell, action: event.action, count }));
+        Ok(())
+    }
+
+    /// `event` on the product of its name that was clicked, if any. Shops send a product's id and then a variant's.
+    fn as_clicked(&self, event: &Event<'a>) -> Event<'a> {
+        let may_be_variant = matches!(event.link, Link::Viewed | Link::Next | Link::Adds) && !event.title.is_empty();
+        if !may_be_variant || Url::parse(event.doc).is_some() || self.clicks.iter().any(|(_, it)| it.doc == event.doc) {
+            return *event;
+        }
+        let mut clicks = self.clicks.iter().rev().map(|(_, click)| click);
+        let same = clicks.find(|click| click.title == Some(event.title) && Url::parse(click.doc).is_none());
+        Event { doc: same.map_or(event.doc, |click| click.doc), ..*event }
+    }
+
+    /// Where `event` and the last click are a product and its page, leaves out the page.
+    fn meet_last_click(&mut self, event: &Event<'_>, search: Option<usize>) -> Result<(), Reason> {
+        let Some(last) = self.last_click.filter(|last| Some(last.search) == search && is_soon(last.time, event.time))
+        else {
+            return Ok(());
+        };
+        let is_page = |(_, click): &mut (usize, Click<'_>)| Url::parse(click.doc).is_some();
+        match (last.link, event.link) {
+            (Link::Follows | Link::Viewed | Link::Next, Link::Inferred | Link::Requested) => {
+                self.last_click = None;
+                return Err(Reason::Repeat);
+            }
+            (Link::Inferred, Link::Viewed)
+                if Url::parse(event.doc).is_none() && self.clicks.pop_if(is_page).is_some() =>
+            {
+                self.searches[last.search].clicks -= 1;
+                self.fates[last.event] = Some(Reason::Repeat);
+                self.last_click = None;
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -160,6 +207,10 @@ impl<'a> Draft<'a> {
         let clicked = recent.find(|(_, click)| click.doc == event.doc).map(|(search, _)| *search);
         match (event.link, event.action) {
             (Link::Adds, _) => clicked.ok_or(Reason::OtherEvent),
+            (Link::Next, _) => {
+                let is_fresh = |open: &OpenSearch<'_>| open.clicks == 0 && is_soon(open.last_seen, event.time);
+                clicked.or(last.filter(|&last| is_fresh(&self.searches[last]))).ok_or(Reason::OtherEvent)
+            }
             (_, Action::Click) => last.ok_or(Reason::Orphan),
             (_, Action::Cart) => clicked.or(last).ok_or(Reason::Orphan),
             // A checkout holds things that the last search had no part in.
@@ -174,6 +225,10 @@ impl<'a> Draft<'a> {
         self.searches.push(OpenSearch { search, event: self.fates.len(), last_seen: event.time, clicks: 0 });
         self.searches.len() - 1
     }
+}
+
+fn is_soon(before: Option<i64>, now: Option<i64>) -> bool {
+    before.zip(now).is_none_or(|(before, now)| now - before <= NEXT_SECONDS * SECOND)
 }
 
 /// The document of `event`, cut off at the first parameter that repeats `query`.

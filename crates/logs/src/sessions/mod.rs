@@ -3,6 +3,7 @@
 mod docs;
 mod draft;
 mod person;
+mod prefetch;
 
 use std::ops::Range;
 
@@ -45,7 +46,8 @@ pub(crate) fn deliver(
         options.threads,
         |hand_over| gather(events, hand_over),
         |batch| {
-            let mut events: Vec<_> = batch.records.iter().map(|at| Event::decode(&batch.bytes[at.clone()])).collect();
+            let mut events: Vec<_> =
+                batch.records.iter().map(|at| facts.items.resolve(Event::decode(&batch.bytes[at.clone()]))).collect();
             let mut draft = draft::Draft::default();
             batch.groups.iter().try_for_each(|(group, at)| cutter.cut(*group, &mut events[at.clone()], &mut draft))
         },

@@ -7,6 +7,7 @@ use session2vec_data::{Headcount, Session};
 
 use super::docs::DocCounter;
 use super::draft::{Buffers, Draft, PairCounts, Rules};
+use super::prefetch;
 use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Facts, NOBODY, session_hash};
@@ -95,6 +96,7 @@ impl<'c> Cutter<'c> {
         }
         let who = self.who(group, events, draft);
         let kept = self.drop_duplicates(events);
+        let kept = prefetch::drop_bursts(&mut events[..kept], self.auditor);
         let events = &mut events[..kept];
         if who == Who::Person {
             adopt_sessions(events, self.gap);
@@ -127,6 +129,9 @@ impl<'c> Cutter<'c> {
         let rows = events.len() as u64;
         if group.key == NOBODY || user.is_empty() && self.facts.users.are_constant() || !events[0].has_id() {
             return Who::Unknown;
+        }
+        if self.facts.identities.is_server(group.key) {
+            return Who::Shared;
         }
         // Content systems give every visitor the user id 0.
         if user == "0" && rows > CONSTANT_ID_ROWS {

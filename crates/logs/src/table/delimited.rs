@@ -68,6 +68,11 @@ impl Layout {
         matches!(self.header.merit(schema), (true, 2.., _))
     }
 
+    /// The name of the column that fills `role`.
+    pub fn column(&self, schema: &Schema<'_>, role: &str) -> Option<&str> {
+        Some(&self.header.names[self.header.columns[schema.index_of(role)?]?])
+    }
+
     /// The separator, and the role of each column.
     pub fn shape(&self) -> (u8, Vec<Option<usize>>) {
         let role_of = |column| self.header.columns.iter().position(|&filled| filled == Some(column));

@@ -21,6 +21,10 @@ const CLICK_LISTS: &[&str] =
 /// For each role, the value of the best field so far, after how well that fits.
 type Values<'r> = [Option<(usize, Cow<'r, str>)>; MOST_ROLES];
 
+fn texts<'v>(values: &'v Values<'_>) -> [&'v str; MOST_ROLES] {
+    values.each_ref().map(|value| value.as_ref().map_or("", |(_, text)| text))
+}
+
 struct Name {
     fits: Vec<Fit>,
     is_used: bool,
@@ -46,7 +50,7 @@ impl<'s> Fields<'s> {
         self.walk_object(record, &mut shared, &mut list);
         let mut pass_on = |values: &Values<'_>| {
             let columns = bits_of(values);
-            let values = values.each_ref().map(|value| value.as_ref().map_or("", |(_, text)| text));
+            let values = texts(values);
             let place = auditor.row(line);
             each(auditor, &Row { place, values, columns })
         };
@@ -60,6 +64,14 @@ impl<'s> Fields<'s> {
             self.walk(item, &mut values, &mut None);
             pass_on(&values)
         })
+    }
+
+    /// Calls `each` with the values of a record that is one row, whatever lists it has.
+    pub fn with_values<T>(&mut self, record: &Record, each: impl FnOnce(&[&str; MOST_ROLES]) -> T) -> T {
+        let mut values = Values::default();
+        self.path.clear();
+        self.walk_object(record, &mut values, &mut None);
+        each(&texts(&values))
     }
 
     /// Refuses a file in which no record had a needed field, and records the others in the audit.

@@ -11,6 +11,7 @@ pub(crate) mod json;
 pub(crate) mod names;
 mod parquet;
 mod parquet_pages;
+mod parquet_types;
 pub(crate) mod records;
 pub(crate) mod review;
 mod split;

@@ -166,3 +166,8 @@ pub(crate) fn text_of(value: &Value) -> Cow<'_, str> {
 pub(crate) fn field<'r>(record: &'r Record, keys: &[&str]) -> Cow<'r, str> {
     keys.iter().filter_map(|key| record.get(*key)).map(text_of).find(|text| !text.is_empty()).unwrap_or_default()
 }
+
+/// As [`field`], of a value that may be no object.
+pub(crate) fn member<'r>(value: &'r Value, keys: &[&str]) -> Cow<'r, str> {
+    value.as_object().map(|record| field(record, keys)).unwrap_or_default()
+}

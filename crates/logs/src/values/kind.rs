@@ -33,17 +33,37 @@ impl Kind {
         let words = words(name);
         let has = |wanted: &[&str]| words.iter().any(|word| is_one_of(word, wanted));
         if has(&[
-            "ignore", "remove", "removed", "hover", "scroll", "filter", "facet", "sort", "refund", "begin", "started",
+            "ignore",
+            "remove",
+            "removed",
+            "hover",
+            "scroll",
+            "filter",
+            "facet",
+            "sort",
+            "refund",
+            "begin",
+            "started",
+            "refunded",
+            "cancelled",
+            "canceled",
+            "updated",
+            "filtered",
+            "wishlist",
+            "promotion",
+            "coupon",
+            "shared",
+            "reviewed",
         ]) {
             Kind::Other
         } else if has(&["purchase", "purchased", "buy", "bought", "order", "ordered", "conversion", "transaction"]) {
             Kind::Chose(Action::Purchase)
-        } else if has(&["cart", "basket", "bag", "addtocart", "atc"]) {
+        } else if has(&["cart", "basket", "bag", "addtocart", "atc"]) || has(&["product"]) && has(&["added"]) {
             if has(&["view", "viewed"]) { Kind::Other } else { Kind::Chose(Action::Cart) }
         } else if has(&["click", "clicked", "clicks", "clickthrough", "select", "selected", "tap", "open", "download"])
         {
             Kind::Chose(Action::Click)
-        } else if has(&["impression", "impressions", "shown", "list"]) {
+        } else if has(&["impression", "impressions", "shown", "list"]) || has(&["viewed"]) && has(&["category"]) {
             Kind::Impression
         } else if has(&["search", "searched", "searches", "query", "sitesearch"]) {
             Kind::Search

@@ -1,5 +1,6 @@
 //! Reads a time as microseconds since 1970 UTC. A time with no zone is taken as UTC.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use jiff::civil::Date;
@@ -45,6 +46,16 @@ impl FromStr for TimeFormat {
                 );
             }
         })
+    }
+}
+
+/// The time of a row that has a `time`, a `date` or both. The time may be only a clock.
+pub(crate) fn with_date<'a>(time: &'a str, date: &'a str) -> Cow<'a, str> {
+    let is_clock = || time.bytes().take(3).any(|byte| byte == b':');
+    match (time, date) {
+        ("", only) | (only, "") => only.into(),
+        _ if is_clock() => format!("{} {time}", date.trim_end_matches(" 00:00:00")).into(),
+        _ => time.into(),
     }
 }
 
