@@ -15,8 +15,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-latest, target: aarch64-apple-darwin }
     runs-on: ${{ matrix.runner }}
     env:
@@ -28,9 +28,19 @@ jobs:
           python-version: "3.10"
       - run: rustup default 1.95
 
-      - name: Build and try the binary
-        run: |
+      # A binary needs the glibc that it was built with or a later one, so Linux's is built on an older system.
+      - name: Build the binary for Linux
+        if: runner.os == 'Linux'
+        run: >
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --workdir /source rust:1.95-bullseye
           cargo install --locked --path crates/cli --root staged
+
+      - name: Build the binary for macOS
+        if: runner.os == 'macOS'
+        run: cargo install --locked --path crates/cli --root staged
+
+      - name: Try and pack the binary
+        run: |
           staged/bin/session2vec train examples/shop/log.csv --catalog examples/shop/catalog.csv -o shop.s2v
           staged/bin/session2vec search shop.s2v wellies | grep boots
           mkdir -p "$NAME/completions" binaries

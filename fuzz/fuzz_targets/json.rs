@@ -1,4 +1,4 @@
-//! Splitting JSON, its envelopes, nested fields, UBI and GA4.
+//! Splitting JSON, its envelopes, nested fields, and the events and requests that come in it.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,4 +1,4 @@
-//! The formats with one event a line and no header: access logs, SogouQ and ORCAS.
+//! The formats with one event a line and no table's header: combined and W3C access logs, SogouQ and ORCAS.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,11 +1,14 @@
 //! What every fuzz target checks: no panic, every row accounted for, and well-formed sessions.
 
+use session2vec_corpus::{Corpus, Inputs, Job, Settings};
 use session2vec_data::Session;
 use session2vec_logs::{Audit, Error, Format, ReadOptions, read_catalog, read_lines, read_sessions};
 use tempfile::NamedTempFile;
 
 thread_local! {
     static FILE: NamedTempFile = NamedTempFile::new().unwrap();
+    static CATALOG: NamedTempFile = NamedTempFile::new().unwrap();
+    static SETTINGS: Settings = Settings { threads: Some(1), memory: Some(1 << 30), ..Settings::default() };
 }
 
 /// Reads `bytes` as a log in `format`, or in whichever it is recognised as.
@@ -21,7 +24,7 @@ pub fn catalog_and_text(bytes: &[u8]) {
     if let Some(path) = saved(bytes) {
         let options = ReadOptions { threads: 1, ..ReadOptions::default() };
         check(read_catalog(&path, &options, |item| {
-            assert!(!item.doc.is_empty());
+            assert!(!item.id.is_empty());
             Ok(())
         }));
         check(read_lines(&path, &options, |line| {
@@ -31,11 +34,48 @@ pub fn catalog_and_text(bytes: &[u8]) {
     }
 }
 
-/// Parquet files and workbooks are left out: libraries parse those.
+/// Joins `catalog` to a log that clicks each line of `docs`, and to a model that holds them.
+pub fn join(catalog: &[u8], docs: &[u8]) {
+    let docs = String::from_utf8_lossy(docs);
+    let log = docs.lines().fold("query\tdoc\n".to_owned(), |log, doc| log + "hat\t" + doc + "\n");
+    let Some(log) = saved(log.as_bytes()).filter(|_| !is_binary(catalog)) else { return };
+    let path = CATALOG.with(|file| file.path().to_owned());
+    std::fs::write(&path, catalog).unwrap();
+    let inputs = Inputs { logs: vec![log], catalog: Some(path), ..Inputs::default() };
+    SETTINGS.with(|settings| {
+        let job = Job::unwatched(settings).unwrap();
+        let held: Vec<_> = docs.lines().collect();
+        let update = Corpus::read_for_update(&Inputs { logs: Vec::new(), ..inputs.clone() }, &held, None, job);
+        for corpus in [Corpus::read(&inputs, job), update].into_iter().flatten() {
+            corpus
+                .sessions
+                .for_each(|session| {
+                    assert!(session.clicks.iter().all(|click| (click.doc as usize) < corpus.docs.len()))
+                })
+                .unwrap();
+        }
+    });
+}
+
+/// Reads `bytes` as a log, if they start as a Parquet file or a zip archive does.
+pub fn binary(bytes: &[u8]) {
+    if is_binary(bytes) {
+        let path = FILE.with(|file| file.path().to_owned());
+        std::fs::write(&path, bytes).unwrap();
+        let options = ReadOptions { threads: 1, file_memory: 64 << 20, ..ReadOptions::default() };
+        check(read_sessions(&[path], &options, check_session));
+    }
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PAR1") || bytes.starts_with(b"PK")
+}
+
+/// Parquet files and workbooks are left to [`binary`].
 fn saved(bytes: &[u8]) -> Option<std::path::PathBuf> {
     let path = FILE.with(|file| file.path().to_owned());
     std::fs::write(&path, bytes).unwrap();
-    (!bytes.starts_with(b"PAR1") && !bytes.starts_with(b"PK")).then_some(path)
+    (!is_binary(bytes)).then_some(path)
 }
 
 fn check(read: Result<Audit, Error>) {

@@ -58,6 +58,7 @@ fn the_audit_names_the_column_the_share_and_the_brand() {
         "66.6% of the log's clicks join the catalogue, by its column \"Variant SKU\"",
         "Unpublished products left out: 1",
         "brand=Vendor",
+        "2 brands",
     ] {
         assert!(said.contains(part), "{said}");
     }

@@ -1,5 +1,7 @@
 //! One person's secret, planted at random in a log of each shape that is read, is in no file and no answer.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -162,6 +164,96 @@ fn access(rows: &[Row]) -> String {
     })
 }
 
+/// Each row's two requests, given the time, the address, the path, its parameters and the referrer.
+fn requests(header: &str, rows: &[Row], line: impl Fn(&Row, [&str; 5]) -> String) -> String {
+    lines(header, rows, |n, row| {
+        let [day, hour, minute, second] = clock(row);
+        let time = format!("2026-03-{day:02} {hour:02}:{minute:02}:{second:02}");
+        let address = format!("2001:db8:{:x}::{n:x}", number(row));
+        let request = |url: &str, referrer: &str| {
+            let page = url.trim_start_matches("https://shop.example");
+            let (path, params) = page.split_once('?').unwrap_or((page, "-"));
+            line(row, [&time, &address, path, params, referrer])
+        };
+        format!("{}\n{}", request(&results_page(row), "-"), request(&row.doc, &results_page(row)))
+    })
+}
+
+fn w3c(rows: &[Row]) -> String {
+    let header = "#Fields: date time c-ip cs-uri-stem cs-uri-query cs(Referer) cs-method sc-status cs(User-Agent)\n";
+    requests(header, rows, |_, parts| parts.join(" ") + " GET 200 Mozilla/5.0")
+}
+
+/// Behind proxies, which differ from request to request.
+fn access_json(rows: &[Row]) -> String {
+    requests("", rows, |row, [time, address, path, params, referrer]| {
+        let proxy = format!("10.0.0.{}", row.time % 200);
+        json!({"time": time, "remote_addr": proxy, "x_forwarded_for": address, "method": "GET", "uri": path,
+               "args": params, "status": 200, "referer": referrer, "user_agent": "Mozilla/5.0"})
+        .to_string()
+    })
+}
+
+/// Only `identify` has the account.
+fn segment(rows: &[Row]) -> String {
+    lines("", rows, |_, row| {
+        let track = |name: &str, seconds: i64, properties: Value| json!({"type": "track", "event": name, "anonymousId": row.client, "timestamp": row.time + seconds, "properties": properties});
+        let identify =
+            json!({"type": "identify", "anonymousId": row.client, "userId": row.user, "timestamp": row.time});
+        let search = track("Products Searched", 0, json!({"query": row.query}));
+        format!(
+            "{identify}\n{search}\n{}",
+            track("Product Clicked", 5, json!({"product_id": row.doc, "name": row.title}))
+        )
+    })
+}
+
+fn algolia(rows: &[Row]) -> String {
+    lines("", rows, |n, row| {
+        let id = format!("search{n}");
+        let search = json!({"query": row.query, "queryID": id, "userToken": row.client, "timestamp": row.time});
+        let click = json!({"eventType": "click", "queryID": id, "userToken": row.client, "timestamp": row.time + 5,
+                           "authenticatedUserToken": row.user, "objectIDs": [row.doc]});
+        format!("{search}\n{click}")
+    })
+}
+
+/// Three servers log the queries, and each search is made again with no click.
+fn ubi_back_end(rows: &[Row]) -> String {
+    let of_server = |(n, line): (usize, &str)| {
+        let mut record: Value = serde_json::from_str(line).unwrap();
+        if record.get("user_query").is_none() {
+            return format!("{record}\n");
+        }
+        record["client_id"] = format!("server{}", n % 3).into();
+        let mut again = record.clone();
+        again["query_id"] = format!("again{n}").into();
+        format!("{record}\n{again}\n")
+    };
+    ubi(rows).lines().enumerate().map(of_server).collect()
+}
+
+/// A row for each query and page, with its count and how many people it was.
+fn report(header: &str, rows: &[Row], line: impl Fn(&str, &str, usize, usize) -> String) -> String {
+    let pairs = BTreeSet::from_iter(rows.iter().map(|row| (&row.query, &row.doc)));
+    pairs.into_iter().fold(header.to_owned(), |table, (query, doc)| {
+        let count = rows.iter().filter(|row| (&row.query, &row.doc) == (query, doc)).count();
+        table + &line(query, doc, count, if THINGS.contains(&query.as_str()) { count } else { 1 }) + "\n"
+    })
+}
+
+fn ga4_report(rows: &[Row]) -> String {
+    let header = "# ----\n# Searches\n# ----\n\nSearch term,Page path,Event count,Total users\n,,900,200,Grand total\n";
+    report(header, rows, |query, doc, count, people| format!("{query},\"{doc}\",{},{people}", 20 * count))
+}
+
+/// The table of queries, whose rows have no page, and that of queries by page.
+fn search_console(rows: &[Row]) -> String {
+    report("Top queries,Page,Clicks,Impressions\n", rows, |query, doc, count, _| {
+        format!("{query},,{count},{count}\n{query},\"{doc}\",{count},{count}")
+    })
+}
+
 fn sogou(rows: &[Row]) -> String {
     lines("", rows, |_, row| {
         let [day, hour, minute, second] = clock(row);
@@ -185,7 +277,7 @@ fn trec(rows: &[Row]) -> String {
 
 type Shape = (&'static str, fn(&[Row]) -> String, &'static [Ids]);
 
-const SHAPES: [Shape; 10] = [
+const SHAPES: [Shape; 17] = [
     ("csv", csv, &[Ids::AccountAndClient, Ids::One, Ids::Session, Ids::None]),
     ("untimed", untimed, &[Ids::None]),
     ("aggregated", aggregated, &[Ids::None]),
@@ -196,6 +288,13 @@ const SHAPES: [Shape; 10] = [
     ("sogou", sogou, &[Ids::One]),
     ("orcas", orcas, &[Ids::None]),
     ("trec", trec, &[Ids::One]),
+    ("w3c", w3c, &[Ids::One]),
+    ("access in JSON", access_json, &[Ids::One]),
+    ("segment", segment, &[Ids::AccountAndClient, Ids::One]),
+    ("algolia", algolia, &[Ids::AccountAndClient, Ids::One]),
+    ("ubi from a back end", ubi_back_end, &[Ids::AccountAndClient, Ids::One]),
+    ("ga4 report", ga4_report, &[Ids::None]),
+    ("search console", search_console, &[Ids::None]),
 ];
 
 fn has(bytes: &[u8], part: &str) -> bool {

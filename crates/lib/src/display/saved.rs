@@ -23,11 +23,11 @@ pub fn write_trained(out: &mut dyn Write, model: &Model) -> io::Result<()> {
 
 pub fn write_left_out(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     let info = model.info();
-    if let Some(rare) = list(&info.too_rare) {
+    if let Some(rare) = list(model, &info.too_rare) {
         let cause = if info.cut_to_fit { "to fit --memory" } else { "--min-count" };
         writeln!(out, "No vector of their own for {rare} that occur less than {} times ({cause}).", info.min_count)?;
     }
-    if let Some(withheld) = list(&info.withheld) {
+    if let Some(withheld) = list(model, &info.withheld) {
         writeln!(
             out,
             "Withheld the text of {withheld} that fewer than {} people typed or opened (--min-users), or that have an \
@@ -62,17 +62,21 @@ pub fn write_left_out(out: &mut dyn Write, model: &Model) -> io::Result<()> {
 pub fn write_saved(out: &mut dyn Write, model: &Model, path: &Path, started: Instant) -> io::Result<()> {
     let size = HumanBytes(model.space.bytes());
     let seconds = started.elapsed().as_secs_f32();
-    let held = list(&model.info().items).unwrap_or_else(|| "no items".into());
+    let held = list(model, &model.info().items).unwrap_or_else(|| "no items".into());
     writeln!(out, "Saved {} ({size}) after {seconds:.1} s: {held}.", path.display())
 }
 
 /// As in "1,200 queries, 1 site", unless every count is zero.
-pub fn list<'a>(counts: impl IntoIterator<Item = (&'a Kind, &'a usize)>) -> Option<String> {
+pub fn list<'a>(model: &Model, counts: impl IntoIterator<Item = (&'a Kind, &'a usize)>) -> Option<String> {
+    // A site is a host or a brand, and few brands look like hosts.
+    let is_brand = |name: &&str| !name.contains('.') || name.contains(' ');
+    let has_brands = model.keys(Kind::Site).is_ok_and(|sites| sites.len() / 2 < sites.filter(is_brand).count());
+    let name = |kind: &Kind| if *kind == Kind::Site && has_brands { "brand".into() } else { kind.to_string() };
     let phrase = |(kind, &count): (&Kind, &usize)| match (kind, HumanCount(count as u64)) {
         (_, HumanCount(0)) => None,
-        (_, HumanCount(1)) => Some(format!("1 {kind}")),
+        (_, HumanCount(1)) => Some(format!("1 {}", name(kind))),
         (Kind::Query, count) => Some(format!("{count} queries")),
-        (_, count) => Some(format!("{count} {kind}s")),
+        (_, count) => Some(format!("{count} {}s", name(kind))),
     };
     counts.into_iter().filter_map(phrase).reduce(|list, next| format!("{list}, {next}"))
 }

@@ -63,7 +63,7 @@ fn write_changes(out: &mut dyn Write, model: &Model, done: &Update) -> io::Resul
     if !done.changed {
         return writeln!(out, "Nothing is new, so the model is as it was.");
     }
-    let added = saved::list(&done.added).unwrap_or_else(|| "no items".into());
+    let added = saved::list(model, &done.added).unwrap_or_else(|| "no items".into());
     writeln!(out, "Learnt from {} new searches, and added {added}.", HumanCount(done.searches))?;
     saved::write_left_out(out, model)
 }

@@ -99,3 +99,28 @@ fn an_unknown_event_is_a_search_without_a_document_and_a_warning_with_one() {
     assert_eq!(log.sessions, ["hat>H2"]);
     assert!(log.audit.warnings[0].contains("--events"));
 }
+
+#[test]
+fn a_position_is_read_as_each_version_of_ubi_writes_it() {
+    for position in
+        [json!({"ordinal": 7}), json!({"ordinal": "7"}), json!({"ordinal": {"index": 7}}), json!({"index": 7})]
+    {
+        let mut click = event("click", "q1", json!("H1"), 5);
+        click["event_attributes"]["position"] = position;
+        assert!(read(lines([query("q1", "hat", 0), click])).shows("rank: Some(7)"));
+    }
+}
+
+#[test]
+fn a_back_end_that_logs_queries_is_no_person() {
+    let mut records = vec![query("q8", "pot", 40), query("q9", "tent", 50)];
+    for n in 0..3 {
+        let mut click = event("click", &format!("q{n}"), json!("H1"), 30);
+        click["client_id"] = json!(format!("browser{n}"));
+        click["session_id"] = json!(format!("visit{n}"));
+        records.extend([query(&format!("q{n}"), "hat", n * 5), click]);
+    }
+    let log = read(lines(records));
+    assert_eq!(log.sessions, ["hat>H1", "hat>H1", "hat>H1", "pot", "tent"]);
+    assert_eq!((log.audit.counts.people, log.audit.counts.sessions_unidentified), (Some(3), 2));
+}

@@ -5,6 +5,7 @@ mod containers;
 mod delimited;
 mod docs;
 mod events;
+mod exports;
 mod invariance;
 mod json;
 mod limits;

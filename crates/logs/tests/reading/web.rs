@@ -88,3 +88,62 @@ fn ga4_counts_a_chosen_item_and_its_page_view_as_one_click() {
     ];
     assert_eq!(read(log.concat()).sessions, ["café mug>M1+cart>https://a.example/blog/mugs | 501"]);
 }
+
+#[test]
+fn a_link_fetched_in_advance_is_no_click() {
+    let mut log = hit(0, RESULTS, 200, "-") + &hit(1, "/m/1?_rsc=1a", 200, RESULTS);
+    log += &hit(3, "/m/2", 200, RESULTS).replace('\n', " \"-\" \"prefetch;prerender\"\n");
+    log.extend(
+        [(6, "/m/3"), (6, "/m/4"), (6, "/m/5"), (7, "/m/6"), (15, "/m/7"), (16, "/m/8")]
+            .map(|(second, page)| hit(second, page, 200, RESULTS)),
+    );
+    assert_eq!(read(&log).sessions, ["café mug>https://a.example/m/7>https://a.example/m/8"]);
+    assert_eq!(read(&log).dropped(), [(Reason::Prefetch, 6)]);
+}
+
+#[test]
+fn the_visitor_is_found_wherever_a_proxy_puts_it() {
+    let people = |line: &dyn Fn(&str, u32) -> String| {
+        let hits = (0..6).map(|n| {
+            line(
+                hit(n * 10, &format!("/search?q={n}+hats"), 200, "-").trim_end().trim_start_matches("2001:db8::1"),
+                n % 3,
+            )
+        });
+        read(hits.collect::<Vec<_>>().join("\n")).audit.counts.people.unwrap()
+    };
+    assert_eq!(people(&|rest, n| format!("203.0.113.{n}, 198.51.100.1{rest}")), 3);
+    assert_eq!(
+        people(&|rest, n| format!("10.0.0.1{rest} \"a.example\" xff=\"unknown, 192.168.0.2, 203.0.113.{n}\"")),
+        3
+    );
+    assert_eq!(people(&|rest, n| format!("10.0.0.1{rest} 0.012 203.0.113.{n}")), 3);
+    assert_eq!(people(&|rest, n| format!("203.0.113.1{rest} \"10.0.0.{n}:8080\" 10.0.0.{n}")), 1);
+}
+
+#[test]
+fn a_product_is_one_document_as_a_page_and_as_an_item() {
+    let on_page = [("page_location", "https://a.example/m/1"), ("page_referrer", RESULTS)];
+    let page = ga4(6, "page_view", &on_page, None);
+    let viewed = ga4(7, "view_item", &on_page, Some("M1"));
+    let chosen = ga4(5, "select_item", &[("page_location", RESULTS)], Some("M1"));
+    let bought = ga4(90, "purchase", &[], Some("M1-BLUE"));
+    let titled =
+        ga4(6, "page_view", &[("page_location", "https://a.example/mug"), on_page[1], ("page_title", "Mug | A")], None);
+    let visits: [&[&str]; 5] = [&[&page], &[&titled], &[&viewed], &[&page, &viewed], &[&chosen, &page, &viewed]];
+    let of = |(n, events): (usize, &&[&str])| events.concat().replace("\"1.2\"", &format!("\"{n}.2\""));
+    let log: String = visits.iter().enumerate().map(of).collect();
+    assert_eq!(read(log).sessions, ["café mug>M1"; 5]);
+    assert_eq!(read([page, viewed, bought].concat()).sessions, ["café mug>M1+purchase"]);
+}
+
+#[test]
+fn an_app_names_its_list_or_shows_the_product_next() {
+    let search = ga4(0, "search", &[("search_term", "mug")], None);
+    let after =
+        |second, name, params: &[(&str, &str)]| read(search.clone() + &ga4(second, name, params, Some("M1"))).sessions;
+    assert_eq!(after(200, "select_item", &[("item_list_id", "search_results")]), ["mug>M1"]);
+    assert_eq!(after(5, "select_item", &[("item_list_id", "related")]), ["mug"]);
+    assert_eq!(after(5, "view_item", &[]), ["mug>M1"]);
+    assert_eq!(after(200, "view_item", &[]), ["mug"]);
+}

@@ -1,0 +1,227 @@
+//! Other systems' exports, from this project's own fixtures.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parquet::data_type::{ByteArrayType, FixedLenByteArrayType};
+use parquet::file::writer::SerializedFileWriter;
+use session2vec_data::Headcount;
+use session2vec_logs::limits::{LINE_BYTES, XML_DEPTH};
+use session2vec_logs::{Error, ReadOptions, Reason, read_catalog};
+
+use crate::support::*;
+
+const ACCESS_LOGS: [&str; 7] = [
+    "cloudfront.log",
+    "iis.log",
+    "nginx.jsonl",
+    "caddy.jsonl",
+    "traefik.jsonl",
+    "google-cloud.jsonl",
+    "cloudflare.csv",
+];
+const OTHER_LOGS: [&str; 4] = ["segment.jsonl", "algolia.json", "search-console.csv", "ga4-report.csv"];
+const CATALOGS: [&str; 6] =
+    ["shopify.csv", "woocommerce.csv", "magento.csv", "merchant.tsv", "merchant-rss.xml", "merchant-atom.xml"];
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reading/fixtures").join(name)
+}
+
+fn fixture(name: &str) -> String {
+    fs::read_to_string(path(name)).unwrap()
+}
+
+fn catalog(file: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
+    let mut rows = Vec::new();
+    let read = read_catalog(&write(&[file]).1[0], &ReadOptions::default(), |row| {
+        rows.push(format!("{row:?}"));
+        Ok::<_, Error>(())
+    });
+    read.map(|_| rows).map_err(|error| error.to_string())
+}
+
+/// `text` as Notepad and PowerShell save it and, if it is a table, as a spreadsheet does.
+fn saved_again(name: &str, text: &str) -> Vec<Vec<u8>> {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut forms = vec![windows.into_bytes(), utf16, text.trim_end_matches('\n').into()];
+    for separator in [',', ';', '\t'].into_iter().filter(|_| name.ends_with(".csv")) {
+        let mut is_quoted = false;
+        let mut table = String::new();
+        for next in text.chars() {
+            is_quoted ^= next == '"';
+            match next {
+                ',' if !is_quoted => table.push(separator),
+                '\n' if !is_quoted => table.extend([separator, '\r', '\n']),
+                _ => table.push(next),
+            }
+        }
+        // A cell with the new separator in it would have been quoted.
+        forms.push(table.replace("&amp;", "&").into_bytes());
+    }
+    forms
+}
+
+#[test]
+fn every_export_is_the_same_as_windows_and_spreadsheets_save_it() {
+    for name in ACCESS_LOGS.into_iter().chain(OTHER_LOGS) {
+        for (number, form) in saved_again(name, &fixture(name)).into_iter().enumerate() {
+            assert_eq!(read(form).details, read(fixture(name)).details, "{name}, form {number}");
+        }
+    }
+    for name in CATALOGS {
+        for (number, form) in saved_again(name, &fixture(name)).into_iter().enumerate() {
+            assert_eq!(catalog(form).unwrap(), catalog(fixture(name)).unwrap(), "{name}, form {number}");
+        }
+    }
+}
+
+#[test]
+fn every_server_gives_the_same_visits() {
+    for name in ACCESS_LOGS {
+        let log = read(fixture(name));
+        assert_eq!(log.sessions, ["café mug>https://a.example/p/mug", "salt & pepper"], "{name}");
+        assert_eq!((log.audit.counts.people, log.audit.counts.dropped_for(Reason::Robot)), (Some(2), 1), "{name}");
+    }
+}
+
+#[test]
+fn an_applications_log_with_a_path_and_a_status_is_a_table() {
+    let log = r#"{"method":"GET","path":"/api/search","status":200,"query":"hat","doc":"H1"}"#;
+    assert_eq!(read(log).sessions, ["hat>H1"]);
+    assert_eq!(read("path,status,referrer,query\n/api/search,200,/,hat\n").sessions, ["hat>/api/search"]);
+}
+
+#[test]
+fn segment_gives_one_click_for_a_product_and_its_page() {
+    let log = read(fixture("segment.jsonl"));
+    assert_eq!(log.sessions, ["mug>M1", "mug>M1+purchase | hat>H1"]);
+    assert!(log.shows(r#"title: Some("Stone mug"), site: Some("Kiln"), rank: Some(2)"#));
+    assert_eq!(log.audit.counts.people, Some(2));
+}
+
+#[test]
+fn algolias_events_find_their_searches() {
+    let log = read(fixture("algolia.json"));
+    assert_eq!(log.sessions, ["café mug>M1>M2+purchase | hat>H1+cart"]);
+    assert!(log.shows(r#"doc: "M2", title: None, site: None, rank: Some(4)"#));
+    let own = r#"{"query":"pot","queryID":"q7","userToken":"t2","timestamp":1772618400000}
+{"eventType":"click","userToken":"t2","timestamp":1772618405000,"queryID":"q7","objectIDs":["P1"],"positions":[1]}"#;
+    assert_eq!(read(own).sessions, ["pot>P1"]);
+}
+
+#[test]
+fn a_dashboards_rows_are_its_searches_and_people() {
+    let people = |log: &Read| log.people.iter().map(|(_, people)| *people).collect::<Vec<_>>();
+    let report = read(fixture("ga4-report.csv"));
+    assert_eq!(report.sessions, ["café mug*12", "wool hat*30"]);
+    assert!(people(&report).contains(&Headcount::AtLeast(22)));
+    let console = read(fixture("search-console.csv"));
+    assert_eq!(console.sessions, ["café mug", "wool hat*1200"]);
+    assert!(people(&console).contains(&Headcount::AtLeast(5)));
+}
+
+#[test]
+fn search_consoles_download_is_read_packed_or_unpacked() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, table) in
+        [("Countries.csv", "Country,Clicks\nNorway,3\n"), ("Queries.csv", &fixture("search-console.csv"))]
+    {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(table.as_bytes()).unwrap();
+        fs::write(folder.path().join(name), table).unwrap();
+    }
+    let expected = read(fixture("search-console.csv")).details;
+    assert_eq!(read(archive.finish().unwrap().into_inner()).details, expected);
+    assert_eq!(read_paths(&[folder.path().into()], &ReadOptions::default()).unwrap().details, expected);
+}
+
+#[test]
+fn parquets_logical_types_keep_their_values() {
+    let log = read(fs::read(path("types.parquet")).unwrap());
+    assert_eq!(log.sessions, ["tea pot>0.5 | wool hat>9700"]);
+    for detail in ["Some(2.5)", "Some(45.0)", "00010203-0405-0607-0809-0a0b0c0d0e0f", "time: Some(1772618401000000)"] {
+        assert!(log.shows(detail), "{detail}: {:?}", log.details);
+    }
+    assert!(read(fs::read(path("nested-duration.parquet")).unwrap()).shows("dwell: Some(90.0)"));
+}
+
+#[test]
+fn an_interval_is_a_duration() {
+    let schema = "message log { required binary query (UTF8); required binary doc (UTF8);
+                  required fixed_len_byte_array(12) dwell (INTERVAL); }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for text in ["hat", "H1"] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&[text.into()], None, None).unwrap();
+        column.close().unwrap();
+    }
+    let mut column = group.next_column().unwrap().unwrap();
+    let interval = [0_u32, 1, 1_500].map(u32::to_le_bytes).concat();
+    column.typed::<FixedLenByteArrayType>().write_batch(&[interval.into()], None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    assert!(read(file.into_inner().unwrap()).shows("dwell: Some(86401.5)"));
+}
+
+fn lake(files: &[(&str, &[u8])], given: &str) -> Result<Read, String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    read_paths(&[folder.path().join(given)], &ReadOptions::default())
+}
+
+#[test]
+fn a_hive_partition_is_columns() {
+    let files: [(&str, &[u8]); 4] = [
+        ("query=wool%20hat/event=click/0.csv", b"user,doc\na,H1\n"),
+        ("query=wool%20hat/event=impression/0.json", br#"{"user":"b","doc":"H2"}"#),
+        ("query=pot/event=__HIVE_DEFAULT_PARTITION__/0.csv", b"user,doc\nc,P1\n"),
+        ("query=unused/0.parquet", &fs::read(path("nested-duration.parquet")).unwrap()),
+    ];
+    assert_eq!(lake(&files, "").unwrap().sessions, ["kettle>K9", "pot>P1", "wool hat", "wool hat>H1"]);
+}
+
+#[test]
+fn a_table_with_dead_files_is_refused_by_name_whichever_part_is_given() {
+    let data = fs::read(path("types.parquet")).unwrap();
+    for (mark, name) in
+        [("t/_delta_log/0.json", "Delta"), ("t/metadata/v1.metadata.json", "Iceberg"), ("t/.hoodie/x", "Hudi")]
+    {
+        for given in ["", "t", "t/data", "t/data/0.parquet"] {
+            let error = lake(&[(mark, b"{}"), ("t/data/0.parquet", &data)], given).unwrap_err();
+            assert!(error.contains(name), "{given}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_catalogues_cells_lose_their_html_and_lists() {
+    for name in CATALOGS {
+        let rows = catalog(fixture(name)).unwrap();
+        let mill = r#"title: Some("Salt & pepper mill"), site: Some("Kiln"), collection: Some("Kitchen")"#;
+        assert!(rows.iter().any(|row| row.contains(mill)), "{name}: {rows:?}");
+    }
+    let rows = catalog("id,description\n1,<p>Big<br>mug &lt; 1 l</p>\n2,Vec<T>\n").unwrap();
+    assert!(rows[0].contains("\"Big mug < 1 l\"") && rows[1].contains("\"Vec<T>\""), "{rows:?}");
+}
+
+#[test]
+fn a_feed_that_is_cut_short_or_past_a_limit_is_refused() {
+    let feed = fixture("merchant-rss.xml");
+    for (file, cause) in [
+        (feed[..feed.rfind("</item>").unwrap()].to_owned(), "truncated"),
+        (format!("<rss>{}", "<a>".repeat(XML_DEPTH)), "limit of 100 levels"),
+        (format!("<rss><item><title>{}", "x".repeat(2 * LINE_BYTES)), "limit of 4 MiB"),
+    ] {
+        assert!(catalog(file).unwrap_err().contains(cause), "{cause}");
+    }
+}
