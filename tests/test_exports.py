@@ -25,7 +25,7 @@ def embedded(shop, model, texts, kind="query"):
 
 def test_gensim_reads_awkward_keys_from_both_word2vec_files(shop):
     shop.write("odd.jsonl", [json.dumps({"query": query, "doc": doc}) for query in QUERIES for doc in DOCS])
-    shop.run("train odd.jsonl -o odd.s2v --dim 8 --epochs 1")
+    shop.run("train odd.jsonl -o odd.s2v --dim 8 --epochs 1 --min-users 1")
     text, binary = (load(shop, form, "odd.s2v --kind query,doc") for form in ("word2vec", "word2vec-binary"))
 
     assert text.index_to_key == binary.index_to_key

@@ -10,7 +10,7 @@ import pytest
 import session2vec
 from conftest import BINARY, ROOT
 
-INPUTS = {"log.csv", "catalog.csv", "joint.s2v"}
+INPUTS = {"log.csv", "catalog.csv", "joint.s2v", "joint.s2v.history"}
 ENDLESS = "train log.csv --catalog catalog.csv -o joint.s2v --dim 16 --epochs 100000"
 
 

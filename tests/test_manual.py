@@ -1,5 +1,7 @@
 """Runs the manual's examples on the example shop, and follows its links."""
 
+import json
+import os
 import re
 import shlex
 import shutil
@@ -57,6 +59,22 @@ def run(line, folder):
 def test_every_command_runs(page, folder):
     for line in commands(page):
         run(line, folder)
+
+
+def test_the_nightly_script_speaks_only_when_it_fails(folder):
+    (script,) = blocks(ROOT / "docs/nightly.md", "bash")
+    (folder / "nightly.sh").write_text(script)
+
+    def night():
+        path = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+        return subprocess.run(["sh", folder / "nightly.sh"], env=os.environ | path, capture_output=True, text=True)
+
+    failed = night()
+    assert failed.returncode == 1 and "logs/" in failed.stdout
+    shutil.copy(folder / "today.csv", folder / re.search(r"logs/[-\d]+\.csv", failed.stdout)[0])
+    done = night()
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert json.loads((folder / "report.json").read_text())["searches"] == 5
 
 
 def test_the_readme_shows_what_is_printed(folder):

@@ -17,7 +17,7 @@ OPENAPI = json.loads((ROOT / "crates/server/openapi.json").read_text(encoding="u
 PYTHON_TYPES = {"string": str, "path": os.PathLike, "integer": int, "number": float, "boolean": bool}
 # The arguments that are no option of the library, or that stand for one under another name.
 OPERANDS = {"self", "quiet", "output", "query", "prefix", "documents", "task", "cases", "a", "b", "c"}
-OWN_OPERANDS = {"update": {"model"}, "export": {"format"}, "similar": {"text"}, "embed": {"text"}}
+OWN_OPERANDS = {"update": {"model"}, "forget": {"model"}, "export": {"format"}, "similar": {"text"}, "embed": {"text"}}
 
 
 def annotations(call):

@@ -234,6 +234,27 @@ def test_a_model_can_be_sent_to_worker_processes(shop, space, method):
         assert pool.map_async(space.search, TEXTS).get(timeout=120) == expected
 
 
+def test_a_model_in_memory_keeps_its_history_through_updates_and_saving(shop, monkeypatch):
+    private = shop.folder / "private"
+    private.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(private))
+    space = session2vec.train(shop.folder / "log.csv", dim=8, epochs=1, quiet=True)
+    for user in (7, 8, 9):
+        assert "qzjxwv" not in space.keys()
+        night = pandas.DataFrame({"time": [f"2026-04-0{user} 10:01:02"], "user": [user], "query": ["qzjxwv"]})
+        space, report = session2vec.update(space, night, quiet=True)
+    assert report["has_history"] and "qzjxwv" in space.keys()
+
+    path = shop.folder / "saved.s2v"
+    space.save(path)
+    del space
+    assert not list(private.iterdir())
+    session2vec.update(path, night.assign(query="sofa"), output=path, quiet=True)
+    assert session2vec.rollback(path).info()["updates"] == 3
+    space, report = session2vec.forget(path, user=8, quiet=True)
+    assert report["erased_rows"] == 1 and "qzjxwv" not in space.keys()
+
+
 def test_the_package_has_the_command_too(shop):
     def run(*words):
         return subprocess.run(

@@ -7,7 +7,7 @@ space.search("rain jaket", k=5)
 from ._native import VERSION as __version__
 from .errors import DataError, Error, MemoryLimitError, ModelError, UsageError
 from .space import Hit, Reranked, Space, load
-from .training import compare, sessions, train, update
+from .training import compare, forget, rollback, sessions, train, update
 
 __all__ = [
     "DataError",
@@ -20,7 +20,9 @@ __all__ = [
     "UsageError",
     "__version__",
     "compare",
+    "forget",
     "load",
+    "rollback",
     "sessions",
     "train",
     "update",

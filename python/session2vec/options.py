@@ -35,8 +35,24 @@ class Running(Reading, total=False):
     threads: int
 
 
-class Updating(Running, total=False):
+class Keeping(Running, total=False):
+    """What `train` and `update` both take."""
+
     checkpoint_every: str
+    catalog_is: Literal["whole", "additions"]
+    retain: int
+
+
+class Updating(Keeping, total=False):
+    force: bool
+
+
+class Forgetting(TypedDict, total=False):
+    user: Id | Iterable[Id]
+    query: str | Iterable[str]
+    doc: Id | Iterable[Id]
+    memory: str
+    threads: int
 
 
 class Learning(Running, total=False):
@@ -46,7 +62,8 @@ class Learning(Running, total=False):
     seed: int
 
 
-class Training(Learning, Updating, total=False):
+class Training(Learning, Keeping, total=False):
+    no_history: bool
     model: Literal["joint", "s2v", "s2v+", "query2vec", "cbow", "plsa"]
     phrases: Path
     user_profiles: bool

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import numbers
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
@@ -51,18 +52,19 @@ def load(path: Path, *, index: bool = False, quiet: bool = False) -> Space:
     native = _native.Space.open(path)
     if index:
         native.index(path, teller(quiet))
-    return Space(native)
+    return Space(native, os.path.abspath(path))
 
 
 class Space:
-    """A model, from `train` or `load`. Threads may share it, and it is pickled whole.
+    """A model, from `train` or `load`. Threads may share it, and it is pickled whole, but without its history.
 
     A question about one text gives its results, and one about many gives a list for each. Text that the model knows
     nothing about gets no results.
     """
 
-    def __init__(self, native: _native.Space) -> None:
+    def __init__(self, native: _native.Space, opened_at: str | None = None) -> None:
         self._native = native
+        self._opened_at = opened_at
 
     def __reduce__(self) -> tuple[Callable[[bytes], Space], tuple[bytes]]:
         return _from_bytes, (self._native.to_bytes(),)
@@ -72,8 +74,8 @@ class Space:
         return f"<session2vec.Space: {info['model']}, {info['dim']} dimensions, {info['items']}>"
 
     def save(self, path: Path) -> None:
-        """Writes the model whole or not at all. A file that is not a model is never replaced."""
-        self._native.save(path)
+        """Writes the model, and its history as `path` + ".history". A file that is not a model is never replaced."""
+        self._native.save(self._opened_at, path)
 
     def info(self, *, verify: bool = False, dimensions: bool = False) -> dict[str, Any]:
         """Its settings and counts."""

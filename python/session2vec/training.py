@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+import os
+import shutil
+import tempfile
+import weakref
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _native
-from ._keywords import Path, Source, Sources, scratch, teller
+from ._keywords import Path, Source, Sources, keywords, scratch, teller
 from .space import Space, load
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from typing_extensions import Unpack
 
-    from .options import Comparing, Sessions, Training, Updating
+    from .options import Comparing, Forgetting, Sessions, Training, Updating
+
+_T = TypeVar("_T")
 
 
 def train(
@@ -29,9 +37,8 @@ def train(
     standard error, unless `quiet`.
     """
     with scratch() as files:
-        path = output or files.path("model.s2v")
-        _native.train(files.keywords(logs=files.files(log, "log"), catalog=catalog, **options), path, teller(quiet))
-        return load(path)
+        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        return _saved(output, lambda path: _native.train(given, path, teller(quiet)))[0]
 
 
 def update(
@@ -48,10 +55,38 @@ def update(
         old = files.path("old.s2v") if isinstance(model, Space) else model
         if isinstance(model, Space):
             model.save(old)
-        path = output or files.path("model.s2v")
-        keywords = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
-        report = _native.update(old, keywords, path, teller(quiet))
-        return load(path), json.loads(report)
+        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        space, report = _saved(output, lambda path: _native.update(old, given, path, teller(quiet)))
+        return space, json.loads(report)
+
+
+def rollback(model: Path) -> Space:
+    """Puts back the model and the history that the last `update` of this path replaced, and returns it."""
+    _native.rollback(model)
+    return load(model)
+
+
+def forget(model: Path, *, quiet: bool = False, **options: Unpack[Forgetting]) -> tuple[Space, dict[str, Any]]:
+    """Erases people, queries and documents from a saved model and its history, in place. Returns it, and a report."""
+    report = _native.forget(model, keywords(**options), teller(quiet))
+    return load(model), json.loads(report)
+
+
+def _saved(output: Path | None, write: Callable[[Path], _T]) -> tuple[Space, _T]:
+    """The model that `write` saves. With no `output`, it and its history lie in a private folder while it lives."""
+    if output:
+        result = write(output)
+        return load(output), result
+    folder = tempfile.mkdtemp(prefix="session2vec-")
+    path = os.path.join(folder, "model.s2v")
+    try:
+        result = write(path)
+        space = load(path)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    weakref.finalize(space, shutil.rmtree, folder, ignore_errors=True)
+    return space, result
 
 
 def compare(
@@ -65,8 +100,8 @@ def compare(
     """Scores every model and baseline on the log's own held-out searches. With `output`, writes the HTML report."""
     with scratch() as files:
         path = output or files.path("report.html")
-        keywords = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
-        figures: dict[str, Any] = json.loads(_native.compare(keywords, path, teller(quiet)))
+        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        figures: dict[str, Any] = json.loads(_native.compare(given, path, teller(quiet)))
         return figures
 
 

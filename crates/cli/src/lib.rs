@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use session2vec::{Classify, Complete, Embed, Error, Search, Similar};
 
-use commands::{analogy, ask, compare, eval, export, info, serve, sessions, synonyms, train, update};
+use commands::{analogy, ask, compare, eval, export, forget, info, rollback, serve, sessions, synonyms, train, update};
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
 #[derive(Parser)]
@@ -29,6 +29,10 @@ enum Command {
     Train(Box<train::Args>),
     /// Fold new days of log, and new documents, into a model
     Update(update::Args),
+    /// Put back the model that the last update replaced
+    Rollback(rollback::Args),
+    /// Erase a person, a query or a document from a model and its history
+    Forget(forget::Args),
     /// Show the sessions of a log, and what was read, dropped and why
     Sessions(sessions::Args),
     /// Show a model's settings and counts
@@ -84,6 +88,8 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Train(args) => train::run(&args),
         Command::Update(args) => update::run(&args),
+        Command::Rollback(args) => rollback::run(&args),
+        Command::Forget(args) => forget::run(&args),
         Command::Sessions(args) => sessions::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Search(args) => ask::run(&args),

@@ -30,6 +30,7 @@ impl Corpus {
             headcount: session.header.headcount.into(),
             user: some(session.header.user).map(|user| &self.users.keys[user]),
             own_id: session.header.own_id != 0,
+            is_new: session.header.is_earlier == 0,
             searches: &searches.collect::<Vec<_>>(),
         })
     }

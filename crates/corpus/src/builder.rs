@@ -67,6 +67,7 @@ impl Searches {
             person: self.people,
             headcount: session.headcount.into(),
             own_id: session.own_id.into(),
+            is_earlier: (!session.is_new).into(),
             user: user.map_or(NONE, |user| self.users.add(user, 1)),
         };
         self.searches.clear();
@@ -150,6 +151,8 @@ impl Builder {
             users: self.searches.users,
             profile_key: self.profile_key,
             catalog_docs: self.docs.listed,
+            catalog_is: None,
+            history_key: None,
             titles: self.docs.titles,
             doc_facts: self.docs.facts,
             sessions,

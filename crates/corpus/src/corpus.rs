@@ -10,7 +10,7 @@ use session2vec_text::{Analyser, url_words};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::docs::{DocFacts, PublicDocs};
-use crate::{Counted, Footprint, Labels, PlainText, Sessions};
+use crate::{CatalogIs, Counted, Footprint, Labels, PlainText, Sessions};
 
 /// The input as numbers: dictionaries in memory, and sessions and plain text on disk.
 #[derive(Debug)]
@@ -27,6 +27,10 @@ pub struct Corpus {
     pub profile_key: Option<ProfileKey>,
     /// The documents with lower ids than this are the catalogue's.
     pub catalog_docs: u32,
+    /// What this run's catalogue lists, once that is settled.
+    pub catalog_is: Option<CatalogIs>,
+    /// The key of the history that its input was written to.
+    pub history_key: Option<[u8; 32]>,
     /// The distinct titles, as written.
     pub titles: Dictionary,
     /// Each document's title and site.
@@ -86,6 +90,11 @@ impl Corpus {
 
     /// A hash of all that training reads.
     pub fn digest(&self) -> u64 {
+        xxh3_64(bytemuck::cast_slice(&self.digests()))
+    }
+
+    /// A hash of each part of what training reads.
+    pub(crate) fn digests(&self) -> Vec<u64> {
         let keys = [&self.queries.keys, &self.docs.keys, &self.sites.keys, &self.titles, &self.plain_text.words.keys];
         let facts = xxh3_64(bytemuck::cast_slice(&self.doc_facts));
         let rest = [
@@ -94,7 +103,7 @@ impl Corpus {
             self.plain_text.blocks.digest(),
             xxh3_64(self.phrases.join("\n").as_bytes()),
         ];
-        xxh3_64(bytemuck::cast_slice(&[&keys.map(Dictionary::digest)[..], &rest].concat()))
+        [&keys.map(Dictionary::digest)[..], &rest].concat()
     }
 
     /// The clicks on all documents.

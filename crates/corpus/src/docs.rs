@@ -20,6 +20,8 @@ pub struct Docs {
     pub(crate) sites: Counted,
     site_names: Names,
     pub(crate) listed: u32,
+    /// Listed documents that the shop has taken down. Their clicks teach, and they are no results.
+    pub(crate) unpublished: Vec<u32>,
     /// The log's other names for the catalogue's products, and the document that each is.
     aliases: Dictionary,
     aliased: Vec<u32>,
@@ -59,6 +61,8 @@ pub struct PublicDocs {
     pub sites: Vec<bool>,
     /// How many public documents lost their title.
     pub titles_withheld: usize,
+    /// If the catalogue says what can be a result: how many documents that were public it lacks.
+    pub unlisted: Option<usize>,
 }
 
 impl Docs {
@@ -69,6 +73,7 @@ impl Docs {
             sites: Counted::default(),
             site_names: Names::default(),
             listed: 0,
+            unpublished: Vec::new(),
             aliases: Dictionary::default(),
             aliased: Vec::new(),
             titles: Dictionary::default(),
@@ -192,8 +197,9 @@ impl Docs {
                 title.is_some_and(|title| !is_public(readers, &|| personal.is_in_name(&self.titles[title]))),
             )
         };
-        let (docs, loses_title): (Vec<bool>, Vec<bool>) = self.docs.keys.ids().into_par_iter().map(of_doc).unzip();
+        let (mut docs, loses_title): (Vec<bool>, Vec<bool>) = self.docs.keys.ids().into_par_iter().map(of_doc).unzip();
 
+        self.unpublished.iter().for_each(|&doc| docs[doc as usize] = false);
         self.sites.counts.fill(0);
         for ((facts, &loses_title), clicks) in self.facts.iter_mut().zip(&loses_title).zip(&self.docs.counts) {
             if loses_title {
@@ -204,7 +210,12 @@ impl Docs {
                 _ => facts.site = NONE,
             }
         }
-        PublicDocs { docs, sites, titles_withheld: loses_title.into_iter().filter(|&loses| loses).count() }
+        PublicDocs {
+            docs,
+            sites,
+            unlisted: None,
+            titles_withheld: loses_title.into_iter().filter(|&loses| loses).count(),
+        }
     }
 
     /// The memory that it holds.

@@ -10,8 +10,10 @@ mod corpus;
 mod counted;
 mod docs;
 mod estimates;
+mod history;
 mod job;
 mod labels;
+
 mod log;
 mod memory;
 mod part;
@@ -26,21 +28,23 @@ mod sessions;
 mod settings;
 mod terms;
 mod times;
+
 mod words;
 
 pub use builder::Builder;
-pub use catalog::Joining;
+pub use catalog::{Joining, with_other_names};
 pub use census::{Census, Renumbering};
 pub use corpus::Corpus;
 pub use counted::Counted;
 pub use docs::{DocFacts, Docs};
+pub use history::{History, Notes};
 pub use job::{Footprint, Job};
 pub use labels::{Labels, Vote};
 pub use people::{People, Searcher};
 pub use plain_text::{PlainText, sentences};
 pub use progress::{Event, KeptAudit, Observer, without_losses};
-pub use read::Inputs;
+pub use read::{EarlierModel, Inputs};
 pub use seen::SeenLogs;
 pub use sessions::{Click, Search, Session, SessionHeader, Sessions};
-pub use settings::{SessionCosine, Settings};
+pub use settings::{CatalogIs, SessionCosine, Settings};
 pub use terms::{Phrases, Terms};

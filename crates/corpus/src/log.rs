@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use session2vec_data::Result;
 use session2vec_format::plain_hash;
-use session2vec_logs::{self as logs, Audit, ReadOptions};
+use session2vec_logs::{self as logs, Audit, ReadOptions, RowHistory};
 use session2vec_store::NONE;
 
 use crate::job::Job;
@@ -32,6 +32,7 @@ struct Batch {
 pub(crate) fn read_log(
     paths: &[PathBuf],
     options: &ReadOptions,
+    history: Option<&RowHistory<'_>>,
     builder: &mut Builder,
     job: Job<'_>,
 ) -> Result<(Sessions, Audit)> {
@@ -41,7 +42,7 @@ pub(crate) fn read_log(
     let mut audit = Audit::default();
     let number_queries = |hand_over: &mut dyn FnMut(&mut Batch) -> Result<()>| {
         let mut batch = Batch::default();
-        audit = logs::read_sessions(paths, options, |session| -> Result<()> {
+        audit = logs::read_sessions_with_history(paths, options, history, |session| -> Result<()> {
             if !gauge.has_room(|| searches.bytes() + labels.bytes() + docs_bytes.load(Ordering::Relaxed))? {
                 return Ok(());
             }

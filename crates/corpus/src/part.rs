@@ -16,7 +16,8 @@ impl Corpus {
 
     fn catalog_in(&self, mut docs: Docs, is_listed: impl Fn(u32) -> bool) -> Builder {
         for doc in (0..self.catalog_docs).filter(|&doc| is_listed(doc)) {
-            docs.list(&self.docs.keys[doc], self.title(doc), self.site_name(doc), 0);
+            let listed = docs.list(&self.docs.keys[doc], self.title(doc), self.site_name(doc), 0);
+            docs.unpublished.extend((!self.is_held(Kind::Doc, doc)).then_some(listed));
         }
         Builder { profile_key: self.profile_key, ..Builder::new(docs) }
     }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use session2vec_data::Result;
+use session2vec_history::Part;
 use session2vec_logs::{ReadOptions, read_lines};
 use session2vec_store::{BlockFile, NONE};
 use session2vec_text::normalise_into;
 
 use crate::job::Job;
 use crate::words::{number_words, pieces_at_once};
-use crate::{Counted, Event, estimates};
+use crate::{Counted, Event, History, estimates};
 
 /// A longer line is cut into sentences of this many words, as word2vec does.
 const SENTENCE_WORDS: usize = 1000;
@@ -27,25 +28,31 @@ pub struct PlainText {
 }
 
 impl PlainText {
-    /// Reads files that have a sentence or a paragraph on each line.
-    pub fn read(paths: &[PathBuf], options: &ReadOptions, job: Job<'_>) -> Result<Self> {
+    /// Reads the history's text, and files that have a sentence or a paragraph on each line.
+    pub fn read(paths: &[PathBuf], options: &ReadOptions, history: Option<&History>, job: Job<'_>) -> Result<Self> {
         let mut plain_text = PlainText { words: Counted::default(), blocks: BlockFile::new()? };
         let mut pieces = Vec::new();
         let mut piece = String::new();
         let mut block = Vec::new();
-        for path in paths {
-            let audit = read_lines(path, options, |line| -> Result<()> {
-                piece.extend([line, "\n"]);
-                if piece.len() >= PIECE_BYTES {
-                    pieces.push(std::mem::replace(&mut piece, String::with_capacity(2 * PIECE_BYTES)));
-                    if pieces.len() >= pieces_at_once() {
-                        plain_text.add(&std::mem::take(&mut pieces), &mut block, job)?;
-                    }
+        let mut stored = history.map(|history| history.next.part(Part::Text));
+        let mut add = |line: &str| -> Result<()> {
+            stored.as_mut().map(|stored| stored.push(|out| out.extend(line.as_bytes()))).transpose()?;
+            piece.extend([line, "\n"]);
+            if piece.len() >= PIECE_BYTES {
+                pieces.push(std::mem::replace(&mut piece, String::with_capacity(2 * PIECE_BYTES)));
+                if pieces.len() >= pieces_at_once() {
+                    plain_text.add(&std::mem::take(&mut pieces), &mut block, job)?;
                 }
-                Ok(())
-            })?;
-            job.tell(Event::FileRead(&audit))?;
+            }
+            Ok(())
+        };
+        if let Some(kept) = history.and_then(|history| history.earlier.as_ref()) {
+            kept.for_each(Part::Text, |line| add(&String::from_utf8_lossy(line)))?;
         }
+        for path in paths {
+            job.tell(Event::FileRead(&read_lines(path, options, &mut add)?))?;
+        }
+        stored.map(|mut stored| stored.flush()).transpose()?;
         pieces.push(piece);
         plain_text.add(&pieces, &mut block, job)?;
         plain_text.blocks.push(&mut block)?;
@@ -94,7 +101,7 @@ mod tests {
         let lines: Vec<String> = (1..90_000).map(|line| format!("w{} w{}", rng.u32(..line), rng.u32(..50))).collect();
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, lines.join("\n")).unwrap();
-        let read = || PlainText::read(&[file.path().into()], &ReadOptions::default(), Job::plain());
+        let read = || PlainText::read(&[file.path().into()], &ReadOptions::default(), None, Job::plain());
         let plain_text = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(read).unwrap();
 
         let mut found = Vec::new();

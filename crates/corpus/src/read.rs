@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use session2vec_data::{Error, Result};
 use session2vec_format::ProfileKey;
+use session2vec_history::Part;
 use session2vec_logs::limits::QUERY_CHARS;
-use session2vec_logs::{self as logs, Audit, ReadOptions};
+use session2vec_logs::{self as logs, Audit, Label, ReadOptions, RowHistory};
 use session2vec_text::normalise;
 
 use crate::catalog::{Catalog, Joining};
 use crate::docs::Docs;
+use crate::history::key_of;
 use crate::job::Job;
+
 use crate::log::read_log;
 use crate::memory::Gauge;
-use crate::{Builder, Corpus, Counted, Event, PlainText, Sessions};
+use crate::{Builder, Corpus, Counted, Event, Footprint, History, PlainText, Sessions};
 
 /// The files to learn from.
 #[derive(Clone, Debug, Default)]
@@ -33,51 +36,70 @@ pub struct Inputs {
     pub reading: ReadOptions,
 }
 
+/// What reading needs of a model that is being updated.
+#[derive(Clone, Copy)]
+pub struct EarlierModel<'a> {
+    /// The ids of its documents. The catalogue's products keep these names.
+    pub docs: &'a [&'a str],
+    /// Users' ids are hashed under it, so that they meet their profiles.
+    pub profile_key: Option<ProfileKey>,
+}
+
 impl Corpus {
     /// Reads the logs, the catalogue and the other inputs.
     pub fn read(inputs: &Inputs, job: Job<'_>) -> Result<Self> {
-        Corpus::read_with(inputs, Joining::Log, job, |_| ())
+        Corpus::read_after(inputs, None, None, job)
     }
 
     /// Also gives the documents as they were read, for a [`crate::Census`].
     pub fn read_for_census(inputs: &Inputs, joining: Joining<'_>, job: Job<'_>) -> Result<(Self, Docs)> {
         let mut docs = Docs::new(job.settings.min_users);
-        let corpus = Corpus::read_with(inputs, joining, job, |builder| docs.clone_from(&builder.docs))?;
+        let corpus = Corpus::read_with(inputs, joining, None, None, job, |builder| docs.clone_from(&builder.docs))?;
         Ok((corpus, docs))
     }
 
-    /// Reads what is to be added to a model. The catalogue's products keep the names that they have among the model's
-    /// `docs`, and users' ids are hashed under its `key`, so that they meet their profiles.
-    pub fn read_for_update(inputs: &Inputs, docs: &[&str], key: Option<ProfileKey>, job: Job<'_>) -> Result<Self> {
-        Corpus::read_with(inputs, Joining::Model(docs), job, |builder| builder.profile_key = key)
+    /// Reads the inputs together with those of `history`, and writes them all to the next one.
+    pub fn read_after(
+        inputs: &Inputs,
+        history: Option<&mut History>,
+        model: Option<EarlierModel<'_>>,
+        job: Job<'_>,
+    ) -> Result<Self> {
+        let joining = model.map_or(Joining::Log, |model| Joining::Model(model.docs));
+        Corpus::read_with(inputs, joining, history, model.and_then(|model| model.profile_key), job, |_| ())
     }
 
     fn read_with(
         inputs: &Inputs,
         joining: Joining<'_>,
+        mut history: Option<&mut History>,
+        profile_key: Option<ProfileKey>,
         job: Job<'_>,
         before_finish: impl FnOnce(&mut Builder),
     ) -> Result<Self> {
         job.stage("Reading")?;
         let threads = job.settings.thread_count();
         let memory = job.budget.for_sorting();
-        let options = ReadOptions { threads, memory, file_memory: job.budget.for_one_file(), ..inputs.reading.clone() };
-        let mut builder = Builder::new(Docs::new(job.settings.min_users));
-        let labels = &mut builder.labels;
-        if let Some(path) = &inputs.labels {
-            let mut gauge = Gauge::new(job, 0);
-            let audit = logs::read_labels(path, &options, |label| -> Result<()> {
-                gauge.has_room(|| labels.bytes())?.then(|| labels.add_given(label));
-                Ok(())
-            })?;
-            gauge.end(Event::FileRead(&audit))?;
+        let mut options =
+            ReadOptions { threads, memory, file_memory: job.budget.for_one_file(), ..inputs.reading.clone() };
+        if let Some(history) = &mut history {
+            options = options.after(&history.notes.reading);
+            history.notes.reading = options.flags();
         }
-        let catalog = inputs.catalog.as_ref().map(|path| Catalog::read(path, &options, job.beside(&builder)?));
-        let catalog = catalog.transpose()?;
-        let (mut sessions, mut audit) = if inputs.logs.is_empty() {
-            (Sessions::collect(|_| Ok(()))?, Audit::default())
-        } else {
-            read_log(&inputs.logs, &options, &mut builder, job.beside(&catalog)?)?
+        let mut builder = Builder::new(Docs::new(job.settings.min_users));
+        builder.profile_key = profile_key;
+        read_labels(inputs.labels.as_deref(), &options, history.as_deref(), &mut builder, job)?;
+        let catalog =
+            Catalog::read(inputs.catalog.as_deref(), &options, joining, history.as_deref_mut(), job.beside(&builder)?)?;
+        let catalog_is = catalog.as_ref().and_then(|catalog| catalog.is);
+        let mut read =
+            |rows: Option<&RowHistory<'_>>| read_log(&inputs.logs, &options, rows, &mut builder, job.beside(&catalog)?);
+        let (mut sessions, mut audit) = match &mut history {
+            Some(history) if !inputs.logs.is_empty() || history.earlier.is_some() => {
+                history.with_rows(|rows| read(Some(rows)))?
+            }
+            None if !inputs.logs.is_empty() => read(None)?,
+            _ => (Sessions::collect(|_| Ok(()))?, Audit::default()),
         };
         let note = catalog.map(|catalog| catalog.join(&mut builder, &mut sessions, joining, job)).transpose()?;
         if !inputs.logs.is_empty() {
@@ -88,15 +110,20 @@ impl Corpus {
         note.flatten().iter().try_for_each(|note| job.tell(Event::Note(note)))?;
 
         let phrases = inputs.phrases.as_ref().map(|path| read_phrases(path, &options, job.beside(&builder)?));
-        let phrases = phrases.transpose()?.unwrap_or_default();
-        let plain_text = PlainText::read(&inputs.texts, &options, job.beside(&builder)?)?;
+        let mut phrases = phrases.transpose()?.unwrap_or_default();
+        if let Some(history) = &mut history {
+            history.notes.phrases.append(&mut phrases);
+            phrases.clone_from(&history.notes.phrases);
+        }
+        let plain_text = PlainText::read(&inputs.texts, &options, history.as_deref(), job.beside(&builder)?)?;
         before_finish(&mut builder);
         if job.settings.user_profiles {
             let users = &mut builder.searches.users;
             let key = builder.profile_key.get_or_insert_with(|| ProfileKey::derived(&users.keys, sessions.digest()));
             *users = keyed(users, key);
         }
-        builder.finish(sessions, Arc::new(plain_text), phrases, job.settings)
+        let corpus = builder.finish(sessions, Arc::new(plain_text), phrases, job.settings)?;
+        Ok(Corpus { catalog_is, history_key: history.map(|_| key_of(&corpus)), ..corpus })
     }
 }
 
@@ -127,4 +154,34 @@ fn read_phrases(path: &Path, options: &ReadOptions, job: Job<'_>) -> Result<Vec<
         Ok(())
     })?;
     gauge.end(Event::FileRead(&audit)).map(|()| phrases)
+}
+
+/// Takes the labels of `path`, or else the history's.
+fn read_labels(
+    path: Option<&Path>,
+    options: &ReadOptions,
+    history: Option<&History>,
+    builder: &mut Builder,
+    job: Job<'_>,
+) -> Result<()> {
+    let mut stored = history.map(|history| history.next.part(Part::Labels));
+    let mut add = |builder: &mut Builder, label: &Label<'_>| -> Result<()> {
+        if history.is_some_and(|history| history.erasures().has_query(label.query)) {
+            return Ok(());
+        }
+        builder.labels.add_given(label);
+        stored.as_mut().map_or(Ok(()), |stored| Ok(stored.push_json(&[label.query, label.label])?))
+    };
+    if let Some(path) = path {
+        let mut gauge = Gauge::new(job, 0);
+        let audit = logs::read_labels(path, options, |label| -> Result<()> {
+            if gauge.has_room(|| builder.bytes())? { add(builder, label) } else { Ok(()) }
+        })?;
+        gauge.end(Event::FileRead(&audit))?;
+    } else if let Some(kept) = history.and_then(|history| history.earlier.as_ref()) {
+        kept.for_each_json(Part::Labels, |[query, label]: [String; 2]| {
+            add(builder, &Label { query: &query, label: &label })
+        })?;
+    }
+    Ok(stored.map_or(Ok(()), |mut stored| stored.flush())?)
 }

@@ -24,7 +24,9 @@ pub struct SessionHeader {
     /// What it adds to a count of people.
     pub headcount: PackedHeadcount,
     /// 1 if the log's own session id delimits it.
-    pub own_id: u32,
+    pub own_id: u16,
+    /// 1 if all its rows are from a model's history.
+    pub is_earlier: u16,
     /// Among the corpus's users, or `NONE`.
     pub user: u32,
 }

@@ -29,6 +29,27 @@ impl FromStr for SessionCosine {
     }
 }
 
+/// What a catalogue lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CatalogIs {
+    /// Every document that can be a result.
+    Whole,
+    /// Some documents, besides those that the log or the model has.
+    Additions,
+}
+
+impl FromStr for CatalogIs {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "whole" => Ok(CatalogIs::Whole),
+            "additions" => Ok(CatalogIs::Additions),
+            _ => Err("give whole or additions".into()),
+        }
+    }
+}
+
 /// The settings of a training run. What is `None` follows the model and the size of the log.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -70,6 +91,14 @@ pub struct Settings {
     pub user_profiles: bool,
     /// How text is cut.
     pub analyser: Analyser,
+    /// What the catalogue lists; by default, what its overlap with the log or the model shows.
+    pub catalog_is: Option<CatalogIs>,
+    /// Whether a model that can be updated is saved with a history.
+    pub keeps_history: bool,
+    /// For how many days before the latest rows are learnt from and kept.
+    pub retained_days: Option<u32>,
+    /// Whether an update replaces the model whatever its checks find.
+    pub force: bool,
 }
 
 impl Default for Settings {
@@ -94,6 +123,10 @@ impl Default for Settings {
             min_users: 3,
             user_profiles: false,
             analyser: Analyser::default(),
+            catalog_is: None,
+            keeps_history: true,
+            retained_days: None,
+            force: false,
         }
     }
 }
@@ -109,6 +142,7 @@ impl Settings {
         within("--learning-rate", self.learning_rate, 1e-6..=1000.0)?;
         within("--threads", self.threads, 1..=1024)?;
         within("--min-users", Some(self.min_users), 1..=u32::MAX)?;
+        within("--retain", self.retained_days, 1..=36_500)?;
         within("--negative", self.negative, 1..=100)?;
         within("--share-negatives", self.share_negatives, 1..=100)?;
         for &weight in self.grams.iter().flat_map(|grams| grams.0.values()) {

@@ -22,7 +22,7 @@ pub struct Document<'a> {
 }
 
 /// A column that names products, in the order in which they are preferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum KeyKind {
     /// The document's or product's id.
     Id,

@@ -22,6 +22,9 @@ pub enum Error {
     /// The input lacks what the job needs.
     #[error("{0}")]
     Insufficient(String),
+    /// An update's checks found the new data or the new model broken. It has the cause.
+    #[error("{0}. The model was not replaced. If this is as it should be, run it again with --force")]
+    Refused(String),
     /// The numbers grew without bound.
     #[error("training diverged, so nothing was saved; lower --learning-rate")]
     Diverged,

@@ -8,6 +8,7 @@ mod input_error;
 mod kind;
 mod result_page;
 mod session;
+mod span;
 pub mod url;
 
 pub use doc_key::{clean_clicked, clean_doc, clean_id, site_of};
@@ -18,3 +19,4 @@ pub use input_error::{InputError, excerpt, printable};
 pub use kind::{Kind, LabelSource, ModelKind, Variant};
 pub use result_page::ResultPage;
 pub use session::{Action, Click, Headcount, SAME_PERSON_HOURS, Search, Session};
+pub use span::usual_span;

@@ -1,6 +1,6 @@
 //! What reading a log delivers. Serialised, a session is one line of `sessions --json`.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// In a log with no ids: the hours for which rows with the same text may be one person's.
 pub const SAME_PERSON_HOURS: u32 = 4;
@@ -21,6 +21,9 @@ pub struct Session<'a> {
     /// Whether the log's own session id delimits it.
     #[serde(skip)]
     pub own_id: bool,
+    /// Whether any of its rows is this run's own, and not from a model's history.
+    #[serde(skip)]
+    pub is_new: bool,
     /// The searches in order; never empty.
     pub searches: &'a [Search<'a>],
 }
@@ -83,7 +86,7 @@ pub struct Click<'a> {
 }
 
 /// What was done with a document, from weakest to strongest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// It was opened.

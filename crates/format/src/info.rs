@@ -58,6 +58,15 @@ pub struct Info {
     /// How many of its documents have lost their title for the same reasons.
     #[serde(default)]
     pub titles_withheld: usize,
+    /// Whether only the catalogue's documents can be results.
+    #[serde(default)]
+    pub whole_catalog: bool,
+    /// How many documents of the log were left out because the catalogue lacks them.
+    #[serde(default)]
+    pub unlisted: usize,
+    /// The searches that have been added since the ranker was last fitted.
+    #[serde(default)]
+    pub searches_since_fit: u64,
     /// How many have no vector of their own because they occurred fewer than `min_count` times.
     #[serde(deserialize_with = "known_entries")]
     pub too_rare: BTreeMap<Kind, usize>,

@@ -12,6 +12,8 @@ pub const PARAMETERS: &str = "parameters";
 pub const TITLES: &str = "doc.titles";
 /// The [`ProfileKey`](crate::ProfileKey).
 pub const PROFILE_KEY: &str = "user.key";
+/// The key of the model's history, if it was saved with one.
+pub const HISTORY_KEY: &str = "history.key";
 /// The classifier's [`Collections`](crate::Collections).
 pub const COLLECTIONS: &str = "collections";
 /// The classifier's weights.

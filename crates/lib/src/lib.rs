@@ -39,7 +39,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `train` | The readers, `train`, `update`, `sessions` and `shards` |
+//! | `train` | The readers, `train`, `update`, `forget`, `rollback`, `sessions` and `shards` |
 //! | `export` | `Model::export` and `Model::synonyms` |
 //! | `reports` | `Model::evaluate` and its like, `compare` and `Model::map` |
 //! | `index` | `Model::index`, for large models. It needs a C++ compiler |

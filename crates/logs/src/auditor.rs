@@ -16,6 +16,17 @@ pub(crate) struct Place {
     pub line: u64,
 }
 
+impl Place {
+    /// The place of a row of a model's history, whose line is the day on which it was read. No audit counts it.
+    pub fn in_history(read_on: u64) -> Place {
+        Place { file: u32::MAX, line: read_on }
+    }
+
+    pub fn is_in_history(self) -> bool {
+        self.file == u32::MAX
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Auditor {
     pub audit: Audit,
@@ -51,9 +62,12 @@ impl Auditor {
     }
 
     pub fn drop(&mut self, place: Place, reason: Reason, text: &str) {
+        if place.is_in_history() {
+            return;
+        }
         let count = self.audit.counts.dropped.entry(reason).or_default();
         *count += 1;
-        if *count <= EXAMPLES_A_REASON {
+        if *count <= EXAMPLES_A_REASON && reason != Reason::Forgotten {
             let file = self.audit.files[(place.file - self.shared_file.unwrap_or(0)) as usize].name.clone();
             self.audit.examples.push(Example { reason, file, line: place.line, text: excerpt(text) });
         }
@@ -63,10 +77,11 @@ impl Auditor {
         self.not_data += u64::from(reason == Reason::NotData);
     }
 
-    /// A number that grows from each row to the next. A line may hold many JSON records, and a share sees only some rows.
-    pub fn position(&self, place: Place) -> i64 {
+    /// A number that grows from each row to the next, and from the `earlier_files` of other runs to this one's. A line
+    /// may hold many JSON records, and a share sees only some rows.
+    pub fn position(&self, place: Place, earlier_files: u32) -> i64 {
         let within = if self.shared_file.is_some() { place.line } else { self.audit.files[place.file as usize].rows };
-        i64::from(place.file) << 40 | within as i64
+        i64::from(earlier_files + place.file) << 40 | within as i64
     }
 
     /// An empty auditor, for a thread that reads part of the current file.

@@ -1,7 +1,10 @@
 //! What the caller can say about the input. Each option parses from the text of its flag.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use crate::values::kind::Kind;
 use crate::values::time::TimeFormat;
@@ -54,6 +57,50 @@ impl Default for ReadOptions {
     }
 }
 
+/// The options that say how a site's files are written. A model's history remembers them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ReadingFlags {
+    columns: Vec<(String, String)>,
+    events: EventNames,
+    format: Option<Format>,
+    encoding: Option<String>,
+    time_format: Option<TimeFormat>,
+    query_param: Option<String>,
+    session_gap: Option<Duration>,
+}
+
+impl ReadOptions {
+    /// These options, with the `earlier` flags for whatever they leave open.
+    pub fn after(&self, earlier: &ReadingFlags) -> ReadOptions {
+        let is_open =
+            |(_, name): &&(Kind, String)| !self.events.0.iter().any(|given| given.1.eq_ignore_ascii_case(name));
+        ReadOptions {
+            columns: Columns { remembered: earlier.columns.clone(), ..self.columns.clone() },
+            events: EventNames(self.events.0.iter().chain(earlier.events.0.iter().filter(is_open)).cloned().collect()),
+            format: self.format.or(earlier.format),
+            encoding: self.encoding.or(earlier.encoding.as_ref().and_then(|name| name.parse().ok())),
+            time_format: self.time_format.clone().or_else(|| earlier.time_format.clone()),
+            query_param: self.query_param.clone().or_else(|| earlier.query_param.clone()),
+            session_gap: self.session_gap.or(earlier.session_gap),
+            ..self.clone()
+        }
+    }
+
+    /// The flags to remember.
+    pub fn flags(&self) -> ReadingFlags {
+        let columns: BTreeMap<_, _> = self.columns.remembered.iter().chain(&self.columns.given).cloned().collect();
+        ReadingFlags {
+            columns: columns.into_iter().collect(),
+            events: self.events.clone(),
+            format: self.format,
+            encoding: self.encoding.map(|encoding| encoding.0.name().into()),
+            time_format: self.time_format.clone(),
+            query_param: self.query_param.clone(),
+            session_gap: self.session_gap,
+        }
+    }
+}
+
 fn pairs(text: &str) -> impl Iterator<Item = Result<(&str, &str), String>> {
     text.split(',').filter(|pair| !pair.trim().is_empty()).map(|pair| match pair.split_once('=') {
         Some((left, right)) => Ok((left.trim(), right.trim())),
@@ -63,7 +110,11 @@ fn pairs(text: &str) -> impl Iterator<Item = Result<(&str, &str), String>> {
 
 /// Roles and the columns that fill them, as in `time=a,query=search.text`. An empty name leaves a role unfilled.
 #[derive(Clone, Debug, Default)]
-pub struct Columns(Vec<(String, String)>);
+pub struct Columns {
+    given: Vec<(String, String)>,
+    /// Those of an earlier run. A file need not have them.
+    remembered: Vec<(String, String)>,
+}
 
 impl Columns {
     const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked clicks type dwell dwell_ms \
@@ -71,7 +122,12 @@ impl Columns {
                          address forwarded method target params status referrer candidate grade label";
 
     pub(crate) fn name_for(&self, role: &str) -> Option<&str> {
-        self.0.iter().rfind(|(known, _)| known == role).map(|(_, name)| name.as_str())
+        self.remembered.iter().chain(&self.given).rfind(|(known, _)| known == role).map(|(_, name)| name.as_str())
+    }
+
+    /// Whether this run was told the column for `role`.
+    pub(crate) fn is_given(&self, role: &str) -> bool {
+        self.given.iter().any(|(known, _)| known == role)
     }
 }
 
@@ -87,12 +143,12 @@ impl FromStr for Columns {
                 None => Err(format!("\"{role}\" is not a role. Write ROLE=COLUMN, with one of: {}", Self::ROLES)),
             }
         });
-        columns.collect::<Result<_, _>>().map(Columns)
+        columns.collect::<Result<_, _>>().map(|given| Columns { given, remembered: Vec::new() })
     }
 }
 
 /// What a log's own event names mean, as in `click=tile_tap,cart=bag,ignore=view`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EventNames(Vec<(Kind, String)>);
 
 impl EventNames {
@@ -117,7 +173,7 @@ impl FromStr for EventNames {
 }
 
 /// The layout of a log's text. Parquet files and workbooks are always told from their first bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     /// A table with a header, and any usual separator.
     Csv,

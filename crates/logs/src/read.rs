@@ -8,6 +8,7 @@ use crate::audit::Audit;
 use crate::auditor::Auditor;
 use crate::error::{Error, Result};
 use crate::events::Intake;
+use crate::history::RowHistory;
 use crate::input::{self, Input};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
@@ -23,19 +24,30 @@ const PIECE_BYTES: usize = 1 << 20;
 pub fn read_sessions<E: From<Error>>(
     paths: &[PathBuf],
     options: &ReadOptions,
+    each: impl FnMut(&Session<'_>) -> Result<(), E>,
+) -> Result<Audit, E> {
+    read_sessions_with_history(paths, options, None, each)
+}
+
+/// As [`read_sessions`], for the rows of the logs and of `history` together. The audit is that of the logs' rows alone.
+pub fn read_sessions_with_history<E: From<Error>>(
+    paths: &[PathBuf],
+    options: &ReadOptions,
+    history: Option<&RowHistory<'_>>,
     mut each: impl FnMut(&Session<'_>) -> Result<(), E>,
 ) -> Result<Audit, E> {
     let mut stop = Stop(None);
-    let read = sessions_of(paths, options, &mut |session| stop.on(each(session)));
+    let read = sessions_of(paths, options, history, &mut |session| stop.on(each(session)));
     stop.or(read)
 }
 
 fn sessions_of(
     paths: &[PathBuf],
     options: &ReadOptions,
+    history: Option<&RowHistory<'_>>,
     each: &mut dyn FnMut(&Session<'_>) -> Result<()>,
 ) -> Result<Audit> {
-    let mut intakes = Intake::for_each_thread(options);
+    let mut intakes = Intake::for_each_thread(options, history);
     let mut auditor = each_file(paths, |path, auditor| formats::read_log(path, &mut intakes, auditor))?;
     let (events, mut facts) = Intake::finish(intakes, &mut auditor)?;
     if options.is_share_of_users {
@@ -43,7 +55,10 @@ fn sessions_of(
     }
     sessions::deliver(events, &facts, options, &mut auditor, each)?;
     let counts = &auditor.audit.counts;
-    if options.may_be_empty && counts.rows_read == counts.dropped_for(Reason::NotData) {
+    // These rows were understood, and a click may find its search in a later export.
+    let in_order = [Reason::AlreadyRead, Reason::Expired, Reason::Forgotten, Reason::Duplicate, Reason::Orphan];
+    let is_understood = history.is_some() && in_order.iter().any(|&reason| counts.dropped_for(reason) > 0);
+    if options.may_be_empty && (is_understood || counts.rows_read == counts.dropped_for(Reason::NotData)) {
         return Ok(auditor.audit);
     }
     let advice = "If columns, events or the query parameter have other names, give them with --columns, --events or --query-param";

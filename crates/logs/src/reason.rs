@@ -50,6 +50,12 @@ pub enum Reason {
     Orphan,
     /// Its user has clicked that document for that query often enough.
     OverCap,
+    /// An earlier run has read it.
+    AlreadyRead,
+    /// It is older than the history's retention period.
+    Expired,
+    /// `forget` has erased its person, query or document.
+    Forgotten,
 }
 
 impl Reason {
@@ -83,6 +89,9 @@ impl Reason {
             Reason::Repeat => "paging or a repeated click",
             Reason::Orphan => "click with no search to join",
             Reason::OverCap => "over one user's cap for a query and document",
+            Reason::AlreadyRead => "read by an earlier run",
+            Reason::Expired => "older than the retention period",
+            Reason::Forgotten => "erased by forget",
         }
     }
 

@@ -3,14 +3,17 @@
 use std::fs::File;
 use std::path::Path;
 
-use session2vec_corpus::{Corpus, Footprint, Inputs, Job, Observer, Phrases, SeenLogs, Settings, Terms};
+use session2vec_corpus::{
+    Corpus, Event, Footprint, History, Inputs, Job, Notes, Observer, Phrases, SeenLogs, Settings, Terms,
+};
 use session2vec_data::{Error, Kind, Result};
-use session2vec_format::{FileWriter, claim_output};
+use session2vec_format::FileWriter;
 use session2vec_papers::CosineRule;
 use session2vec_search::Space;
-use session2vec_train::{Checkpoints, Classifier, TrainingInput, commit, with_classifier};
+use session2vec_train::{Checkpoints, Classifier, TrainingInput, with_classifier};
 
 use crate::estimates;
+use crate::output::{Output, Replaced};
 use crate::trainers::{trainer, training_job};
 
 /// Trains a model on `inputs` and saves it at `output`, which keeps its old contents unless all goes well.
@@ -19,24 +22,39 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
     if inputs.logs.is_empty() && inputs.texts.is_empty() && inputs.catalog.is_none() {
         return Err(Error::WrongCall("there is nothing to train on: give a LOG, --catalog or --text".into()));
     }
-    let whole = claim_output(output)?;
+    let claimed = Output::claim(output)?;
     job.on_threads(|| {
         let mut seen = SeenLogs::default();
+        let mut history = None;
         if trainer(settings.model).updater().is_some() {
             seen.add_files(&inputs.logs)?;
+            history = settings.keeps_history.then(|| first_history(&claimed, settings)).transpose()?;
         }
-        let corpus = Corpus::read(inputs, job)?;
+        let mut corpus = Corpus::read_after(inputs, history.as_mut(), None, job)?;
+        corpus.apply_catalog(job)?;
         let checkpoints = Checkpoints::beside(output, corpus.digest(), job)?;
-        let space = fit(corpus, seen, whole.file(), output, &checkpoints, job)?;
-        commit(whole, checkpoints, job)?;
+        let space = fit(corpus, seen, None, claimed.file(), output, &checkpoints, job)?;
+        job.tell(Event::Advanced(0))?;
+        claimed.commit(&space, history, Replaced::Removed)?;
+        checkpoints.remove();
         Ok(space)
     })
 }
 
-/// Trains on `corpus`, which is from the files in `seen`, and writes the model to `file`. `path` is what errors call it.
+/// What was forgotten stays so, though the model is trained anew.
+fn first_history(output: &Output, settings: &Settings) -> Result<History> {
+    let mut notes = Notes::default();
+    notes.retained_days = settings.retained_days;
+    notes.rows.erasures = output.notes().unwrap_or_default().rows.erasures;
+    Ok(History::new(None, notes, output.files.create_history()?))
+}
+
+/// Trains on `corpus`, which is from the files in `seen`, from the start or from the `previous` model.
+/// It writes the model to `file`, which errors call `path`.
 pub(crate) fn fit(
     mut corpus: Corpus,
     seen: SeenLogs,
+    previous: Option<&Space>,
     file: &File,
     path: &Path,
     checkpoints: &Checkpoints,
@@ -64,7 +82,7 @@ pub(crate) fn fit(
     let terms = terms.filter(|_| needs.terms.is_some());
 
     let job = job.beside(&terms)?.beside(checkpoints.cuts.get().map_or(&[][..], Vec::as_slice))?;
-    let input = TrainingInput { corpus: &corpus, terms: terms.as_ref(), seen, checkpoints };
+    let input = TrainingInput { corpus: &corpus, terms: terms.as_ref(), seen, previous, checkpoints };
     trainer.train(input, FileWriter::new(file, path)?, job)?;
     drop(terms);
     with_classifier(file, path, |space| Classifier::train(space, &corpus, job))

@@ -30,6 +30,6 @@ pub fn raised(error: impl Into<anyhow::Error>) -> PyErr {
         Some(Error::Memory { .. }) => MemoryLimitError::new_err(message),
         Some(Error::Stopped) => PyKeyboardInterrupt::new_err(message),
         Some(Error::System { cause, .. }) => system(cause),
-        Some(Error::Input(_) | Error::Insufficient(_)) | None => DataError::new_err(message),
+        Some(Error::Input(_) | Error::Insufficient(_) | Error::Refused(_)) | None => DataError::new_err(message),
     }
 }

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use session2vec::Event;
 use session2vec::display::write_full_audit;
 
+use crate::errors::raised;
 use crate::keywords::{Keywords, job_options};
 use crate::threads::watched;
 
@@ -20,6 +21,17 @@ pub fn train(keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) -> PyR
 pub fn update(model: PathBuf, keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<String> {
     let options = job_options(keywords)?;
     watched(&tell, move |observer| json(&session2vec::update(model, &options, output, observer)?.1))
+}
+
+#[pyfunction]
+pub fn forget(model: PathBuf, keywords: Keywords, tell: Bound<'_, PyAny>) -> PyResult<String> {
+    let options = job_options(keywords)?;
+    watched(&tell, move |observer| json(&session2vec::forget(model, &options, observer)?.1))
+}
+
+#[pyfunction]
+pub fn rollback(py: Python<'_>, model: PathBuf) -> PyResult<()> {
+    py.detach(|| session2vec::rollback(model).map(drop)).map_err(raised)
 }
 
 #[pyfunction]

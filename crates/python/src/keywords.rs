@@ -7,8 +7,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use session2vec::options::{KeywordError, Value};
 use session2vec::{
-    Analogy, Classify, CompareOptions, Complete, Embed, EvalOptions, ExportOptions, InfoOptions, Options, Rerank,
-    Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions, UpdateOptions,
+    Analogy, Classify, CompareOptions, Complete, Embed, EvalOptions, ExportOptions, ForgetOptions, InfoOptions,
+    Options, Rerank, Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions, UpdateOptions,
 };
 
 use crate::errors::UsageError;
@@ -43,6 +43,7 @@ pub fn keywords() -> String {
     let calls = serde_json::json!({
         "train": TrainOptions::keywords(),
         "update": UpdateOptions::keywords(),
+        "forget": ForgetOptions::keywords(),
         "sessions": SessionsOptions::keywords(),
         "compare": CompareOptions::keywords(),
         "evaluate": EvalOptions::keywords(),

@@ -32,8 +32,8 @@ impl Space {
         PyBytes::new(py, self.0.as_bytes())
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        detached(py, || self.0.save(path))
+    fn save(&self, py: Python<'_>, opened_at: Option<PathBuf>, path: PathBuf) -> PyResult<()> {
+        detached(py, || self.0.save_with_history(opened_at.as_deref(), path))
     }
 
     /// Reads or builds the neighbour index beside `path`, which the model was opened from.

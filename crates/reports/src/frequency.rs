@@ -9,8 +9,8 @@ use session2vec_logs::{Audit, ReadOptions, read_sessions};
 use session2vec_text::normalise;
 
 use crate::judged::{JudgedSet, List};
-use crate::ndcg::Ndcg;
 use crate::scoring::Run;
+use session2vec_metrics::Ndcg;
 
 const BUCKETS: usize = 5;
 

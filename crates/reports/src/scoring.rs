@@ -6,10 +6,10 @@ use std::fmt::Write;
 use session2vec_data::Result;
 
 use crate::judged::JudgedSet;
-use crate::ndcg::{DEPTHS, Ndcg, ndcg};
 use crate::rankers::{NO_VECTOR, Results, Scorer};
-use crate::statistics::TTest;
 use crate::trec::run_id;
+use session2vec_metrics::TTest;
+use session2vec_metrics::{DEPTHS, Ndcg, ndcg};
 
 /// A ranking of every list of a judged file.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Writing a file so that its path holds the old contents or the new, never a part.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -24,21 +24,32 @@ pub struct WholeFile {
 impl WholeFile {
     /// Fails if `path` cannot be written, or is being written.
     pub fn create(path: &Path) -> Result<Self> {
-        // A link keeps pointing at the file, and a file keeps its permissions.
+        let whole = WholeFile::create_with(path, &mut File::options())?;
+        if let Ok(old) = whole.path.metadata() {
+            whole.file.set_permissions(old.permissions()).map_err(|cause| Error::file("write", path, cause))?;
+        }
+        Ok(whole)
+    }
+
+    /// As [`WholeFile::create`], for a file that only its owner may read. On Windows it has its folder's permissions.
+    pub fn create_private(path: &Path) -> Result<Self> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        WholeFile::create_with(path, &mut options)
+    }
+
+    fn create_with(path: &Path, options: &mut OpenOptions) -> Result<Self> {
+        // A link keeps pointing at the file.
         let real = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
         let refused = |cause| Error::file("write", path, cause);
         let mut name = std::ffi::OsString::from(".");
         name.extend([real.file_name().ok_or_else(|| refused(ErrorKind::IsADirectory.into()))?, ".partial".as_ref()]);
         let partial = real.with_file_name(name);
         let mut unfinished = unfinished();
-        let file = claim(&partial).map_err(refused)?;
+        let file = claim(&partial, options.read(true).write(true).create_new(true)).map_err(refused)?;
         unfinished.push(partial.clone());
-        drop(unfinished);
-        let whole = WholeFile { file, partial, path: real };
-        if let Ok(old) = whole.path.metadata() {
-            whole.file.set_permissions(old.permissions()).map_err(refused)?;
-        }
-        Ok(whole)
+        Ok(WholeFile { file, partial, path: real })
     }
 
     /// Where to write.
@@ -92,7 +103,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// Creates and locks `partial`. An old file is never written to, since it might be a link to something else.
-fn claim(partial: &Path) -> io::Result<File> {
+fn claim(partial: &Path, options: &OpenOptions) -> io::Result<File> {
     let busy = || io::Error::new(ErrorKind::ResourceBusy, "another run is writing it; wait for that one to end");
     let lock = |file: File| match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(busy()),
@@ -106,10 +117,7 @@ fn claim(partial: &Path) -> io::Result<File> {
         Err(cause) if cause.kind() == ErrorKind::NotFound => {}
         Err(cause) => return Err(cause),
     }
-    lock(
-        File::create_new(partial)
-            .map_err(|cause| if cause.kind() == ErrorKind::AlreadyExists { busy() } else { cause })?,
-    )
+    lock(options.open(partial).map_err(|cause| if cause.kind() == ErrorKind::AlreadyExists { busy() } else { cause })?)
 }
 
 fn is_at(file: &File, path: &Path) -> bool {

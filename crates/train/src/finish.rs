@@ -3,19 +3,11 @@
 use std::fs::File;
 use std::path::Path;
 
-use session2vec_corpus::{Event, Job};
 use session2vec_data::Result;
 use session2vec_format::FileWriter;
 use session2vec_search::Space;
-use session2vec_store::WholeFile;
 
-use crate::{Checkpoints, Classifier};
-
-/// Puts a finished model in its place, unless the run has been stopped meanwhile.
-pub fn commit(whole: WholeFile, checkpoints: Checkpoints, job: Job<'_>) -> Result<()> {
-    job.tell(Event::Advanced(0))?;
-    whole.commit().map(|()| checkpoints.remove())
-}
+use crate::Classifier;
 
 /// The model in `file`, with the classifier that `train` makes of it added.
 ///

@@ -13,18 +13,19 @@ mod stats;
 pub mod svm;
 mod tables;
 mod trainer;
-mod update;
+
 mod writer;
 
 pub use checkpoint::{Checkpoints, State};
 pub use classifier::Classifier;
 pub use elements::Elements;
-pub use finish::{commit, with_classifier};
+pub use finish::with_classifier;
 pub use joint::Joint;
 pub use loss::Loss;
 pub use shard_round::ShardRound;
 pub use stats::{PairCounts, Recency};
 pub use tables::{randomise, zeros};
-pub use trainer::{Needs, ShardEnd, ShardResult, ShardStart, ShardTask, ShardTrainer, Trainer, TrainingInput, Updater};
-pub use update::{Drift, Update};
+pub use trainer::{
+    Merge, Needs, ShardEnd, ShardResult, ShardStart, ShardTask, ShardTrainer, Trainer, TrainingInput, Updater,
+};
 pub use writer::ModelWriter;

@@ -1,14 +1,14 @@
 //! What differs between models in training. Nothing else asks which model it has.
 
+use std::fs::File;
 use std::path::Path;
 
-use session2vec_corpus::{Corpus, Inputs, Job, Phrases, SeenLogs, Settings, Terms};
+use session2vec_corpus::{Corpus, Job, Phrases, SeenLogs, Settings, Terms};
 use session2vec_data::{Error, Result};
 use session2vec_format::{FileWriter, Info};
 use session2vec_search::Space;
-use session2vec_store::WholeFile;
 
-use crate::{Checkpoints, Loss, PairCounts, Recency, ShardRound, State, Update};
+use crate::{Checkpoints, Loss, PairCounts, Recency, ShardRound, State};
 
 /// Fits one kind of model to a corpus.
 pub trait Trainer: Sync {
@@ -86,6 +86,8 @@ pub struct TrainingInput<'a> {
     pub terms: Option<&'a Terms>,
     /// The files that the corpus was read from, if the trainer has an [`Updater`].
     pub seen: SeenLogs,
+    /// The model to start from. The corpus has its input too.
+    pub previous: Option<&'a Space>,
     /// Where to save the run's state, and to go on from.
     pub checkpoints: &'a Checkpoints,
 }
@@ -97,17 +99,24 @@ impl<'a> TrainingInput<'a> {
     }
 }
 
-/// Folds new input into a saved model.
+/// What a model that can be updated adds to its [`Trainer`], which must then heed [`TrainingInput::previous`].
 pub trait Updater: Sync {
-    /// Writes `old` and `inputs` as one model to `output`, and commits that. `path` is what errors call it.
-    fn update(
-        &self,
-        old: &Space,
-        inputs: &Inputs,
-        output: WholeFile,
-        path: &Path,
-        job: Job<'_>,
-    ) -> Result<(Space, Update)>;
+    /// The logs that `old` has learnt from.
+    fn seen(&self, old: &Space) -> Result<SeenLogs>;
+
+    /// For a model with no history: writes `old` and `new` as one model to `file`. `path` is what errors call it.
+    fn merge(&self, old: &Space, new: &Corpus, seen: SeenLogs, file: &File, path: &Path, job: Job<'_>)
+    -> Result<Merge>;
+}
+
+/// What adding a corpus to a model gave.
+pub struct Merge {
+    /// The new model and its run's checkpoints, unless nothing was new.
+    pub model: Option<(Space, Checkpoints)>,
+    /// The new searches.
+    pub searches: u64,
+    /// Those that the model had learnt from.
+    pub repeated_searches: u64,
 }
 
 /// A model's part in training on a log that is cut by person into shards.

@@ -35,6 +35,8 @@ impl<'a> ModelWriter<'a> {
             clicks: info.clicks + corpus.clicks(),
             has_ids: info.has_ids.max(corpus.has_ids),
             titles_withheld: corpus.public_docs.titles_withheld,
+            whole_catalog: corpus.public_docs.unlisted.is_some(),
+            unlisted: corpus.public_docs.unlisted.unwrap_or(0),
             ..info
         };
         ModelWriter { file, corpus, info }
@@ -46,7 +48,8 @@ impl<'a> ModelWriter<'a> {
         let mut written = WrittenIds::new();
         for (kind, items) in corpus.elements().into_iter().filter(|(_, items)| !items.is_empty()) {
             let ids = items.sorted(|id| corpus.is_held(kind, id));
-            *self.info.withheld.entry(kind).or_default() += items.len() - ids.len();
+            let unlisted = if kind == Kind::Doc { self.info.unlisted } else { 0 };
+            *self.info.withheld.entry(kind).or_default() += items.len() - ids.len() - unlisted;
             if kind == Kind::Doc {
                 self.file.strings(section::TITLES, ids.iter().map(|&doc| corpus.title(doc).unwrap_or_default()))?;
             }
@@ -88,6 +91,7 @@ impl<'a> ModelWriter<'a> {
     pub fn finish(mut self) -> Result<()> {
         let has_profiles = self.info.items.contains_key(&Kind::User);
         self.file.json(section::REQUIRES, &Vec::from_iter(has_profiles.then_some(requirement::KEYED_PROFILES)))?;
+        self.corpus.history_key.map(|key| self.file.array(section::HISTORY_KEY, &key)).transpose()?;
         self.file.json(section::PARAMETERS, &Parameters::default())?;
         self.file.json(section::INFO, &self.info)?;
         self.file.finish()

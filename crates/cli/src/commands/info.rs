@@ -58,6 +58,7 @@ fn write_facts(out: &mut dyn Write, description: &Description<'_>) -> io::Result
     ];
     let extras = [
         (info.updates > 0).then(|| ("updates", info.updates.to_string())),
+        info.whole_catalog.then(|| ("results", "the catalogue's documents alone".into())),
         info.grams.as_ref().map(|grams| ("grams", grams.to_string())),
         collections.as_ref().map(|known| ("collections", known.names.len().to_string())),
     ];

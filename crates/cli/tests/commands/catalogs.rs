@@ -77,7 +77,7 @@ fn a_catalogue_that_joins_nothing_stops_training() {
 #[test]
 fn a_short_number_joins_only_by_the_column_that_joins_most() {
     let folder = shop("woocommerce.csv", ["HAT-S", "HAT-M", "31"]);
-    folder.ok(TRAIN);
+    folder.ok(&format!("{TRAIN} --catalog-is additions"));
     folder.first_is("search m.s2v cup", "31");
     folder.first_is("search m.s2v mill", "MILL");
 }
@@ -106,5 +106,40 @@ fn an_update_keeps_the_names_and_takes_a_catalogue_of_new_products() {
         expected.push(format!("{new} Silk scarf"));
         expected.sort();
         assert_eq!(docs(&folder, "last.s2v"), expected);
+    }
+}
+
+#[test]
+fn later_nights_join_the_catalogue_that_the_history_has() {
+    let folder = shop("shopify.csv", PAGES);
+    folder.ok(TRAIN);
+    let rows = (20..24).map(|n| format!("u{n},grinder,https://a.example/collections/new/products/salt-pepper-mill\n"));
+    folder.write("night.csv", format!("user,query,doc\n{}", String::from_iter(rows)));
+    folder.ok("update m.s2v night.csv -o m.s2v");
+    folder.ok(&TRAIN.replace("log.csv", "log.csv night.csv").replace("m.s2v", "whole.s2v"));
+    folder.assert_same_counts("m.s2v", "whole.s2v", "joined");
+}
+
+#[test]
+fn a_product_is_forgotten_under_all_its_names() {
+    let folder = shop("shopify.csv", PAGES);
+    folder.ok(&format!("{TRAIN} --catalog-is additions"));
+    folder.ok("forget m.s2v --doc HAT-M");
+    folder.ok("update m.s2v --catalog catalog --catalog-is additions -o m.s2v");
+    assert!(!folder.shows("wool-hat") && !folder.shows("Wool hat") && folder.shows("cafe-mug"));
+}
+
+#[test]
+fn a_product_that_the_shop_took_down_is_no_result_though_it_was_clicked() {
+    for flags in ["", "--no-history"] {
+        let folder = shop("shopify.csv", ["HAT-S", "HAT-M", "MUG"]);
+        folder.ok(&format!("{TRAIN} {flags}"));
+        let list = "Handle,Title,Variant SKU,Status\nwool-hat,Wool hat,HAT-S,active\ncafe-mug,Café mug,MUG,archived\n";
+        folder.write("catalog", format!("{list}salt-pepper-mill,Salt & pepper mill,MILL,active\n"));
+        folder.write("night.csv", "user,query,doc\nu20,cup,MUG\n");
+        for line in ["update m.s2v --catalog catalog -o m.s2v", "update m.s2v night.csv -o m.s2v", TRAIN] {
+            folder.ok(line);
+            assert!(docs(&folder, "m.s2v").iter().all(|doc| !doc.contains("MUG")), "{flags}: {line}");
+        }
     }
 }

@@ -48,7 +48,7 @@ fn a_run_that_diverges_leaves_the_old_model_and_no_litter() {
         shop.fails(&line, 1, "--learning-rate");
         assert!(shop.read("m.s2v") == old);
     }
-    assert_eq!(shop.names(), ["catalog.csv", "log.csv", "m.s2v"]);
+    assert_eq!(shop.names(), ["catalog.csv", "log.csv", "m.s2v", "m.s2v.history"]);
 }
 
 #[test]
@@ -78,6 +78,58 @@ fn a_huge_rate_gives_a_finite_model_or_names_the_setting() {
             }
         }
     }
+}
+
+/// Saves `m.s2v` as `later.s2v`, with a new section and with `change` made to the JSON section `name`.
+fn write_later(shop: &Folder, name: &str, change: impl FnOnce(&mut Value)) {
+    let path = shop.path("later.s2v");
+    let model = session2vec_search::Space::open(&shop.path("m.s2v")).unwrap();
+    let mut value: Value = model.file().json(name).unwrap();
+    change(&mut value);
+    let file = std::fs::File::create(&path).unwrap();
+    let mut later = session2vec_format::FileWriter::new(&file, &path).unwrap();
+    for other in shop.sections("m.s2v").keys().filter(|&other| other != name) {
+        later.array(other, model.file().array::<u8>(other).unwrap()).unwrap();
+    }
+    later.json(name, &value).unwrap();
+    later.array("brand.keys", &[1_u8, 2, 3]).unwrap();
+    later.finish().unwrap();
+}
+
+#[test]
+fn what_a_later_version_adds_is_passed_over_unless_answers_need_it() {
+    let shop = Folder::trained("--epochs 1 --dim 8");
+    write_later(&shop, "info", |info| {
+        info["colour"] = "teal".into();
+        info["items"]["brand"] = 3.into();
+    });
+    assert_eq!(shop.json("search later.s2v sofa"), shop.json("search m.s2v sofa"));
+
+    type Change = fn(&mut Value);
+    let needed: [(&str, Change); 3] = [
+        ("requires", |requires| *requires = ["filters"].into()),
+        ("info", |info| info["model"] = "forest".into()),
+        ("rankers.prior", |weights| weights["freshness"] = 0.5.into()),
+    ];
+    for (name, change) in needed {
+        write_later(&shop, name, change);
+        shop.fails("search later.s2v sofa", 1, "newer");
+    }
+}
+
+#[test]
+fn an_answer_follows_the_weights_in_the_file() {
+    let shop = Folder::trained("--epochs 1 --dim 8");
+    write_later(&shop, "rankers", |rankers| {
+        rankers["doc"]
+            .as_object_mut()
+            .unwrap()
+            .values_mut()
+            .for_each(|weight| *weight = (2.0 * weight.as_f64().unwrap()).into());
+    });
+    let [score, doubled] = ["m", "later"]
+        .map(|model| shop.json(&format!("search {model}.s2v sofa"))["results"][0]["score"].as_f64().unwrap());
+    assert!((doubled / score - 2.0).abs() < 1e-4, "{score} {doubled}");
 }
 
 const RELEASED_FORMATS: [u32; 1] = [1];

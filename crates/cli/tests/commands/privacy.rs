@@ -100,13 +100,14 @@ fn personal_data_is_held_only_if_the_catalogue_has_it() {
 
 #[test]
 fn a_model_with_ids_takes_a_night_without_them_for_one_person() {
-    let shop = Folder::trained("--dim 8 --epochs 1");
-    for user in ["", "only"] {
+    for (user, flags) in [("", ""), ("only", ""), ("", "--no-history"), ("only", "--no-history")] {
+        let shop = Folder::trained(&format!("--dim 8 --epochs 1 {flags}"));
         let row = |n: u32| {
             format!("{},{user},{},\n", 1_780_000_001 + 140 * n, if n.is_multiple_of(200) { "qzxwv" } else { "sofa" })
         };
         shop.write("night.csv", format!("time,user,query,doc\n{}", (0..601).map(row).collect::<String>()));
-        shop.ok("update m.s2v night.csv -o m.s2v");
+        // A night of 601 searches and no click would be refused.
+        shop.ok("update m.s2v night.csv -o m.s2v --force");
         assert!(!holds(&shop, "qzxwv"), "{user}");
     }
 }

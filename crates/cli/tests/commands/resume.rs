@@ -63,7 +63,10 @@ fn every_model_ends_the_same_after_a_stop() {
         assert!(notes.contains("Going on from"), "{model}: {notes}");
         assert!(shop.read("m.s2v") == shop.read("whole.s2v"), "{model}");
         std::fs::remove_file(shop.path("m.s2v")).unwrap();
-        assert_eq!(shop.names(), ["catalog.csv", "log.csv", "whole.s2v"]);
+        let (histories, others): (Vec<_>, Vec<_>) =
+            shop.names().into_iter().partition(|name| name.ends_with(".history"));
+        assert_eq!(others, ["catalog.csv", "log.csv", "whole.s2v"]);
+        assert_eq!(histories.len(), if model == ModelKind::Joint { 2 } else { 0 });
     }
 }
 

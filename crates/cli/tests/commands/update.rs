@@ -33,7 +33,11 @@ fn cosine(a: &[f32], b: &[f32]) -> f32 {
 
 #[test]
 fn two_halves_count_and_rank_as_the_whole_does_and_the_drift_is_true() {
-    let shop = halves("");
+    ["", "--no-history"].into_iter().for_each(rank_as_the_whole);
+}
+
+fn rank_as_the_whole(flags: &str) {
+    let shop = halves(flags);
     let done = shop.json("update m.s2v b.csv -o both.s2v");
     shop.ok("train log.csv --catalog catalog.csv -o whole.s2v --dim 64");
     assert_eq!(counts(&shop, "both.s2v")[1..], counts(&shop, "whole.s2v")[1..]);
@@ -73,7 +77,7 @@ fn a_new_product_and_its_new_collection_are_found_and_old_answers_hold() {
 
 #[test]
 fn without_training_an_update_gives_back_the_vectors_that_it_was_given() {
-    let shop = halves("--learning-rate 0.000001 --user-profiles");
+    let shop = halves("--learning-rate 0.000001 --user-profiles --catalog-is additions");
     shop.write("day.csv", format!("{HEADER}{}{}", day(0..4, "tiny guitar", "Z9"), day(4..8, "sofa", "E1")));
     shop.ok("update m.s2v day.csv -o next.s2v");
     shop.ok("update next.s2v b.csv -o last.s2v");
@@ -90,7 +94,11 @@ fn without_training_an_update_gives_back_the_vectors_that_it_was_given() {
 
 #[test]
 fn the_same_searches_count_once_however_they_come_again() {
-    let shop = halves("");
+    ["", "--no-history"].into_iter().for_each(count_once);
+}
+
+fn count_once(flags: &str) {
+    let shop = halves(flags);
     shop.ok("update m.s2v b.csv -o m.s2v");
     let model = shop.read("m.s2v");
     let once = counts(&shop, "m.s2v");
@@ -131,8 +139,8 @@ fn other_searches_at_the_same_times_are_new_and_so_are_logs_without_times() {
 }
 
 #[test]
-fn new_text_needs_enough_people_within_one_update() {
-    let shop = halves("");
+fn with_no_history_new_text_needs_enough_people_within_one_update() {
+    let shop = halves("--no-history");
     let holds = |text: &str| shop.read("m.s2v").windows(text.len()).any(|bytes| bytes == text.as_bytes());
     for users in [0..2, 2..4] {
         shop.write("day.csv", format!("{HEADER}{}", day(users, "sofa qzjxwv", "E1")));
@@ -160,5 +168,5 @@ fn what_cannot_be_updated_says_why_and_changes_nothing() {
     model[200] ^= 1;
     shop.write("m.s2v", model);
     shop.fails("update m.s2v b.csv -o next.s2v", 1, "damaged");
-    assert_eq!(shop.names(), ["a.csv", "b.csv", "catalog.csv", "log.csv", "m.s2v"]);
+    assert_eq!(shop.names(), ["a.csv", "b.csv", "catalog.csv", "log.csv", "m.s2v", "m.s2v.history"]);
 }

@@ -6,18 +6,22 @@
 mod matching;
 mod naming;
 mod products;
+mod stored;
+mod whole;
 
 use std::path::Path;
 
-use session2vec_data::{Error, Result, excerpt};
-use session2vec_logs::{self as logs, FileAudit, ReadOptions};
+use session2vec_data::{Document, Error, Result, excerpt};
+use session2vec_logs::{self as logs, FileAudit, ReadOptions, Reason};
 use session2vec_store::{NONE, some};
 
 use crate::memory::Gauge;
-use crate::{Builder, Census, Click, Docs, Event, Footprint, Job, Search, Session, Sessions};
+use crate::{Builder, CatalogIs, Census, Click, Docs, Event, Footprint, History, Job, Search, Session, Sessions};
 use matching::{Matcher, Way};
 use naming::{Known, names};
 use products::Products;
+pub use stored::with_other_names;
+use stored::{RowWriter, for_each_row};
 
 /// A catalogue joins almost nothing if it has less than this share of the clicks, and as few of its products are clicked.
 const LEAST_SHARE: f64 = 0.05;
@@ -35,23 +39,78 @@ pub enum Joining<'a> {
 
 pub(crate) struct Catalog {
     products: Products,
-    file: FileAudit,
+    /// The file of this run, if it gave one.
+    file: Option<FileAudit>,
+    /// In an update, what that file lists.
+    pub is: Option<CatalogIs>,
 }
 
 impl Catalog {
-    pub fn read(path: &Path, options: &ReadOptions, job: Job<'_>) -> Result<Catalog> {
-        let mut products = Products::default();
+    /// The rows of `path`, and the history's unless those replace them. `None` if neither has any.
+    pub fn read(
+        path: Option<&Path>,
+        options: &ReadOptions,
+        joining: Joining<'_>,
+        history: Option<&mut History>,
+        job: Job<'_>,
+    ) -> Result<Option<Catalog>> {
+        let mut catalog = Catalog { products: Products::default(), file: None, is: None };
+        let mut stored = history.as_deref().map(RowWriter::new);
+        let mut is_kept = |row: &Document<'_>| stored.as_mut().map_or(Ok(true), |stored| stored.push(row));
+        if let Some(path) = path {
+            catalog.read_file(path, options, &mut is_kept, job)?;
+            if let Joining::Model(held) = joining {
+                let judged = || whole::beside_model(&catalog.products, held);
+                catalog.is = Some(job.settings.catalog_is.map_or_else(judged, Ok)?);
+            }
+        }
+        let earlier = history.as_deref().and_then(|history| history.earlier.as_ref());
+        if let Some(earlier) = earlier.filter(|_| catalog.is != Some(CatalogIs::Whole)) {
+            let products = &mut catalog.products;
+            let given = products.rows() as u32;
+            for_each_row(earlier, |row| {
+                let is_replaced =
+                    |&(kind, key): &(_, &str)| products.column(kind).row(key).is_some_and(|row| row < given);
+                if !row.keys.first().is_some_and(is_replaced) && is_kept(row)? {
+                    products.add(row);
+                }
+                Ok(())
+            })?;
+            products.gather_variants();
+        }
+        if let Some((digest, history)) = stored.map(RowWriter::finish).transpose()?.zip(history) {
+            history.is_catalog_changed = std::mem::replace(&mut history.notes.catalog_digest, digest) != digest;
+        }
+        Ok((catalog.file.is_some() || catalog.products.rows() > 0).then_some(catalog))
+    }
+
+    fn read_file(
+        &mut self,
+        path: &Path,
+        options: &ReadOptions,
+        mut is_kept: impl FnMut(&Document<'_>) -> Result<bool>,
+        job: Job<'_>,
+    ) -> Result<()> {
+        let products = &mut self.products;
         let mut gauge = Gauge::new(job, 0);
+        let mut forgotten = 0;
         let mut audit = logs::read_catalog(path, options, |row| -> Result<()> {
+            if !is_kept(row)? {
+                forgotten += 1;
             // For a moment after the join, the corpus has its own copy.
-            gauge.has_room(|| 2 * products.bytes())?.then(|| products.add(row));
+            } else if gauge.has_room(|| 2 * products.bytes())? {
+                products.add(row);
+            }
             Ok(())
         })?;
         products.gather_variants();
+        audit.counts.rows_used -= forgotten;
+        audit.counts.dropped.extend((forgotten > 0).then_some((Reason::Forgotten, forgotten)));
         audit.counts.docs = products.ids().count() as u64;
         audit.counts.docs_with_title = products.ids().filter_map(|product| products.title(product)).count() as u64;
         gauge.end(Event::FileRead(&audit))?;
-        Ok(Catalog { products, file: audit.files.pop().unwrap_or_default() })
+        self.file = audit.files.pop();
+        Ok(())
     }
 
     /// Lists the products in `builder`, ahead of the documents that it has from the log, and moves the clicks of
@@ -88,12 +147,14 @@ impl Catalog {
         let mut doc_of = vec![NONE; products.rows()];
         let mut unpublished = 0;
         for (product, name) in names(&matcher, way, known) {
-            if products.is_unpublished(product) && !is_clicked[product as usize] {
-                unpublished += 1;
+            let is_unpublished = products.is_unpublished(product);
+            unpublished += usize::from(is_unpublished);
+            if is_unpublished && !is_clicked[product as usize] {
                 continue;
             }
             let doc = builder.docs.list(&name, products.title(product), products.site(product), 0);
             products.collection(product).inspect(|name| builder.labels.add_listed(doc, name));
+            builder.docs.unpublished.extend(is_unpublished.then_some(doc));
             doc_of[product as usize] = doc;
         }
         for (doc, &product) in clicked.keys.ids().zip(&product_of).filter(|(_, product)| **product != NONE) {
@@ -108,6 +169,7 @@ impl Catalog {
         let note = joins.into_iter().chain(none).chain(left_out).reduce(|note, next| format!("{note} {next}"));
 
         drop(matcher);
+        let note = note.filter(|_| self.file.is_some());
         drop(self);
         let ids = builder.docs.add_all(&logged, builder.searches.has_ids == Some(true));
         if !ids.is_empty() {
@@ -118,7 +180,7 @@ impl Catalog {
 
     fn describe(&self, way: Way) -> String {
         let column = |role: &str| {
-            let name = self.file.columns.iter().find(|(filled, _)| *filled == role);
+            let name = self.file.iter().flat_map(|file| &file.columns).find(|(filled, _)| *filled == role);
             format!("column \"{}\"", name.map_or(role, |(_, name)| name))
         };
         match way {
@@ -138,7 +200,7 @@ impl Catalog {
             "{}: the catalogue joins {} of the log's clicks, by any id, SKU, handle or URL. The log has documents such \
              as \"{}\", and the catalogue such as \"{}\". Export it with the column that the log uses, and name that \
              with --columns sku=NAME if it is not recognised",
-            self.file.name,
+            self.file.as_ref().map_or("", |file| &file.name),
             percent(share),
             excerpt(example),
             excerpt(own)

@@ -45,6 +45,10 @@ pub fn write_left_out(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     if info.titles_withheld > 0 || info.withheld.get(&Kind::Doc).is_some_and(|&docs| docs > 0) {
         writeln!(out, "A withheld document is never a result. Those of a --catalog are always held.")?;
     }
+    if info.unlisted > 0 {
+        let unlisted = HumanCount(info.unlisted as u64);
+        writeln!(out, "{unlisted} clicked documents are not in the catalogue, so they are no results (--catalog-is).")?;
+    }
     if let Some(Collections { names, left_out, examples, examples_left_out, .. }) =
         model.collections().map_err(io::Error::other)?
     {

@@ -8,7 +8,7 @@ use session2vec_logs::ReadOptions;
 use session2vec_text::Analyser;
 
 use crate::options::options;
-use crate::{ByteSize, Columns, Encoding, EventNames, LogFormat, TimeFormat};
+use crate::{ByteSize, CatalogIs, Columns, Encoding, EventNames, LogFormat, TimeFormat};
 
 options! {
     /// What cannot be told from the files themselves.
@@ -125,5 +125,24 @@ impl LongRun {
     pub(crate) fn settings(&self) -> Settings {
         let rest = self.resources.settings();
         Settings { checkpoint_every: self.checkpoint_every.unwrap_or(rest.checkpoint_every), ..rest }
+    }
+}
+
+options! {
+    /// What `train` and `update` keep.
+    pub struct Keeping {
+        /// whole: no other document is a result; additions: others are too [default: told from what the catalogue has]
+        #[arg(long, value_name = "WHAT", requires = "catalog")]
+        pub catalog_is: Option<CatalogIs>,
+        /// Learn from and keep only this many days before the latest [default: as it was; at first 90, or all that the
+        /// log spans]
+        #[arg(long, value_name = "DAYS")]
+        pub retain: Option<u32>,
+    }
+}
+
+impl Keeping {
+    pub(crate) fn settings(&self, rest: Settings) -> Settings {
+        Settings { catalog_is: self.catalog_is, retained_days: self.retain, ..rest }
     }
 }

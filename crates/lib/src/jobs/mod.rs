@@ -6,6 +6,7 @@ mod compare;
 mod evaluate;
 #[cfg(feature = "export")]
 mod export;
+mod forget;
 mod groups;
 mod sessions;
 pub mod shards;
@@ -19,8 +20,9 @@ pub use compare::*;
 pub use evaluate::*;
 #[cfg(feature = "export")]
 pub use export::*;
+pub use forget::*;
 pub use groups::*;
-pub use session2vec_corpus::{Event, Observer, SessionCosine};
+pub use session2vec_corpus::{CatalogIs, Event, Observer, SessionCosine};
 pub use session2vec_data::Session;
 pub use session2vec_logs::{
     Audit, Columns, Encoding, EventNames, Format as LogFormat, TimeFormat, ignoring_caught_panics,

@@ -7,7 +7,7 @@ use session2vec_corpus::{Inputs, Settings};
 
 use crate::display::{note, saved};
 use crate::options::options;
-use crate::{Grams, Learning, LongRun, Model, ModelKind, Observer, Reading, Result, SessionCosine};
+use crate::{Grams, Keeping, Learning, LongRun, Model, ModelKind, Observer, Reading, Result, SessionCosine};
 
 options! {
     /// The options of [`train`].
@@ -24,6 +24,12 @@ options! {
         /// A table of query and label, for `classify` [default: the collection column of the log, else of the catalogue]
         #[arg(long, value_name = "FILE")]
         pub labels: Option<PathBuf>,
+        /// What the catalogue is, and the retention period.
+        #[command(flatten)]
+        pub keeping: Keeping,
+        /// Save no MODEL.history. An update then loses counts, and nothing can be forgotten
+        #[arg(long)]
+        pub no_history: bool,
         /// Which model, and how it learns.
         #[command(flatten)]
         pub training: Training,
@@ -109,7 +115,8 @@ impl TrainOptions {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        self.training.settings(self.learning.settings(self.run.settings()))
+        let rest = Settings { keeps_history: !self.no_history, ..self.run.settings() };
+        self.training.settings(self.learning.settings(self.keeping.settings(rest)))
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indicatif::HumanCount;
-use session2vec_corpus::Inputs;
-pub use session2vec_train::{Drift, Update};
+use session2vec_corpus::{Inputs, Settings};
+pub use session2vec_pipeline::{Drift, Update};
 
 use crate::display::{note, saved};
 use crate::options::options;
-use crate::{LongRun, Model, Observer, Reading, Result};
+use crate::{Keeping, LongRun, Model, Observer, Reading, Result};
 
 options! {
     /// The options of [`update`]. The rest are the model's own.
@@ -24,6 +24,12 @@ options! {
         /// A table of query and label, which replaces what `classify` had learnt
         #[arg(long, value_name = "FILE")]
         pub labels: Option<PathBuf>,
+        /// What the catalogue is, and the retention period.
+        #[command(flatten)]
+        pub keeping: Keeping,
+        /// Replace the model though the new data or the new model looks broken
+        #[arg(long)]
+        pub force: bool,
         /// How much of the machine to use.
         #[command(flatten)]
         pub run: LongRun,
@@ -35,6 +41,8 @@ options! {
 
 /// Folds new searches and documents into the default model at `model`, and saves it at `output`, which may be the same
 /// path. It gives the new model, and what changed.
+///
+/// Data that looks broken gives [`Error::Refused`](crate::Error::Refused), and changes no file.
 pub fn update(
     model: impl AsRef<Path>,
     options: &UpdateOptions,
@@ -43,9 +51,10 @@ pub fn update(
 ) -> Result<(Model, Update)> {
     let started = Instant::now();
     let output = output.as_ref();
-    let UpdateOptions { logs, catalog, labels, run, reading } = options.clone();
+    let UpdateOptions { logs, catalog, labels, keeping, force, run, reading } = options.clone();
     let inputs = Inputs { logs, catalog, labels, reading: reading.options(), ..Inputs::default() };
-    let (space, done) = session2vec_pipeline::update(model.as_ref(), &inputs, &run.settings(), output, observer)?;
+    let settings = keeping.settings(Settings { force, ..run.settings() });
+    let (space, done) = session2vec_pipeline::update(model.as_ref(), &inputs, &settings, output, observer)?;
     let model = Model { space };
     note(observer, |out| {
         write_changes(out, &model, &done)?;
@@ -65,5 +74,23 @@ fn write_changes(out: &mut dyn Write, model: &Model, done: &Update) -> io::Resul
     }
     let added = saved::list(model, &done.added).unwrap_or_else(|| "no items".into());
     writeln!(out, "Learnt from {} new searches, and added {added}.", HumanCount(done.searches))?;
+    if done.expired_rows > 0 {
+        writeln!(out, "Removed {} rows from the history, which were past --retain.", HumanCount(done.expired_rows))?;
+    }
+    if let Some(removed) = saved::list(model, &done.removed) {
+        writeln!(out, "It no longer holds {removed}.")?;
+    }
     saved::write_left_out(out, model)
+}
+
+/// Puts back the model and the history that the last [`update`] of the model at `model` replaced.
+pub fn rollback(model: impl AsRef<Path>) -> Result<Model> {
+    session2vec_pipeline::rollback(model.as_ref()).map(|space| Model { space })
+}
+
+impl Model {
+    /// As [`Model::save`], with the model's history if that is still beside `opened_at`.
+    pub fn save_with_history(&self, opened_at: Option<&Path>, path: impl AsRef<Path>) -> Result<()> {
+        session2vec_pipeline::save_with_history(&self.space, opened_at, path.as_ref())
+    }
 }

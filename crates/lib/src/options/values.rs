@@ -84,12 +84,20 @@ mod of_jobs {
     use std::time::Duration;
 
     use bytesize::ByteSize;
-    use session2vec_corpus::SessionCosine;
+    use session2vec_corpus::{CatalogIs, SessionCosine};
     use session2vec_logs::{Columns, Encoding, EventNames, Format, TimeFormat};
 
     use super::Value;
 
     parsed!("string": Columns, Encoding, EventNames, Format, SessionCosine, TimeFormat);
+
+    impl Value for CatalogIs {
+        const CHOICES: &[&str] = &["whole", "additions"];
+
+        fn parse(text: &str) -> Result<Self, String> {
+            text.parse()
+        }
+    }
 
     impl Value for Duration {
         fn parse(text: &str) -> Result<Self, String> {

@@ -3,11 +3,11 @@
 use session2vec_data::clean_clicked;
 use session2vec_text::normalise_into;
 
-use super::aliases::Aliases;
 use super::dates::DateOrder;
-use super::{Event, Facts, Items, Key, Link, Sorter, join, session_hash};
+use super::{Event, Facts, Items, Key, Link, Sorter, Store};
 use crate::auditor::Auditor;
 use crate::error::Result;
+use crate::history::{Inlet, RowHistory};
 use crate::limits::{FIELD_BYTES, QUERY_CHARS, TITLE_BYTES};
 use crate::options::ReadOptions;
 use crate::reason::Reason;
@@ -24,38 +24,23 @@ pub(crate) struct Intake<'a> {
     date_order: DateOrder,
     /// Events whose day and month are not yet told apart; their time and order hold the two readings.
     undated: Sorter,
-    store: Store,
-}
-
-struct Store {
-    facts: Facts,
-    aliases: Aliases,
-    /// Events with a query id, which wait for the others that have it.
-    unjoined: Sorter,
-    ready: Sorter,
+    history: Option<&'a RowHistory<'a>>,
+    inlet: Inlet<'a>,
 }
 
 impl<'a> Intake<'a> {
     /// One intake for each thread that can be kept busy; they share the memory.
-    pub fn for_each_thread(options: &'a ReadOptions) -> Vec<Self> {
+    pub fn for_each_thread(options: &'a ReadOptions, history: Option<&'a RowHistory<'a>>) -> Vec<Self> {
         let count = options.threads.clamp(1, MOST_INTAKES);
         let eighth = options.memory / count / 8;
-        let eighths = |eighths| Sorter::new(eighth * eighths);
-        let new = |_| {
-            let store = Store {
-                facts: Facts::default(),
-                aliases: Aliases::new(eighth),
-                unjoined: eighths(1),
-                ready: eighths(5),
-            };
-            Intake {
-                options,
-                items: Items::new(options.memory / 8),
-                query: String::new(),
-                date_order: DateOrder::default(),
-                undated: eighths(1),
-                store,
-            }
+        let new = |_| Intake {
+            options,
+            items: Items::new(options.memory / 8),
+            query: String::new(),
+            date_order: DateOrder::default(),
+            undated: Sorter::new(eighth),
+            history,
+            inlet: Inlet::new(history, 7 * eighth),
         };
         (0..count).map(new).collect()
     }
@@ -102,6 +87,11 @@ impl<'a> Intake<'a> {
             event.link = event.link.max(Link::Follows);
         }
 
+        if self.history.is_some_and(|history| !history.earlier.erasures.apply(&mut event)) {
+            auditor.drop(raw.place, Reason::Forgotten, "");
+            return Ok(());
+        }
+
         let time = present(time);
         if !time.is_empty() {
             event.time = match time::parse(time, self.options.time_format.as_ref()) {
@@ -120,62 +110,41 @@ impl<'a> Intake<'a> {
                 }
             };
         } else if event.time.is_none() && event.has_id() {
-            event.order = auditor.position(raw.place);
+            event.order = auditor.position(raw.place, self.history.map_or(0, |history| history.earlier.files));
         }
-        self.store.push(&event)
+        self.inlet.push(&event)
     }
 
     /// Notes that the ids of a row that is no search or click, such as a sign-in, are one person's.
     pub fn note_ids(&mut self, raw: &Event<'_>) -> Result<()> {
-        self.store.aliases.note(&with_clean_ids(raw))
+        let Event { place, time, user, client, session, .. } = with_clean_ids(raw);
+        let mut ids = Event { place, time, user, client, session, ..Event::default() };
+        let is_erased = self.history.is_some_and(|history| !history.earlier.erasures.apply(&mut ids));
+        if is_erased { Ok(()) } else { self.inlet.push(&ids) }
     }
 
     /// The events, keyed by person, and what they showed of the log.
     pub fn finish(mut intakes: Vec<Self>, auditor: &mut Auditor) -> Result<(Vec<Sorter>, Facts)> {
         let memory = intakes[0].options.memory;
         // Only records have items, and the first intake reads all of those.
-        let items = std::mem::take(&mut intakes[0].items);
+        let mut items = std::mem::take(&mut intakes[0].items);
+        let history = intakes[0].history;
         let mut date_order = DateOrder::default();
         let mut undated = Vec::new();
-        let mut stores = Vec::new();
+        let mut inlets = Vec::new();
         for intake in intakes {
             date_order.absorb(intake.date_order);
             undated.push(intake.undated);
-            stores.push(intake.store);
+            inlets.push(intake.inlet);
         }
         let day_first = date_order.settle(&auditor.audit)?;
         Sorter::drain(undated, |_, record| {
             let both = Event::decode(record);
             let time = if day_first[both.place.file as usize] { both.time } else { Some(both.order) };
-            stores[0].push(&Event { time, order: 0, ..both })
+            inlets[0].push(&Event { time, order: 0, ..both })
         })?;
-        let mut facts = Facts { items, ..Facts::default() };
-        stores.iter().for_each(|store| facts.absorb(&store.facts));
-        let (mut aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            stores.into_iter().map(|store| (store.aliases, (store.unjoined, store.ready))).unzip();
-        join::join(unjoined, &mut aliases[0], auditor, &mut |event| {
-            push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
-        })?;
-        facts.identities = Aliases::resolve(aliases, facts.constant_session())?;
-        if facts.identities.joined() == 0 {
-            return Ok((ready, facts));
-        }
-        let mut by_person = Sorter::new(memory / 8 * 3);
-        Sorter::drain(ready, |key, record| {
-            by_person
-                .push(Key { group: facts.identities.person(key.group), ..key }, |out| out.extend_from_slice(record))
-        })?;
-        Ok((vec![by_person], facts))
-    }
-}
-
-impl Store {
-    fn push(&mut self, event: &Event<'_>) -> Result<()> {
-        self.aliases.note(event)?;
-        if event.query_id.is_empty() {
-            return push_ready(&mut self.ready, &mut self.facts, event);
-        }
-        self.unjoined.push(Key { group: session_hash(event.query_id), within: 0 }, |out| event.encode(out))
+        history.map(|history| history.exchange_items(&mut items, auditor)).transpose()?;
+        Store::finish(Inlet::finish(inlets, history, auditor)?, items, memory, auditor)
     }
 }
 
@@ -184,11 +153,6 @@ fn with_clean_ids<'a>(raw: &Event<'a>) -> Event<'a> {
     // Content systems give the user id 0 to everyone who has not signed in.
     let user = Some(person_id(raw.user)).filter(|&user| !user.is_empty() && (user != "0" || client.is_empty()));
     Event { user: user.unwrap_or(client), client, session: person_id(raw.session), ..*raw }
-}
-
-fn push_ready(ready: &mut Sorter, facts: &mut Facts, event: &Event<'_>) -> Result<()> {
-    facts.note(event);
-    ready.push(event.key(), |out| event.encode(out))
 }
 
 fn fault_of<'a>(raw: &Event<'a>) -> Option<(Reason, &'a str)> {

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use session2vec_data::url::Url;
 use session2vec_data::{clean_doc, clean_id};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -17,7 +18,7 @@ const ENTRY_BYTES: usize = 128;
 const TITLE_SEPARATORS: [&str; 4] = [" | ", " – ", " — ", " - "];
 
 /// Why a page is taken to be an item's, from the weaker to the stronger.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Evidence {
     /// The item was put in the cart there, as its accessories may be too.
     Added,
@@ -25,10 +26,11 @@ pub(crate) enum Evidence {
     Shown,
 }
 
-struct Item {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Item {
     evidence: Evidence,
     /// The least of its variants' ids.
-    id: Box<str>,
+    pub id: Box<str>,
     /// What its variants share: the hash of their name.
     product: u64,
     /// Whether other products are there too, as on a category's page.
@@ -58,26 +60,34 @@ impl Items {
         let by_name = (!name.is_empty()).then(|| (name_key(name), Evidence::Shown, id));
         for (key, evidence, product) in by_page.into_iter().chain(by_name) {
             let product = xxh3_64(product.as_bytes());
-            let new = || Item { evidence, id: id.into(), product, has_rivals: false };
-            match self.by_key.entry(key) {
-                Entry::Vacant(_) if self.bytes_left < ENTRY_BYTES + id.len() => auditor.warn(
-                    "The log has more products than memory to match their pages in, so some count twice. Raise --memory",
-                ),
-                Entry::Vacant(entry) => {
-                    self.bytes_left -= ENTRY_BYTES + id.len();
-                    entry.insert(new());
-                }
-                Entry::Occupied(entry) => match entry.into_mut() {
-                    known if evidence > known.evidence => *known = new(),
-                    known if evidence == known.evidence => {
-                        known.has_rivals |= known.product != product;
-                        if id < &*known.id {
-                            known.id = id.into();
-                        }
-                    }
-                    _ => {}
-                },
+            self.add(auditor, key, Item { evidence, id: id.into(), product, has_rivals: false });
+        }
+    }
+
+    /// What has been noted, by key.
+    pub fn iter(&self) -> impl Iterator<Item = (&u64, &Item)> {
+        self.by_key.iter()
+    }
+
+    pub fn add(&mut self, auditor: &mut Auditor, key: u64, item: Item) {
+        match self.by_key.entry(key) {
+            Entry::Vacant(_) if self.bytes_left < ENTRY_BYTES + item.id.len() => auditor.warn(
+                "The log has more products than memory to match their pages in, so some count twice. Raise --memory",
+            ),
+            Entry::Vacant(entry) => {
+                self.bytes_left -= ENTRY_BYTES + item.id.len();
+                entry.insert(item);
             }
+            Entry::Occupied(entry) => match entry.into_mut() {
+                known if item.evidence > known.evidence => *known = item,
+                known if item.evidence == known.evidence => {
+                    known.has_rivals |= item.has_rivals || known.product != item.product;
+                    if item.id < known.id {
+                        known.id = item.id;
+                    }
+                }
+                _ => {}
+            },
         }
     }
 

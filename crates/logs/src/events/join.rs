@@ -91,11 +91,15 @@ fn is_logged_for_another(search: &Event<'_>, clicks: &[Event<'_>]) -> bool {
     has_only_client && clicks.iter().any(|click| !click.user.is_empty()) && !clicks.iter().any(is_own)
 }
 
-/// Some logs give one id to every search for the same text, so the same user's latest search comes first.
+/// Some logs give one id to every search for the same text, or number each day's from 1. So the latest search of the
+/// same user comes first, and then that of the same device.
 fn search_of<'a, 'b>(click: &Event<'_>, searches: &'b [Event<'a>]) -> Option<&'b Event<'a>> {
-    let after = searches.partition_point(|search| (search.user, search.time) <= (click.user, click.time));
-    let mut near = searches[after.saturating_sub(1)..].iter().take(2);
+    let latest_of = |user: &str| {
+        let after = searches.partition_point(|search| (search.user, search.time) <= (user, click.time));
+        searches[after.saturating_sub(1)..].iter().take(2).find(|search| search.user == user)
+    };
     let is_same_client = |search: &Event<'_>| !click.client.is_empty() && search.client == click.client;
-    near.find(|search| search.user == click.user)
+    latest_of(click.user)
+        .or_else(|| latest_of(click.client).filter(|search| is_same_client(search)))
         .or(searches.first().filter(|search| click.query.is_empty() || click.user.is_empty() || is_same_client(search)))
 }

@@ -8,6 +8,7 @@ mod items;
 mod join;
 mod record;
 mod sort;
+mod store;
 
 use session2vec_data::Action;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -15,8 +16,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(crate) use aliases::Identities;
 pub(crate) use facts::Facts;
 pub(crate) use intake::Intake;
-pub(crate) use items::{Evidence, Items};
+pub(crate) use items::{Evidence, Item, Items};
+pub(crate) use record::content;
 pub(crate) use sort::{Key, Sorter};
+pub(crate) use store::Store;
 
 use crate::auditor::Place;
 
@@ -70,6 +73,9 @@ pub(crate) enum Link {
     Adds,
 }
 
+/// The query of a search that was erased. No normalised query is a space.
+pub(crate) const ERASED: &str = " ";
+
 /// The group of the events that have no user or session id.
 pub(crate) const NOBODY: u64 = 0;
 
@@ -92,6 +98,11 @@ impl<'a> Event<'a> {
 
     pub fn has_id(&self) -> bool {
         !self.user.is_empty() || !self.session.is_empty()
+    }
+
+    /// Whether it is no search or click, and only shows its ids to be one person's.
+    pub fn has_ids_alone(&self) -> bool {
+        self.query.is_empty() && self.doc.is_empty()
     }
 
     /// The text that shows this event as an example of a dropped row.

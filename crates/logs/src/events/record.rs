@@ -18,9 +18,14 @@ pub(super) fn ascending(number: i64) -> u64 {
     (number ^ i64::MIN) as u64
 }
 
+/// A record without its place.
+pub(crate) fn content(record: &[u8]) -> &[u8] {
+    &record[..record.len() - PLACE_BYTES]
+}
+
 impl<'a> Event<'a> {
     /// Each text must be under 64 KiB, which the intake's limits see to.
-    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
         let texts = [
             self.user,
             self.session,

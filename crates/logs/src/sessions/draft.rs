@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use session2vec_data::url::Url;
 use session2vec_data::{Action, Click, Search, clean_clicked, site_of};
 
-use crate::events::{Event, Link};
+use crate::events::{ERASED, Event, Link};
 use crate::limits::{CLICKS_A_PAIR, NEXT_SECONDS, SEARCHES_A_MINUTE, SESSION_CLICKS, SESSION_SEARCHES, TYPING_SECONDS};
 use crate::reason::Reason;
 use crate::values::non_empty;
@@ -45,6 +45,8 @@ pub(super) struct Draft<'a> {
     clicks: Vec<(usize, Click<'a>)>,
     /// What made the last click, until the same click has been seen again in another form.
     last_click: Option<Source>,
+    /// Whether the last search was erased, so that clicks with no query are its own.
+    follows_erased: bool,
     /// For each event taken, why it was left out, if it was.
     pub fates: Vec<Option<Reason>>,
 }
@@ -56,6 +58,7 @@ impl<'a> Draft<'a> {
         self.clicks.clear();
         self.fates.clear();
         self.last_click = None;
+        self.follows_erased = false;
         for event in events {
             let is_new = |last: &OpenSearch<'_>| !event.query.is_empty() && event.query != last.search.query;
             if self.searches.len() >= SESSION_SEARCHES && self.searches.last().is_some_and(is_new)
@@ -73,6 +76,12 @@ impl<'a> Draft<'a> {
             (Some(first), Some(last)) => last - first < 60 * SECOND,
             _ => false,
         })
+    }
+
+    /// How many searches were opened by those of the `taken` events that are not the history's.
+    pub fn new_searches(&self, taken: &[Event<'_>]) -> u64 {
+        let new = self.searches.iter().filter(|open| !taken[open.event].place.is_in_history());
+        new.map(|open| u64::from(open.search.count)).sum()
     }
 
     /// Calls `each` with the finished searches.
@@ -96,6 +105,10 @@ impl<'a> Draft<'a> {
     fn take(&mut self, event: &Event<'a>, rules: Rules, pairs: &mut PairCounts) -> Result<(), Reason> {
         if rules.merges_typing && event.link == Link::Own {
             self.forget_keystroke(event);
+        }
+        self.follows_erased = event.query == ERASED || self.follows_erased && event.query.is_empty();
+        if self.follows_erased {
+            return Err(Reason::Forgotten);
         }
         let event = &self.as_clicked(event);
         let earlier = self.search_of(event)?;
@@ -188,7 +201,7 @@ impl<'a> Draft<'a> {
             last.clicks == 0
                 && last.last_seen.zip(event.time).is_some_and(|(then, now)| now - then <= TYPING_SECONDS * SECOND)
                 && before != now
-                && (now.starts_with(before) || before.starts_with(now))
+                && (now == ERASED || now.starts_with(before) || before.starts_with(now))
         };
         if let Some(keystroke) = self.searches.pop_if(is_keystroke) {
             self.fates[keystroke.event] = Some(Reason::Typing);

@@ -45,6 +45,8 @@ pub(super) struct Cutter<'c> {
     docs: DocCounter,
     buffers: Buffers,
     last_person: Option<u64>,
+    /// How many have been delivered.
+    sessions: u64,
 }
 
 impl<'c> Cutter<'c> {
@@ -56,10 +58,21 @@ impl<'c> Cutter<'c> {
     ) -> Self {
         let gap = options.session_gap.unwrap_or(USUAL_GAP).as_micros().try_into().unwrap_or(i64::MAX);
         let cuts_own_sessions = options.session_gap.is_some();
-        let (pairs, docs, buffers) = Default::default();
+
         auditor.audit.counts.people = (facts.has_usable_ids() || facts.may_have_one_visitor()).then_some(0);
         auditor.audit.counts.ids_joined = facts.identities.joined() as u64;
-        Cutter { facts, gap, cuts_own_sessions, auditor, each, pairs, docs, buffers, last_person: None }
+        Cutter {
+            facts,
+            gap,
+            cuts_own_sessions,
+            auditor,
+            each,
+            pairs: PairCounts::default(),
+            docs: DocCounter::default(),
+            buffers: Buffers::default(),
+            last_person: None,
+            sessions: 0,
+        }
     }
 
     pub fn finish(self) {
@@ -180,7 +193,10 @@ impl<'c> Cutter<'c> {
                 run.iter().for_each(|event| self.auditor.drop(event.place, Reason::Robot, event.label()));
                 break;
             }
-            for (event, fate) in run.iter().zip(&draft.fates) {
+            let mut is_new = false;
+            for (event, fate) in run.iter().zip(&draft.fates).filter(|(event, _)| !event.place.is_in_history()) {
+                is_new |= fate.is_none();
+
                 match fate {
                     Some(reason) => self.auditor.drop(event.place, *reason, event.label()),
                     None => self.auditor.audit.counts.rows_used += 1,
@@ -194,22 +210,25 @@ impl<'c> Cutter<'c> {
             // A person who signs in during a session gives it to their account.
             let account = taken.iter().find(|event| !event.user.is_empty() && event.user != event.client);
             let user = non_empty(account.unwrap_or(first).user).filter(|_| who != Who::Unknown);
+            counts.searches += draft.new_searches(taken);
             draft.with_searches(&mut self.buffers, |searches| {
                 if searches.is_empty() {
                     return Ok(());
                 }
-                counts.sessions += 1;
-                counts.searches += searches.iter().map(|search| u64::from(search.count)).sum::<u64>();
-                counts.sessions_unidentified += u64::from(headcount == Headcount::Nobody);
-                if headcount == Headcount::One && self.last_person.replace(person) != Some(person) {
-                    *counts.people.get_or_insert(0) += 1;
+                self.sessions += 1;
+                if is_new {
+                    counts.sessions += 1;
+                    counts.sessions_unidentified += u64::from(headcount == Headcount::Nobody);
+                    if headcount == Headcount::One && self.last_person.replace(person) != Some(person) {
+                        *counts.people.get_or_insert(0) += 1;
+                    }
+                    counts.rows_alone += u64::from(who != Who::Person && !own_id);
+                    for click in searches.iter().flat_map(|search| search.clicks) {
+                        counts.clicks += u64::from(click.count);
+                        self.docs.note(click.doc, click.title.is_some());
+                    }
                 }
-                counts.rows_alone += u64::from(who != Who::Person && !own_id);
-                for click in searches.iter().flat_map(|search| search.clicks) {
-                    counts.clicks += u64::from(click.count);
-                    self.docs.note(click.doc, click.title.is_some());
-                }
-                (self.each)(&Session { person, headcount, user, own_id, searches })
+                (self.each)(&Session { person, headcount, user, own_id, is_new, searches })
             })?;
         }
         Ok(())
@@ -223,9 +242,7 @@ impl<'c> Cutter<'c> {
             Who::Unknown if !first.session.is_empty() && first.user.is_empty() => {
                 (session_hash(first.session), Headcount::One)
             }
-            Who::Unknown if !facts.has_usable_ids() => {
-                (self.auditor.audit.counts.sessions, headcount_without_ids(first, facts))
-            }
+            Who::Unknown if !facts.has_usable_ids() => (self.sessions, headcount_without_ids(first, facts)),
             Who::Unknown => (group.key, Headcount::Nobody),
             _ if facts.identities.is_shared(group.key) => (group.key, Headcount::Nobody),
             _ => (group.key, Headcount::One),

@@ -61,8 +61,9 @@ pub(crate) struct Schema<'a> {
     /// The folded names that the user gave, with their roles.
     folded: Vec<(usize, String)>,
     aliases: HashMap<&'static str, Fit>,
-    /// Whether a column that the user named must be there. One `--columns` serves a log and its catalogue.
-    strict: bool,
+    /// For each role, whether a column that the user named must be there. One `--columns` serves a log and its
+    /// catalogue, and those of later nights.
+    strict: Vec<bool>,
 }
 
 /// A role and how well a column's name fits it; lower is better, and 0 is the user's word.
@@ -72,9 +73,10 @@ impl<'a> Schema<'a> {
     pub fn new(roles: &'a [Role], options: &'a ReadOptions, strict: bool) -> Self {
         let named: Vec<_> = roles.iter().map(|role| options.columns.name_for(role.name)).collect();
         let folded = named.iter().enumerate().filter_map(|(role, name)| Some((role, fold((*name)?)))).collect();
+        let strict: Vec<bool> = roles.iter().map(|role| strict && options.columns.is_given(role.name)).collect();
         let mut aliases = HashMap::default();
         for (index, role) in roles.iter().enumerate() {
-            if named[index].is_none_or(|name| !strict && !name.is_empty()) {
+            if named[index].is_none_or(|name| !strict[index] && !name.is_empty()) {
                 for (rank, alias) in (1..).zip(role.aliases.iter().flat_map(|list| list.split(' '))) {
                     aliases.entry(alias).or_insert((index, rank));
                 }
@@ -132,7 +134,7 @@ impl<'a> Schema<'a> {
 
     /// The first role that must be filled and is not.
     pub fn missing(&self, is_filled: impl Fn(usize) -> bool) -> Option<usize> {
-        let is_named = |role: usize| self.strict && self.named[role].is_some_and(|name| !name.is_empty());
+        let is_named = |role: usize| self.strict[role] && self.named[role].is_some_and(|name| !name.is_empty());
         let has = |name| self.index_of(name).is_some_and(&is_filled);
         // A file of clicks alone gets its queries from another.
         let is_of_clicks = has("doc") && has("query_id");

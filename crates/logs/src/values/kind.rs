@@ -6,7 +6,7 @@ use super::is_one_of;
 
 pub(crate) const UNKNOWN_EVENTS: &str = "Events with a document and an unknown name were dropped. Say what they mean, as in --events click=NAME,ignore=NAME";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Kind {
     Search,
     /// A result was shown.

@@ -16,7 +16,7 @@ const DAY: f64 = 86_400.0 * SECOND as f64;
 const SERIAL_OF_1970: f64 = 25_569.0;
 
 /// How times are written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum TimeFormat {
     /// `04/03/2026` is 4 March.
     DayFirst,

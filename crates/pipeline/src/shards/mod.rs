@@ -17,7 +17,7 @@ use std::path::Path;
 
 use session2vec_corpus::{Corpus, Event, Inputs, Job, Joining, Observer, Settings};
 use session2vec_data::{Error, Result};
-use session2vec_format::{FileWriter, Info, claim_output};
+use session2vec_format::{FileWriter, Info};
 use session2vec_papers::TermVectors;
 use session2vec_search::Space;
 use session2vec_train::message::{decode, encode};
@@ -27,6 +27,7 @@ pub use counts::{add_counts, count, times};
 pub use round::{add_changes, apply, learn};
 pub use session2vec_train::ShardRound;
 
+use crate::output::{Output, Replaced};
 use crate::trainers::training_job;
 use counts::ShardCounts;
 use plan::{Plan, cosine_rule, open, planned, shard_trainer};
@@ -82,7 +83,7 @@ pub fn finish(
     settings: &Settings,
     output: &Path,
 ) -> Result<Space> {
-    let whole = claim_output(output)?;
+    let whole = Output::claim(output)?;
     let (plan, settings) = planned(plan, settings)?;
     let learnt: Tables = decode(tables)?;
     let job = Job::unwatched(&settings)?;
@@ -104,7 +105,7 @@ pub fn finish(
         shard_trainer(&settings)?.finish(end, FileWriter::new(whole.file(), output)?, job)?;
         with_classifier(whole.file(), output, |space| Classifier::train(space, &Corpus::read(listed, job)?, job))
     })?;
-    whole.commit().map(|()| space)
+    whole.commit(&space, None, Replaced::Removed).map(|()| space)
 }
 
 /// Refuses what training in shards cannot do.

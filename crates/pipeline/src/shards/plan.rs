@@ -31,7 +31,8 @@ pub(super) fn planned(plan: &[u8], settings: &Settings) -> Result<(Plan, Setting
 
 /// The whole log's items and terms, which are the same in every task, with the sessions of `shard`.
 pub(super) fn open<'j>(census: Census, shard: &Inputs, job: Job<'j>) -> Result<(Corpus, Terms, Job<'j>)> {
-    let corpus = census.into_corpus(&Corpus::read(shard, job)?, job.settings)?;
+    let mut corpus = census.into_corpus(&Corpus::read(shard, job)?, job.settings)?;
+    corpus.apply_catalog(job)?;
     let job = job.beside(&corpus)?;
     let terms = Terms::of(&corpus, Phrases::Mined, job)?;
     let job = job.beside(&terms)?;

@@ -84,7 +84,7 @@ impl Study {
         // The cosine rule cuts a corpus's sessions, so each model gets a copy.
         let copy = self.training.part(self.training.catalog(|_| true), settings, |session, keep| keep(session))?;
         let file = tempfile::tempfile().map_err(Error::scratch)?;
-        job.on_threads(|| fit(copy, SeenLogs::default(), &file, &std::env::temp_dir(), &Checkpoints::none(), job))
+        job.on_threads(|| fit(copy, SeenLogs::default(), None, &file, &std::env::temp_dir(), &Checkpoints::none(), job))
     }
 
     /// The cases for ranking documents or next queries, and how many more have no answer that a ranker could know.

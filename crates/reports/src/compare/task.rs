@@ -5,8 +5,8 @@ use session2vec_data::{Kind, Result};
 use session2vec_pipeline::{Case, Study};
 use session2vec_search::{Question, Space};
 
-use crate::ndcg::ndcg;
-use crate::statistics::Estimate;
+use session2vec_metrics::Estimate;
+use session2vec_metrics::ndcg;
 
 pub(super) const DEPTH: usize = 10;
 

@@ -133,7 +133,10 @@ impl Feature {
             NeedIfPlausible => 4.0,
             Profile => 1.0,
             Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | Popularity | Need => 0.0,
-            OwnShare | OwnLogShare | OwnRecentIfSure | PopularityIfSure => 0.0,
+            OwnShare | OwnLogShare | PopularityIfSure => 0.0,
+            // If taste turned just where the log was split, the held-back searches alone say that clicks mislead.
+            OwnRecentIfSure => 2.0,
+            PopularityIfMatch | Trend => -2.0,
             _ => f32::MIN,
         }
     }

@@ -26,7 +26,8 @@ pub struct LinearRanker(pub [f32; Feature::COUNT]);
 impl LinearRanker {
     /// The weights that training starts from.
     pub fn prior() -> Self {
-        LinearRanker(std::array::from_fn(|at| Feature::VARIANTS[at].prior_weight()))
+        let weight = |feature: Feature| feature.prior_weight().max(feature.lowest_weight());
+        LinearRanker(std::array::from_fn(|at| weight(Feature::VARIANTS[at])))
     }
 
     /// The weights that the training of this model started from.

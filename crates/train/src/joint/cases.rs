@@ -6,7 +6,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use session2vec_corpus::Corpus;
 use session2vec_data::{Kind, Result};
-use session2vec_metrics::dcg;
+use session2vec_metrics::ndcg;
 use session2vec_search::joint::{Candidates, Query};
 use session2vec_search::{Context, Space};
 
@@ -91,8 +91,7 @@ impl Case {
                 top.push(item);
             }
         }
-        dcg(top.into_iter().map(|item| self.gain(item).into()), DEPTH)
-            / dcg(self.gains.iter().map(|&(_, gain)| gain.into()), DEPTH)
+        ndcg(top.into_iter().map(|item| self.gain(item).into()), self.gains.iter().map(|&(_, gain)| gain.into()), DEPTH)
     }
 }
 

@@ -8,6 +8,7 @@ use session2vec_search::Space;
 
 use super::encoder::Encoder;
 use super::lexicon::{Lexicon, PLAIN_TEXT_WORDS};
+use super::replay::Replay;
 use crate::PairCounts;
 use crate::stats::{BUCKET_OCCURRENCES, LogStats, Pair};
 
@@ -74,11 +75,6 @@ pub(super) fn trial<'j>(job: Job<'j>, corpus: &Corpus, terms: &Terms, dim: usize
     job.reserve(models + CASE_BYTES * cases)
 }
 
-/// The model that is updated, all of which is read.
-pub(super) fn old_model<'j>(job: Job<'j>, old: &Space) -> Result<Job<'j>> {
-    job.expecting(old.bytes() as usize).reserve(old.bytes() as usize)
-}
-
 /// While a model's items and a new corpus are copied into one.
 pub(super) fn merging(job: Job<'_>, old: &Space, new: &Corpus) -> Result<()> {
     let text = |name: &str| old.file().array::<u8>(name).map_or(0, <[u8]>::len);
@@ -90,4 +86,9 @@ pub(super) fn merging(job: Job<'_>, old: &Space, new: &Corpus) -> Result<()> {
 /// An earlier model's pairs, and the sample of them that is trained on again.
 pub(super) fn replay<'j>(job: Job<'j>, pairs: &PairCounts) -> Result<Job<'j>> {
     job.reserve(2 * pairs.bytes())
+}
+
+/// The set of pairs that an update must train on.
+pub(super) fn new_pairs<'j>(job: Job<'j>, replay: &Replay) -> Result<Job<'j>> {
+    job.reserve(replay.new_pairs.allocation_size() + replay.new_nodes.len())
 }

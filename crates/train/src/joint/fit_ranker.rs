@@ -33,7 +33,7 @@ struct Quadratic {
 
 pub(crate) fn fit_ranker(examples: &[&RankingExample<'_>], start: LinearRanker) -> LinearRanker {
     let mut ranker = start;
-    let mut here = Quadratic::at(examples, start);
+    let mut here = Quadratic::at(examples, ranker);
     let mut reach = 1.0;
     for _ in 0..NEWTON_STEPS {
         let step = here.newton_step(ranker);
@@ -153,7 +153,8 @@ mod tests {
             let mut features = [Features::default(); 2];
             features[0][feature] = 1.0;
             let passed_over = RankingExample { features: &features, shares: vec![0.0, 1.0], weight: 1000.0 };
-            assert_eq!(fit_ranker(&[&passed_over], LinearRanker::prior()).score(&features[0]), 0.0, "{feature:?}");
+            let floor = if feature == OwnRecentIfSure { 2.0 } else { 0.0 };
+            assert_eq!(fit_ranker(&[&passed_over], LinearRanker::prior()).score(&features[0]), floor, "{feature:?}");
         }
     }
 }

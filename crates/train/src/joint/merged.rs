@@ -2,15 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use session2vec_corpus::{Corpus, Job, Phrases, SeenLogs, Terms};
+use session2vec_corpus::{CatalogIs, Corpus, Job, Phrases, SeenLogs, Terms};
 use session2vec_data::{Kind, Result};
 use session2vec_format::{FileWriter, Info, section};
 use session2vec_search::Space;
 use session2vec_search::joint::Rankers;
 use session2vec_store::some;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::optimiser::Optimiser;
+use super::replay::Replay;
 use super::run::{Run, affordable_epochs};
 use super::save::ModelParts;
 use super::training_set::{Carryover, Hyperparameters, TrainingSet};
@@ -21,9 +21,6 @@ use crate::elements::Elements;
 use crate::stats::{LogStats, Pair, PairCounts, Recency};
 use crate::writer::WrittenIds;
 
-/// However little is new, this many old links are trained on with it, or the few new ones would pull the space askew.
-const FEWEST_REPLAYED: f64 = 4000.0;
-
 /// A model's items together with a new log's.
 pub(crate) struct MergedCorpus {
     pub corpus: Corpus,
@@ -31,6 +28,8 @@ pub(crate) struct MergedCorpus {
     ids: WrittenIds,
     /// For each element, whether it is new, has a new title or site, or occurs in the new log.
     is_changed: Vec<bool>,
+    /// Whether the catalogue takes any results away.
+    withdraws: bool,
     /// The searches that are new, and that the model had counted already.
     pub searches: u64,
     pub repeated: u64,
@@ -74,7 +73,7 @@ impl MergedCorpus {
         };
         let mut searches = 0;
         let mut repeated = 0;
-        let corpus = new.part(builder, job.settings, |session, keep| {
+        let mut corpus = new.part(builder, job.settings, |session, keep| {
             let mut rest = session;
             for alike in session.searches.chunk_by(|a, b| is_repeated(a.time) == is_repeated(b.time)) {
                 let piece = rest.split_at(alike.len());
@@ -90,6 +89,15 @@ impl MergedCorpus {
             Ok(())
         })?;
 
+        // The catalogue's documents come first, and then the model's.
+        let mut withdraws = false;
+        if new.catalog_is == Some(CatalogIs::Whole) {
+            corpus.withdraw_from(new.catalog_docs);
+            withdraws = !old.info().whole_catalog || corpus.catalog_docs > new.catalog_docs;
+        } else if old.info().whole_catalog {
+            corpus.withdraw_from(corpus.catalog_docs);
+        }
+
         let elements = Elements::of(&corpus);
         let mut is_changed = vec![true; corpus.queries.len() + corpus.docs.len()];
         for (kind, now) in [(Kind::Query, &corpus.queries), (Kind::Doc, &corpus.docs)] {
@@ -101,11 +109,11 @@ impl MergedCorpus {
                     is_retitled || now.counts[id as usize] != u64::from(count);
             }
         }
-        Ok(MergedCorpus { corpus, ids, is_changed, searches, repeated })
+        Ok(MergedCorpus { corpus, ids, is_changed, withdraws, searches, repeated })
     }
 
     pub fn has_news(&self) -> bool {
-        self.is_changed.contains(&true)
+        self.withdraws || self.is_changed.contains(&true)
     }
 
     /// Trains from where `old` ended, and writes the result to `file`. `seen` has every file so far.
@@ -125,15 +133,19 @@ impl MergedCorpus {
         // What is untimed counts as recent, so a model without times takes none from a later log.
         let then = past::recency(old)?;
         let now = Recency::of(corpus)?;
-        let recency = then.map(|then| now.map_or(then, |now| then.joined(now)));
+        let recency = then.map(|then| now.map_or(then, |now| then.followed_by(now, self.share_of(old))));
         let fade = then.zip(recency).map_or(1.0, |(then, recency)| recency.weight(then.latest));
         let earlier = past::stats(old, &self.ids, fade)?;
         let job = estimates::replay(job.beside(&terms)?, &earlier)?;
 
-        // A new row must not start as the noise that an old one did.
-        let seed = xxh3_64_with_seed(&(before.updates + 1).to_le_bytes(), before.seed);
-        let hyperparameters = Hyperparameters { seed, ..Hyperparameters::of(corpus, job) };
-        let (set, job) = TrainingSet::with(corpus, &terms, hyperparameters, self.carryover(old, &earlier, seed)?, job)?;
+        let hyperparameters = Hyperparameters::after(old, corpus, job);
+        let (set, job) = TrainingSet::with(
+            corpus,
+            &terms,
+            hyperparameters,
+            self.carryover(old, &earlier, hyperparameters.seed)?,
+            job,
+        )?;
         let mut run = Run::new(&set)?;
         let epochs = f64::from(before.epochs).min(affordable_epochs(run.epoch_size));
 
@@ -169,28 +181,21 @@ impl MergedCorpus {
         set.save(file, optimiser, ModelParts { info, rankers, seen, stats: &stats, earlier: Some(old) }, job.settings)
     }
 
-    /// As much of the old as there is of the new is trained on again, so that the one does not wear the other away.
+    /// How many searches are new, as a share of the model's.
+    fn share_of(&self, old: &Space) -> f64 {
+        self.searches as f64 / old.info().searches.max(1) as f64
+    }
+
     fn carryover<'a>(&self, old: &'a Space, earlier: &PairCounts, seed: u64) -> Result<Carryover<'a>> {
-        let changed = self.is_changed.iter().filter(|&&is_changed| is_changed).count() as f64;
-        let of_searches = self.searches as f64 / old.info().searches.max(1) as f64;
-        let of_links =
-            FEWEST_REPLAYED / (earlier.clicks.len() + earlier.rewrites.len()).max(self.is_changed.len()) as f64;
-        let share = of_searches.max(changed / self.is_changed.len() as f64).max(of_links);
-        let is_replayed =
-            |key: [u32; 2]| (xxh3_64_with_seed(bytemuck::bytes_of(&key), seed) as f64) < share * u64::MAX as f64;
-        let sample = |pairs: &[Pair]| pairs.iter().copied().filter(|pair| is_replayed([pair.from, pair.to])).collect();
-        Ok(Carryover {
-            tokens: Some(past::tokens(old)?),
-            pairs: PairCounts {
-                clicks: sample(&earlier.clicks),
-                rewrites: sample(&earlier.rewrites),
-                ..PairCounts::default()
-            },
-            recency: None,
-            taught: (0..)
-                .zip(&self.is_changed)
-                .map(|(node, &is_changed)| is_changed || is_replayed([node; 2]))
-                .collect(),
-        })
+        let links = earlier.clicks.len() + earlier.rewrites.len();
+        let replay = Replay::new(self.is_changed.clone(), self.share_of(old), links, seed);
+        let sample =
+            |pairs: &[Pair]| pairs.iter().copied().filter(|pair| replay.has_pair(pair.from, pair.to)).collect();
+        let pairs = PairCounts {
+            clicks: sample(&earlier.clicks),
+            rewrites: sample(&earlier.rewrites),
+            ..PairCounts::default()
+        };
+        Ok(Carryover { tokens: Some(past::tokens(old)?), pairs, recency: None, replay: replay.with_all_pairs() })
     }
 }

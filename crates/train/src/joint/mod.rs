@@ -15,6 +15,7 @@ mod lexicon;
 mod merged;
 mod optimiser;
 mod past;
+mod replay;
 mod run;
 mod save;
 mod shard;
@@ -23,5 +24,6 @@ mod trainer;
 mod training_set;
 mod trial;
 mod update;
+mod warm_start;
 
 pub use trainer::Joint;

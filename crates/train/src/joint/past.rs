@@ -7,7 +7,7 @@ use session2vec_data::{Kind, Result};
 use session2vec_format::{FileWriter, Link, Strength, section};
 use session2vec_kernels::{add_scaled, scale};
 use session2vec_search::Space;
-use session2vec_store::NONE;
+use session2vec_store::{NONE, some};
 
 use super::lexicon::PreviousTokens;
 use super::optimiser::{INITIAL_ACCUMULATOR, Optimiser};
@@ -161,7 +161,9 @@ pub(super) fn restore(optimiser: &mut Optimiser, set: &TrainingSet<'_>, old: &Sp
         let owners = file.array::<u32>(&past_section(kind, "owners"))?;
         let rows = file.rows(&past_section(kind, "rows"), owners.len(), dim)?;
         for ((at, &owner), &accumulator) in (0..).zip(owners).zip(file.array(&past_section(kind, "histories"))?) {
-            if let Some(row) = encoder.own_row(Elements::of(set.corpus).number(kind, ids[owner as usize])) {
+            if let Some(row) =
+                some(ids[owner as usize]).and_then(|id| encoder.own_row(Elements::of(set.corpus).number(kind, id)))
+            {
                 restore_row((row, 1.0), rows.get(at), accumulator);
             }
         }

@@ -6,6 +6,7 @@ use session2vec_data::Result;
 use session2vec_format::{FileWriter, Info};
 
 use super::optimiser::Optimiser;
+use super::replay::Replay;
 use super::run::Run;
 use super::save::ModelParts;
 use super::training_set::{Carryover, Hyperparameters, TrainingSet};
@@ -56,9 +57,10 @@ impl ShardTrainer for JointShards {
         let hyperparameters =
             Hyperparameters { seed: round.seed(job.settings.seed), ..Hyperparameters::of(corpus, job) };
         // Every shard has every title, so each learns from its own share of them.
-        let taught = (0..corpus.element_count()).map(|node| node % round.shards == round.shard).collect();
+        let replay =
+            Replay::of_nodes((0..corpus.element_count()).map(|node| node % round.shards == round.shard).collect());
         let (set, _) =
-            TrainingSet::with(corpus, terms, hyperparameters, Carryover { taught, ..Carryover::default() }, job)?;
+            TrainingSet::with(corpus, terms, hyperparameters, Carryover { replay, ..Carryover::default() }, job)?;
         let mut run = Run::new(&set)?;
         let mut optimiser = Optimiser::first(&set)?;
         optimiser.state().load(task.tables)?;

@@ -127,7 +127,8 @@ impl Task {
         let doc = |id: u32| elements.number(Kind::Doc, id);
         let site_of = |id: u32| corpus.site(id).map(|site| elements.number(Kind::Site, site));
         let weighted = |pairs: &Pairs, weight: fn(Pair, &LogStats) -> f32| -> Result<_> {
-            Ok(pairs.bucket(bucket)?.into_iter().map(move |pair| (pair.from, pair.to, weight(pair, stats))))
+            let taught = pairs.bucket(bucket)?.into_iter().filter(|pair| set.replay.has_pair(pair.from, pair.to));
+            Ok(taught.map(move |pair| (pair.from, pair.to, weight(pair, stats))))
         };
         let both_ways = |(from, to, weight): (u32, u32, f32)| [(from, to, weight), (to, from, weight)];
         let share_of = |ids: Range<u32>| ids.skip(bucket).step_by(stats.buckets());
@@ -147,11 +148,11 @@ impl Task {
             Source::Sites => {
                 let clicked = weighted(&stats.clicks, damped_click_weight)?
                     .filter_map(|(from, to, weight)| Some((from, site_of(to)?, weight)));
-                let pages = share_of(corpus.docs.keys.ids()).filter(|&id| set.teaches(doc(id)));
+                let pages = share_of(corpus.docs.keys.ids()).filter(|&id| set.replay.has_node(doc(id)));
                 clicked.chain(pages.filter_map(|id| Some((doc(id), site_of(id)?, 1.0)))).collect()
             }
             Source::Alone(fewest_tokens) => share_of(self.negatives.clone())
-                .filter(|&node| set.teaches(node) && encoder.lexicon.texts[node].len() >= fewest_tokens)
+                .filter(|&node| set.replay.has_node(node) && encoder.lexicon.texts[node].len() >= fewest_tokens)
                 .map(|node| (node, node, 1.0))
                 .collect(),
         };

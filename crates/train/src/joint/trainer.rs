@@ -11,6 +11,7 @@ use super::shard::JointShards;
 use super::training_set::{Hyperparameters, TrainingSet};
 use super::trial::{Tuning, tune};
 use super::update::JointUpdater;
+use super::warm_start;
 use crate::{Needs, ShardTrainer, Trainer, TrainingInput, Updater};
 
 /// The default model.
@@ -23,6 +24,9 @@ impl Trainer for Joint {
     }
 
     fn train(&self, input: TrainingInput<'_>, file: FileWriter<'_>, job: Job<'_>) -> Result<()> {
+        if let Some(old) = input.previous {
+            return warm_start::train(input, old, file, job);
+        }
         let terms = input.terms();
         let TrainingInput { corpus, mut seen, checkpoints, .. } = input;
         if job.settings.user_profiles && corpus.users.is_empty() {

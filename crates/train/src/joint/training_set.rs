@@ -3,10 +3,13 @@
 use session2vec_corpus::{Corpus, Job, Terms};
 use session2vec_data::{Error, Result};
 use session2vec_format::Info;
+use session2vec_search::Space;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::encoder::Encoder;
 use super::estimates;
 use super::lexicon::{Lexicon, PreviousTokens};
+use super::replay::Replay;
 use crate::stats::{LogStats, PairCounts, Recency};
 
 /// A space of more queries and documents than this gets shorter vectors, which halves the time and the file.
@@ -31,6 +34,12 @@ impl Hyperparameters {
             seed: settings.seed,
         }
     }
+
+    /// Those of an update of `old`. A new row must not start as the noise that an old one did.
+    pub fn after(old: &Space, corpus: &Corpus, job: Job<'_>) -> Self {
+        let seed = xxh3_64_with_seed(&(old.info().updates + 1).to_le_bytes(), old.info().seed);
+        Hyperparameters { seed, ..Hyperparameters::of(corpus, job) }
+    }
 }
 
 /// What is known besides the corpus.
@@ -40,8 +49,7 @@ pub(crate) struct Carryover<'a> {
     /// Pairs to learn from beside those of the sessions.
     pub pairs: PairCounts,
     pub recency: Option<Recency>,
-    /// For each node, whether its own text and site make examples. Those of nodes past its end do.
-    pub taught: Vec<bool>,
+    pub replay: Replay,
 }
 
 /// The counts that examples are drawn from, and the layout of the table that they train.
@@ -52,7 +60,7 @@ pub(crate) struct TrainingSet<'a> {
     pub hyperparameters: Hyperparameters,
     pub stats: LogStats,
     pub encoder: Encoder,
-    taught: Vec<bool>,
+    pub replay: Replay,
 }
 
 impl<'a> TrainingSet<'a> {
@@ -84,7 +92,7 @@ impl<'a> TrainingSet<'a> {
         corpus: &'a Corpus,
         terms: &'a Terms,
         hyperparameters: Hyperparameters,
-        Carryover { tokens, pairs, recency, taught }: Carryover<'_>,
+        Carryover { tokens, pairs, recency, replay }: Carryover<'_>,
         job: Job<'j>,
     ) -> Result<(Self, Job<'j>)> {
         estimates::counting(job, corpus, terms)?;
@@ -96,7 +104,7 @@ impl<'a> TrainingSet<'a> {
         let job = estimates::training(job, corpus, terms, &lexicon, &stats)?;
         let min_count = estimates::min_count(job, corpus, &lexicon, hyperparameters.dim, hyperparameters.min_count)?;
         let encoder = Encoder::new(lexicon, corpus, min_count);
-        Ok((TrainingSet { corpus, terms, hyperparameters, stats, encoder, taught }, job))
+        Ok((TrainingSet { corpus, terms, hyperparameters, stats, encoder, replay }, job))
     }
 
     pub fn check_tokens(&self) -> Result<()> {
@@ -107,10 +115,6 @@ impl<'a> TrainingSet<'a> {
             return Err(Error::Insufficient(format!("there is nothing that a model could hold: {cause}")));
         }
         Ok(())
-    }
-
-    pub fn teaches(&self, node: u32) -> bool {
-        self.taught.get(node as usize).is_none_or(|&is_taught| is_taught)
     }
 
     /// The part of a model's description that the training set decides.

@@ -57,6 +57,16 @@ pub(crate) fn weighted(clicks: &[Click]) -> impl Iterator<Item = (u32, f32)> {
 
 impl LogStats {
     pub fn of(corpus: &Corpus, recency: Option<Recency>, earlier: &PairCounts) -> Result<Self> {
+        LogStats::of_some(corpus, recency, earlier, |_| true)
+    }
+
+    /// The counts of the sessions that `is_counted` picks.
+    pub fn of_some(
+        corpus: &Corpus,
+        recency: Option<Recency>,
+        earlier: &PairCounts,
+        is_counted: impl Fn(Session<'_>) -> bool,
+    ) -> Result<Self> {
         let occurrences = corpus.sessions.occurrences() + earlier.clicks.len() + earlier.rewrites.len();
         let pairs = || PairCounter::new(occurrences.div_ceil(BUCKET_OCCURRENCES).max(1));
         let mut counter = StatsCounter {
@@ -71,7 +81,9 @@ impl LogStats {
         earlier.rewrites.iter().try_for_each(|&pair| counter.rewrites.add_counted(pair))?;
         counter.queries[..earlier.queries.len()].copy_from_slice(&earlier.queries);
         counter.docs[..earlier.docs.len()].copy_from_slice(&earlier.docs);
-        corpus.sessions.try_for_each(|session| counter.add(session, recency))?;
+        corpus
+            .sessions
+            .try_for_each(|session| if is_counted(session) { counter.add(session, recency) } else { Ok(()) })?;
         Ok(LogStats {
             clicks: counter.clicks.finish()?,
             later_clicks: counter.later_clicks.finish()?,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use session2vec_corpus::Corpus;
-use session2vec_data::Result;
+use session2vec_data::{Result, usual_span};
 
 /// Recent counts halve in weight this many times over the span of the log.
 const HALVINGS: f32 = 20.0;
@@ -20,14 +20,20 @@ impl Recency {
     /// `None` if most sessions have no time.
     pub fn of(corpus: &Corpus) -> Result<Option<Self>> {
         let times = corpus.sessions.start_times()?;
-        // A few wrong clocks must not stretch the span.
-        let stray = times.len() / 200;
-        Ok(times.get(stray).zip(times.iter().nth_back(stray)).map(|(&first, &latest)| Recency { first, latest }))
+        let span = usual_span(times.len() as u64, |at| times[at as usize].into());
+        Ok(span.map(|span| Recency { first: *span.start() as u32, latest: *span.end() as u32 }))
     }
 
     /// The span of two logs together.
     pub fn joined(self, other: Recency) -> Self {
         Recency { first: self.first.min(other.first), latest: self.latest.max(other.latest) }
+    }
+
+    /// The span once a `later` log is added, which has `share` as many searches. As in [`usual_span`], a few searches
+    /// long afterwards move its end by three times their share of it, and no more.
+    pub fn followed_by(self, later: Recency, share: f64) -> Self {
+        let most = (3.0 * share * f64::from((self.latest - self.first).max(86_400))) as u32;
+        self.joined(Recency { latest: later.latest.min(self.latest.saturating_add(most)), ..later })
     }
 
     /// 2^(−age / half-life), where the half-life is a fixed share of the span.

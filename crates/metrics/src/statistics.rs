@@ -18,7 +18,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// From `(value, weight)`, or `None` if there are none. The cases, not their weights, are taken as independent.
-    pub(crate) fn of(values: impl Iterator<Item = (f64, f64)> + Clone) -> Option<Self> {
+    pub fn of(values: impl Iterator<Item = (f64, f64)> + Clone) -> Option<Self> {
         let cases = values.clone().count();
         let total = values.clone().map(|(_, weight)| weight).sum::<f64>();
         let mean = values.clone().map(|(value, weight)| value * weight).sum::<f64>() / total;
@@ -46,7 +46,8 @@ pub struct TTest {
 }
 
 impl TTest {
-    pub(crate) fn of(differences: impl Iterator<Item = f64> + Clone) -> Self {
+    /// From each case's difference between two scores.
+    pub fn of(differences: impl Iterator<Item = f64> + Clone) -> Self {
         let estimate = Estimate::of(differences.map(|difference| (difference, 1.0)));
         let t = estimate.map(|estimate| estimate.mean / estimate.standard_error).filter(|t| t.is_finite());
         let p = t.zip(estimate).and_then(|(t, estimate)| Some(2.0 * student(estimate.cases)?.sf(t.abs())));

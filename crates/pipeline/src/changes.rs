@@ -21,7 +21,15 @@ pub struct Update {
     pub repeated_files: usize,
     /// Searches of the other files that it had learnt from.
     pub repeated_searches: u64,
-    /// How many more items of each kind the model holds.
+    /// Whether the model has a history, so that its counts are those of one training.
+    pub has_history: bool,
+    /// Rows of the history that passed the retention period.
+    pub expired_rows: u64,
+    /// Rows of the history that were erased, or lost their query or document.
+    pub erased_rows: u64,
+    /// How many items of each kind the model no longer holds.
+    pub removed: BTreeMap<Kind, usize>,
+    /// How many new items of each kind the model holds.
     pub added: BTreeMap<Kind, usize>,
     /// How far the vectors of the items that it had have moved.
     pub drift: BTreeMap<Kind, Drift>,
@@ -40,11 +48,29 @@ impl Update {
     /// Fills in how `new` differs from `old`.
     pub(crate) fn compare(&mut self, old: &Space, new: &Space) -> Result<()> {
         for (&kind, &items) in &new.info().items {
-            self.added.insert(kind, items.saturating_sub(old.info().items.get(&kind).copied().unwrap_or(0)));
+            self.added.insert(kind, items - shared_items(old, new, kind)?);
             self.drift.extend(drift(old, new, kind)?.map(|drift| (kind, drift)));
+        }
+        for (&kind, &items) in &old.info().items {
+            self.removed.insert(kind, items - shared_items(old, new, kind)?);
         }
         Ok(())
     }
+}
+
+fn shared_items(old: &Space, new: &Space, kind: Kind) -> Result<usize> {
+    if !old.holds(kind) || !new.holds(kind) {
+        return Ok(0);
+    }
+    let old = old.items(kind)?.keys;
+    let new = new.items(kind)?.keys;
+    // Both are in order.
+    let mut rest = (0..new.len() as u32).map(|id| new.get(id)).peekable();
+    let is_shared = |&key: &&str| {
+        while rest.next_if(|&other| other < key).is_some() {}
+        rest.peek() == Some(&key)
+    };
+    Ok((0..old.len() as u32).map(|id| old.get(id)).filter(is_shared).count())
 }
 
 fn drift(old: &Space, new: &Space, kind: Kind) -> Result<Option<Drift>> {
