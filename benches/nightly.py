@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """A year of nightly updates on a simulated shop: nightly.py [--nights N] [--searches N] [--binary PATH]
 
-Products come and go, and each kind's favourite changes. Every 30 nights it prints the mean time and the peak memory of
-an update, the sizes of the files, and how well the model ranks the next day's clicks (the mean reciprocal rank in the
-first ten). Last, it trains on what the history holds, for the same figures of one training.
+Products come and go, and each kind's favourite changes. Every 30 nights it prints the mean processor time and the peak
+memory of an update, the sizes of the files, and how well the model ranks the next day's clicks (the mean
+reciprocal rank in the first ten). Last, it trains on what the history holds, for the same figures of
+one training.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ import os
 import random
 import subprocess
 import tempfile
-import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -65,14 +65,13 @@ def write_inputs(days: range, searches: int) -> list[str]:
 
 
 def measured(command: list[str]) -> tuple[float, float]:
-    """The seconds and the peak mebibytes of a run."""
-    started = time.perf_counter()
+    """The processor seconds and the peak mebibytes of a run."""
     with open("errors.txt", "w") as errors:
         run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(run.pid, 0)
     if status:
         raise SystemExit(Path("errors.txt").read_text())
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def report(binary: str, label: str, model: str, runs: list[tuple[float, float]], tomorrow: list[Row]) -> None:
@@ -90,7 +89,7 @@ def report(binary: str, label: str, model: str, runs: list[tuple[float, float]],
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--nights", type=int, default=365)
-    parser.add_argument("--searches", type=int, default=2000, help="each day")
+    parser.add_argument("--searches", type=int, default=1000, help="each day")
     parser.add_argument("--binary", type=Path, default=Path(__file__).parents[1] / "target/release/session2vec")
     args = parser.parse_args()
     binary = str(args.binary.resolve())

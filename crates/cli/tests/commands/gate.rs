@@ -23,6 +23,7 @@ fn a_broken_night_names_its_cause_and_leaves_every_file_and_the_next_night_works
             (busy(&|_, _| product(11, 7)), "wrong document"),
             (busy(&|thing, colour| product((thing + 1) % 12, colour)), "wrong document"),
             (busy(&|thing, colour| format!("{}", 8 * thing + colour)), "other ids"),
+            (busy(&|thing, colour| if colour < 4 { "0".into() } else { product(thing, colour) }), "wrong document"),
             (busy(&|_, _| String::new()), "click tracking"),
             (with_queries(&busy(&product), |_| "[object Object]".into()), "query seems to be logged wrongly"),
             (with_queries(&busy(&product), |number| format!("x{number}")), "query seems to be logged wrongly"),
@@ -52,6 +53,18 @@ fn a_document_that_takes_over_is_caught_in_the_new_model_though_its_title_fits()
 }
 
 #[test]
+fn a_fault_in_a_few_frequent_queries_is_caught_once_it_would_change_their_results() {
+    let shop = Folder::with_traffic("", "--catalog catalog.csv");
+    let wrong = |day: u32, clicks: u32| -> String {
+        let row = |n: u32| format!("{},w{day}x{n},{},MIRROR-7\n", at(day, 20 * n), THINGS[n as usize % 6]);
+        days_with(day..day + 1, 1500, product) + &(0..clicks).map(row).collect::<String>()
+    };
+    shop.write("night.csv", format!("{HEADER}{}", wrong(10, 3000)));
+    shop.fails("update m night.csv -o m", 1, "\"MIRROR-7\" would become the first result");
+    assert_eq!(shop.night(&wrong(10, 30), "")["changed"], true);
+}
+
+#[test]
 fn traffic_after_a_long_pause_does_not_silently_empty_the_model() {
     let shop = Folder::with_traffic("", "");
     let rows = with_queries(&days(200..201), |number| THINGS[number % 2].into());
@@ -72,7 +85,9 @@ fn a_sale_a_launch_a_campaign_and_a_quiet_day_pass() {
     shop.night(&(days(11..12) + &crowd(11, "tiny lute", "N1")), "--catalog new.csv");
     shop.night(&(days(12..13) + &crowd(12, "kayak", "N1")), "");
     shop.night(&days_with(13..14, 5, product), "");
+    let new_range = |thing, colour| if colour < 3 { format!("NEW-{thing}") } else { product(thing, colour) };
+    shop.night(&days_with(14..15, 600, new_range), "");
     shop.night("", "");
     shop.first_is("search m 'tiny lute'", "N1");
-    assert_eq!(shop.json("info m")["updates"], 4);
+    assert_eq!(shop.json("info m")["updates"], 5);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use session2vec_data::{Kind, Result, excerpt};
 use session2vec_search::{Question, Space};
 
-use super::refuse_if;
+use super::{FEWEST_ITEMS, is_related, refuse_if};
 
 /// How many of the most frequent queries are asked.
 const HEAD_QUERIES: usize = 200;
@@ -32,23 +32,30 @@ pub(crate) fn check_model(old: &Space, new: &Space) -> Result<()> {
     let after = new.answer(&head, &Question::search())?;
     let mut asked = 0;
     let mut lost = 0;
-    let mut risen = BTreeMap::<&str, usize>::new();
-    for (before, after) in before.iter().zip(&after) {
+    // For each document that comes from nowhere to the first place: for how many queries, and how many unrelated ones.
+    let mut risen = BTreeMap::<&str, [usize; 2]>::new();
+    for ((query, before), after) in head.iter().zip(&before).zip(&after) {
         // A withdrawn document is meant to go.
         let Some(first) = before.first().filter(|first| results.find(&first.key).is_some()) else { continue };
         asked += 1;
         lost += usize::from(after.iter().all(|hit| hit.key != first.key));
-        let is_upstart = |key: &str| before.iter().all(|hit| hit.key != key);
-        after.first().filter(|hit| is_upstart(&hit.key)).inspect(|hit| *risen.entry(&hit.key).or_default() += 1);
+        if let Some(now) = after.first().filter(|now| before.iter().all(|hit| hit.key != now.key)) {
+            let is_known = old.items(Kind::Doc)?.keys.find(&now.key).is_some();
+            let [all, unrelated] = risen.entry(&now.key).or_default();
+            *all += 1;
+            *unrelated +=
+                usize::from(is_known && !is_related(old, query, &now.key, now.title.as_deref().unwrap_or(""))?);
+        }
     }
-    let (upstart, firsts) = risen.into_iter().max_by_key(|&(_, firsts)| firsts).unwrap_or_default();
-    refuse_if(asked >= FEWEST && 2 * firsts > asked, || {
-        format!(
-            "\"{}\" would become the first result of {firsts} of the {asked} most frequent queries, which suggests that \
-             clicks were logged against the wrong document",
-            excerpt(upstart)
-        )
-    })?;
+    for (doc, [all, unrelated]) in risen {
+        refuse_if(unrelated >= FEWEST_ITEMS || asked >= FEWEST && 2 * all > asked, || {
+            format!(
+                "\"{}\" would become the first result of {all} of the {asked} most frequent queries, which suggests that \
+                 clicks were logged against the wrong document",
+                excerpt(doc)
+            )
+        })?;
+    }
     refuse_if(asked >= FEWEST && 2 * lost > asked, || {
         format!("the first result of {lost} of the {asked} most frequent queries would leave their first ten")
     })

@@ -8,15 +8,12 @@ use session2vec_data::{Kind, Result, excerpt};
 use session2vec_format::{Link, section};
 use session2vec_logs::{Counts, Reason};
 use session2vec_search::Space;
-use session2vec_text::normalise;
 
-use super::refuse_if;
+use super::{FEWEST_ITEMS, is_related, refuse_if};
 
 /// With fewer clicks, or fewer searches, a night is too quiet to judge.
 const FEWEST_CLICKS: u64 = 50;
 const FEWEST_SEARCHES: u64 = 200;
-/// A fault of tracking shows in at least this many queries, or documents.
-const FEWEST_ITEMS: usize = 5;
 /// A query says what to expect once this many people have clicked for it.
 const FEWEST_PEOPLE: u32 = 5;
 /// One query counts for at most this many clicks, so that a campaign on it does not speak for the site.
@@ -27,11 +24,13 @@ const UNUSUAL_SHARE: f64 = 0.01;
 const MOST_EXCESS: f64 = 0.4;
 /// A rate has collapsed once it is this many times lower than the model's.
 const COLLAPSE: f64 = 10.0;
+/// A larger update is judged by about this many of its sessions.
+const MOST_SESSIONS: u64 = 200_000;
 const DAY_SECONDS: u64 = 86_400;
 
 /// `counts` are those of the new rows.
 pub(crate) fn check_night(old: &Space, corpus: &Corpus, counts: &Counts) -> Result<()> {
-    let night = Night::of(corpus)?;
+    let night = Night::of(corpus, counts.sessions.div_ceil(MOST_SESSIONS).max(1))?;
     check_dates(&night, counts)?;
     if !old.holds(Kind::Query) || !old.holds(Kind::Doc) {
         return Ok(());
@@ -54,7 +53,8 @@ struct Night {
 }
 
 impl Night {
-    fn of(corpus: &Corpus) -> Result<Self> {
+    /// Of one new session in `step`.
+    fn of(corpus: &Corpus, step: u64) -> Result<Self> {
         let mut night = Night::default();
         let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
         let mut earlier = 0;
@@ -66,8 +66,11 @@ impl Night {
             }
         })?;
         let latest = now.max(sum / earlier.max(1)) + 366 * DAY_SECONDS;
+        let mut number = 0;
         corpus.sessions.for_each(|session| {
-            for (search, clicks) in session.steps().filter(|_| session.header.is_earlier == 0) {
+            let is_new = session.header.is_earlier == 0;
+            number += u64::from(is_new);
+            for (search, clicks) in session.steps().filter(|_| is_new && number % step == 0) {
                 *night.searches.entry(search.query).or_default() += u64::from(search.count);
                 night.in_future += u64::from(search.count) * u64::from(u64::from(search.time) > latest);
                 for click in clicks {
@@ -129,6 +132,7 @@ impl Expectations<'_> {
     fn check_documents(&self, night: &Night) -> Result<()> {
         let links = self.old.file().lists::<Link>(&section::links(Kind::Doc))?;
         let docs = self.old.items(Kind::Doc)?.keys;
+        let launched = self.launched(night)?;
         let mut strays = BTreeMap::<u32, u64>::new();
         let mut queries = 0;
         let mut judged = 0;
@@ -146,7 +150,7 @@ impl Expectations<'_> {
             for (&doc, &clicks) in clicked {
                 let known = docs.find(&self.corpus.docs.keys[doc]);
                 let own = links.iter().find(|link| Some(link.item) == known).map_or(0, |link| link.people);
-                if is_unusual(own) && !self.is_related(query, doc)? {
+                if is_unusual(own) && !launched.contains(&doc) && !self.is_related(query, doc)? {
                     stray += clicks;
                     *strays.entry(doc).or_default() += clicks;
                 }
@@ -179,6 +183,23 @@ impl Expectations<'_> {
         )
     }
 
+    /// The new documents that look like new products, though they may have no title. Each is clicked for a small part
+    /// of the queries, and known documents are still clicked too, as they would not be if ids had changed their form.
+    fn launched(&self, night: &Night) -> Result<BTreeSet<u32>> {
+        let docs = self.old.items(Kind::Doc)?.keys;
+        let mut queries_of = BTreeMap::<u32, usize>::new();
+        let mut on_known = 0;
+        for (&doc, &clicks) in night.clicks.values().flatten() {
+            match docs.find(&self.corpus.docs.keys[doc]) {
+                Some(_) => on_known += clicks,
+                None => *queries_of.entry(doc).or_default() += 1,
+            }
+        }
+        let are_known_clicked = on_known as f64 * COLLAPSE >= night.clicks() as f64;
+        queries_of.retain(|_, queries| are_known_clicked && 4 * *queries <= night.clicks.len());
+        Ok(queries_of.into_keys().collect())
+    }
+
     /// Known documents must not be reached only by unknown queries that have nothing to do with them.
     fn check_queries(&self, night: &Night) -> Result<()> {
         let held: u64 = self.old.items(Kind::Query)?.counts.iter().copied().map(u64::from).sum();
@@ -196,7 +217,9 @@ impl Expectations<'_> {
         let mut reached = BTreeSet::new();
         for (&query, clicked) in &night.clicks {
             for (&doc, &clicks) in clicked {
-                if docs.find(&self.corpus.docs.keys[doc]).is_some() && !self.is_related(query, doc)? {
+                // A new document may be a launch, unless the catalogue would have had it.
+                let may_be_new = doc < self.corpus.catalog_docs || !self.old.info().whole_catalog;
+                if (docs.find(&self.corpus.docs.keys[doc]).is_some() || !may_be_new) && !self.is_related(query, doc)? {
                     strays += clicks;
                     reached.insert(doc);
                 }
@@ -214,18 +237,8 @@ impl Expectations<'_> {
         Ok(self.old.items(Kind::Query)?.keys.find(&self.corpus.queries.keys[query]))
     }
 
-    /// Whether half of a query's words are in a document's title, or in the queries that used to lead to it.
     fn is_related(&self, query: u32, doc: u32) -> Result<bool> {
-        let mut texts = normalise(&self.corpus.doc_text(doc));
-        if let Some(doc) = self.old.items(Kind::Doc)?.keys.find(&self.corpus.docs.keys[doc]) {
-            let queries = self.old.items(Kind::Query)?.keys;
-            texts.extend([" ", &normalise(self.old.titles()?.get(doc))]);
-            let sources = self.old.file().lists::<Link>(&section::sources(Kind::Doc))?.get(doc);
-            texts.extend(sources.iter().filter(|link| link.people > 1).flat_map(|link| [" ", queries.get(link.item)]));
-        }
-        let analyser = self.corpus.analyser;
-        let known = analyser.tokens(&texts);
-        let typed = analyser.tokens(&self.corpus.queries.keys[query]);
-        Ok(2 * typed.iter().filter(|token| known.contains(token)).count() >= typed.len().max(1))
+        let corpus = self.corpus;
+        is_related(self.old, &corpus.queries.keys[query], &corpus.docs.keys[doc], &corpus.doc_text(doc))
     }
 }
