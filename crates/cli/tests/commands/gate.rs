@@ -61,7 +61,9 @@ fn a_fault_in_a_few_frequent_queries_is_caught_once_it_would_change_their_result
     };
     shop.write("night.csv", format!("{HEADER}{}", wrong(10, 3000)));
     shop.fails("update m night.csv -o m", 1, "\"MIRROR-7\" would become the first result");
-    assert_eq!(shop.night(&wrong(10, 30), "")["changed"], true);
+    // The same clicks are a launch's if more people ask for the product by name.
+    let by_name: String = (0..4000).map(|n| format!("{},l{n},olive mirror,MIRROR-7\n", at(10, 20 * n))).collect();
+    assert_eq!(shop.night(&(wrong(10, 3000) + &by_name), "")["changed"], true);
 }
 
 #[test]

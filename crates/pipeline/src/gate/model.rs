@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use session2vec_data::{Kind, Result, excerpt};
+use session2vec_format::{Link, section};
 use session2vec_search::{Question, Space};
 
 use super::{FEWEST_ITEMS, is_related, refuse_if};
@@ -48,7 +49,8 @@ pub(crate) fn check_model(old: &Space, new: &Space) -> Result<()> {
         }
     }
     for (doc, [all, unrelated]) in risen {
-        refuse_if(unrelated >= FEWEST_ITEMS || asked >= FEWEST && 2 * all > asked, || {
+        let is_stray = unrelated >= FEWEST_ITEMS && !is_sought_by_name(old, new, doc)?;
+        refuse_if(is_stray || asked >= FEWEST && 2 * all > asked, || {
             format!(
                 "\"{}\" would become the first result of {all} of the {asked} most frequent queries, which suggests that \
                  clicks were logged against the wrong document",
@@ -59,4 +61,17 @@ pub(crate) fn check_model(old: &Space, new: &Space) -> Result<()> {
     refuse_if(asked >= FEWEST && 2 * lost > asked, || {
         format!("the first result of {lost} of the {asked} most frequent queries would leave their first ten")
     })
+}
+
+/// Whether most of a document's recent clicks are for queries that are related to it. A product that is launched also
+/// takes the first place of broad queries, but most people ask for it by name.
+fn is_sought_by_name(old: &Space, new: &Space, doc: &str) -> Result<bool> {
+    let Some(id) = new.items(Kind::Doc)?.keys.find(doc) else { return Ok(false) };
+    let queries = new.items(Kind::Query)?.keys;
+    let mut balance = 0.0;
+    for link in new.file().lists::<Link>(&section::sources(Kind::Doc))?.get(id) {
+        let is_related = is_related(old, queries.get(link.item), doc, new.titles()?.get(id))?;
+        balance += if is_related { link.strength.recent } else { -link.strength.recent };
+    }
+    Ok(balance > 0.0)
 }
