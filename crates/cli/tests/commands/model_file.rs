@@ -132,6 +132,20 @@ fn an_answer_follows_the_weights_in_the_file() {
     assert!((doubled / score - 2.0).abs() < 1e-4, "{score} {doubled}");
 }
 
+#[test]
+fn by_itself_bm25_prefers_the_shorter_title_and_trend_the_rising_product() {
+    let shop = Folder::new();
+    shop.write("catalog.csv", "doc,title\nA,tent with a porch and two rooms\nB,dome tent\nC,family tent for camping\n");
+    let row = |n: u32| format!("{},u{n},shelter,{}\n", 1_772_323_201 + 7200 * n, if n < 80 { "A" } else { "C" });
+    shop.write("log.csv", format!("time,user,query,doc\n{}", String::from_iter((0..100).map(row))));
+    shop.ok("train log.csv --catalog catalog.csv -o m.s2v --dim 8 --epochs 1");
+    for (feature, expected) in [("bm25", ["B", "C", "A"]), ("trend", ["C", "B", "A"]), ("popularity", ["A", "C", "B"])]
+    {
+        write_later(&shop, "rankers", |rankers| rankers["doc"] = serde_json::json!({feature: 1}));
+        assert_eq!(shop.keys("search later.s2v tent"), expected, "{feature}");
+    }
+}
+
 const RELEASED_FORMATS: [u32; 1] = [1];
 
 /// Each folder has models that a format's first release saved, and what they answered then. It is never rewritten.

@@ -99,6 +99,23 @@ fn personal_data_is_held_only_if_the_catalogue_has_it() {
 }
 
 #[test]
+fn an_address_that_many_people_saw_in_a_title_a_url_a_site_or_a_collection_is_not_held() {
+    for (mark, held) in [(" ", true), ("@", false)] {
+        let folder = Folder::new();
+        let rows = |user: u32| {
+            format!(
+                "u{user},tent,T1,Tent for qzt{mark}mail.example,Camp,camping\nu{user},sofa,S1,Sofa,qzs{mark}mail.example,home\n\
+                 u{user},mug,qzd{mark}mail.example,Mug,Kiln,home\nu{user},hat,H1,Hat,Loom,qzc{mark}mail.example\n"
+            )
+        };
+        folder
+            .write("log.csv", format!("user,query,doc,title,site,collection\n{}", String::from_iter((0..9).map(rows))));
+        folder.ok("train log.csv -o m.s2v --dim 8 --epochs 1");
+        assert_eq!(["qzt", "qzs", "qzd", "qzc"].map(|name| holds(&folder, name)), [held; 4]);
+    }
+}
+
+#[test]
 fn a_model_with_ids_takes_a_night_without_them_for_one_person() {
     for (user, flags) in [("", ""), ("only", ""), ("", "--no-history"), ("only", "--no-history")] {
         let shop = Folder::trained(&format!("--dim 8 --epochs 1 {flags}"));

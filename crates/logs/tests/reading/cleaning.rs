@@ -64,6 +64,8 @@ fn robots_are_told_by_agent_by_rate_and_by_length() {
         assert_eq!(read(timed(people().chain(robot(searches)))).dropped(), [(Reason::Robot, searches as u64)]);
         assert_eq!(read(timed(people().chain(robot(searches - 1)))).dropped(), []);
     }
+    let brisk = (0..100).map(|n| format!("{},r,{n} pots,", 2 * n));
+    assert_eq!(read(timed(people().chain(brisk))).dropped(), []);
     let log = read(
         "query,user agent\nhat,Mozilla/5.0 (compatible; Examplebot/2.1)\npot,Mozilla/5.0 (Android 9; CUBOT X19)\n",
     );
