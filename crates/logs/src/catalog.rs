@@ -78,12 +78,16 @@ fn with_document<T>(row: &Row<'_>, each: impl FnOnce(&Document<'_>) -> T) -> Res
     }
     let [_, _, _, _, _, _, _, _, _, title, brand, collection, categories, product_type, rest @ ..] = values;
     let [parent, variants, attributes, status, published, online, store_view, ..] = rest;
+    let structure = product_type.split(',').next().filter(|first| is_one_of(first, STRUCTURES));
+    if structure.is_some() {
+        // WooCommerce's ids are whole numbers, however short.
+        values[KeyKind::Id as usize] = values[KeyKind::Id as usize].trim_end_matches(".0");
+    }
     let cleaned = keys_of(&values)?;
     let keys: Vec<_> = cleaned.iter().map(|(kind, key)| (*kind, &**key)).collect();
     let id = keys.first().ok_or(Reason::MissingValue)?.1;
 
     let has = |kind: KeyKind| row.has_column(kind as usize);
-    let structure = product_type.split(',').next().filter(|first| is_one_of(first, STRUCTURES));
     let is_shop_category = structure.is_none() && (has(KeyKind::Handle) || has(KeyKind::Url));
     let own_category = if is_shop_category { product_type } else { "" };
     let category = non_empty(collection).or(non_empty(own_category)).unwrap_or_else(|| first_category(categories));
@@ -94,16 +98,20 @@ fn with_document<T>(row: &Row<'_>, each: impl FnOnce(&Document<'_>) -> T) -> Res
     let category = plain_text(within(category, FIELD_BYTES)?);
     let is_variation = structure.is_some_and(|structure| structure.eq_ignore_ascii_case("variation"));
     let is_unpublished = match structure {
-        Some(_) => ["0", "-1", "'-1"].contains(&published) || ["0", "2"].contains(&online) && store_view.is_empty(),
+        Some(_) => is_off(published) || is_off(online) && store_view.is_empty(),
         None => has(KeyKind::Handle) && has(KeyKind::VariantSku) | has(KeyKind::Sku) && is_draft(status),
     };
+    let parent = non_empty(within(parent, FIELD_BYTES)?).filter(|_| is_variation).map(unguarded);
+    // A group may be named after its main row. A bare number may as well be another row's id by chance.
+    let group =
+        non_empty(values[KeyKind::Group as usize]).filter(|group| !group.bytes().all(|byte| byte.is_ascii_digit()));
     Ok(each(&Document {
         id,
         title: non_empty(&title),
         site: non_empty(&brand).or_else(|| site_of(id)),
         collection: non_empty(&category),
         keys: &keys,
-        parent: non_empty(within(parent, FIELD_BYTES)?).filter(|_| is_variation).map(unguarded),
+        parent: parent.or(group),
         variants: &value_of("sku", variants).collect::<Vec<_>>(),
         is_unpublished,
     }))
@@ -131,6 +139,12 @@ fn keys_of<'a>(values: &[&'a str]) -> Result<Vec<(KeyKind, Cow<'a, str>)>, Reaso
 /// Shops put an apostrophe before a number, so that a spreadsheet keeps it as text.
 fn unguarded(key: &str) -> &str {
     clean_id(key.strip_prefix('\'').filter(|rest| !rest.is_empty()).unwrap_or(key))
+}
+
+/// Both write 1 for a product that is on sale, and other numbers for their other states.
+fn is_off(state: &str) -> bool {
+    let is_number = state.contains(|c: char| c.is_ascii_digit());
+    if is_number { number::decimal(state) != Some(1.0) } else { number::yes_or_no(state) == Some(false) }
 }
 
 fn is_draft(status: &str) -> bool {

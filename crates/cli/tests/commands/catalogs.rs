@@ -83,6 +83,19 @@ fn a_short_number_joins_only_by_the_column_that_joins_most() {
 }
 
 #[test]
+fn a_spreadsheets_numbers_and_a_column_of_parents_keep_variants_together() {
+    for catalog in [
+        "ID,Type,SKU,Name,Published,Parent\n12.0,variation,HAT-S,Hat S,1.0,id:11\n11.0,variable,HAT,Hat,1.0,\n41.0,simple,S,Scarf,(1),\n",
+        "sku,name,parent_sku\nHAT-S,Hat S,HAT\nHAT-M,Hat M,HAT\nHAT,Hat,\n",
+    ] {
+        let folder = shop("shopify.csv", ["HAT-S"; 3]);
+        folder.write("catalog", catalog);
+        folder.ok(TRAIN);
+        assert_eq!(docs(&folder, "m.s2v"), ["HAT Hat"]);
+    }
+}
+
+#[test]
 fn one_persons_address_names_no_product() {
     let folder = shop("shopify.csv", PAGES);
     let own = ["wool-hat", "cafe-mug"].map(|handle| format!("u1,cup,https://a.example/qzxjvw/products/{handle}\n"));

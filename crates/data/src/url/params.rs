@@ -29,6 +29,7 @@ const TRACKING: &[&str] = &[
     "spm",
     "_pos",
     "_psq",
+    "_rsc",
     "_sid",
     "_ss",
     "queryid",

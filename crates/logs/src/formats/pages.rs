@@ -125,9 +125,12 @@ pub(super) fn hides_a_query(page: &Url<'_>) -> bool {
     page.path.to_ascii_lowercase().contains("search") && is_search_path(page)
 }
 
+pub(super) fn is_asset(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| is_one_of(extension, ASSET_EXTENSIONS))
+}
+
 fn is_for_a_script(page: &Url<'_>) -> bool {
-    let extension = page.path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    is_one_of(extension, ASSET_EXTENSIONS) || page.path.split('/').any(|segment| is_one_of(segment, SCRIPT_SEGMENTS))
+    is_asset(page.path) || page.path.split('/').any(|segment| is_one_of(segment, SCRIPT_SEGMENTS))
 }
 
 /// An access log does not say its own host, so there only the large search engines are known to be others.

@@ -14,12 +14,15 @@ use crate::table::records::{Record, field, member};
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 
-const CALLS: [&str; 6] = ["track", "page", "screen", "identify", "alias", "group"];
-
 pub(super) fn recognises(record: &Record) -> bool {
     let has_any = |keys: &[&str]| keys.iter().any(|key| record.contains_key(*key));
     match record.get("type").and_then(Value::as_str) {
-        Some(call) => CALLS.contains(&call) && has_any(&["anonymousId", "messageId", "userId", "anonymous_id"]),
+        Some("identify" | "alias") => has_any(&["userId"]),
+        Some("track" | "page" | "screen" | "group") => {
+            has_any(&["anonymousId", "messageId", "userId", "anonymous_id"])
+                && has_any(&["properties", "context", "messageId"])
+        }
+        Some(_) => false,
         None => has_any(&["anonymousId", "messageId"]) && has_any(&["event"]) && has_any(&["properties"]),
     }
 }

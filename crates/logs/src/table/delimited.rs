@@ -126,7 +126,8 @@ impl Layout {
     }
 
     fn rows(&self, text: Text) -> Rows {
-        let is_report = text.window().trim_start().trim_start_matches('"').starts_with("# ---");
+        let is_report =
+            text.window().split(['\n', '\r']).take(4).any(|line| line.trim_start_matches('"').starts_with("# ---"));
         Rows { text, splitter: Splitter::new(self.dialect), is_in_other_table: is_report.then_some(false) }
     }
 
@@ -141,7 +142,9 @@ impl Layout {
             let is_comment = first == "#" || first.starts_with("# ") && grid.filled(row).count() == 1;
             let is_header = row.line == self.header.line || self.header.is_repeated_by(grid, row);
             *is_other = (*is_other || is_comment) && !is_header;
-            grid.rows[last].is_of_other_table = *is_other;
+            // The row of totals has no term, and says what it is in a cell past the last column.
+            let is_totals = first.is_empty() && !grid.cell(row, self.header.names.len()).is_empty();
+            grid.rows[last].is_aside = *is_other || is_totals;
         }
         Ok(!grid.rows.is_empty())
     }

@@ -18,8 +18,8 @@ pub(super) struct GridRow {
     pub line: u64,
     pub cells: Range<usize>,
     pub has_bad_bytes: bool,
-    /// Whether it belongs to another table of the same report.
-    pub is_of_other_table: bool,
+    /// Whether it is a report's totals, or belongs to another of its tables.
+    pub is_aside: bool,
 }
 
 impl Grid {
@@ -55,7 +55,7 @@ impl Grid {
     /// Makes a row of the cells added since the last one.
     pub fn end_row(&mut self, line: u64, has_bad_bytes: bool) {
         let cells = self.rows.last().map_or(0, |row| row.cells.end)..self.cells.len();
-        self.rows.push(GridRow { line, cells, has_bad_bytes, is_of_other_table: false });
+        self.rows.push(GridRow { line, cells, has_bad_bytes, is_aside: false });
     }
 
     #[inline]

@@ -105,9 +105,9 @@ impl Header {
         let first = grid.filled(row).next().unwrap_or_default();
         let is_comment =
             (first.starts_with('#') || first.starts_with("```")) && row.cells.len() == 1 && names.len() > 1;
-        // Google Analytics has the totals first, and says so in a cell past the last column.
+        // Dashboards put their totals first.
         let is_totals = || first == "Grand total" || is_total(grid.cell(row, names.len()));
-        let is_outside = row.line < self.line || row.is_of_other_table;
+        let is_outside = row.line < self.line || row.is_aside;
         if first.is_empty() || is_outside || is_comment || self.is_repeated_by(grid, row) || is_totals() {
             Some(Reason::NotData)
         } else if row.has_bad_bytes {

@@ -119,7 +119,7 @@ impl Opener<'_> {
             self.auditor.skip(line, Reason::Malformed, &value.to_string());
             return Ok(());
         };
-        let only = |key: &str| record.get(key).filter(|inner| inner.is_object() && record.len() == 1);
+        let only = |key: &str| if record.len() == 1 { record.get(key).filter(|inner| inner.is_object()) } else { None };
         if ["index", "create", "update", "delete"].into_iter().any(|action| only(action).is_some()) {
             // A bulk action is the envelope of the next line, not a row.
             Ok(())
@@ -138,9 +138,11 @@ impl Opener<'_> {
     }
 
     fn rows_inside<'r>(&self, record: &'r Record) -> Option<&'r [Value]> {
-        let rows = LISTS
-            .iter()
-            .find_map(|key| record.get(*key)?.as_array().filter(|rows| rows.first().is_some_and(Value::is_object)))?;
+        let lists = record.iter().filter_map(|(key, value)| {
+            let rows = value.as_array().filter(|rows| rows.first().is_some_and(Value::is_object))?;
+            Some((LISTS.iter().position(|name| name == key)?, rows))
+        });
+        let (_, rows) = lists.min_by_key(|(rank, _)| *rank)?;
         let marks_a_row = |&(role, _): &(usize, usize)| {
             let role = self.schema.roles[role];
             role.need != Need::Optional || ["user", "client", "session", "event"].contains(&role.name)

@@ -1,5 +1,9 @@
 //! Tells robots by their user agent.
 
+use std::sync::LazyLock;
+
+use super::Words;
+
 const MARKS: &[&str] = &[
     "bot/",
     "bot;",
@@ -31,10 +35,11 @@ const MARKS: &[&str] = &[
 ];
 
 pub(crate) fn is_robot(agent: &str) -> bool {
-    if agent.is_empty() {
-        return false;
-    }
+    static ROBOT: LazyLock<Words> = LazyLock::new(|| Words::new(MARKS));
+    let has_mark = |agent: &str| {
+        let is = |part: Option<&str>, mark: &str| part.is_some_and(|part| part.eq_ignore_ascii_case(mark));
+        is(agent.get(agent.len().saturating_sub(3)..), "bot") || is(agent.get(..5), "java/") || ROBOT.any_in(agent)
+    };
     // Cubot makes phones.
-    let agent = agent.to_ascii_lowercase().replace("cubot", "");
-    agent.ends_with("bot") || agent.starts_with("java/") || MARKS.iter().any(|mark| agent.contains(mark))
+    !agent.is_empty() && has_mark(agent) && has_mark(&agent.to_ascii_lowercase().replace("cubot", ""))
 }

@@ -32,29 +32,13 @@ impl Kind {
     fn by_words(name: &str) -> Kind {
         let words = words(name);
         let has = |wanted: &[&str]| words.iter().any(|word| is_one_of(word, wanted));
-        if has(&[
-            "ignore",
-            "remove",
-            "removed",
-            "hover",
-            "scroll",
-            "filter",
-            "facet",
-            "sort",
-            "refund",
-            "begin",
-            "started",
-            "refunded",
-            "cancelled",
-            "canceled",
-            "updated",
-            "filtered",
-            "wishlist",
-            "promotion",
-            "coupon",
-            "shared",
-            "reviewed",
-        ]) {
+        let is_undone = has(&["remove", "removed", "refund", "refunded"])
+            || has(&["order"]) && has(&["cancelled", "canceled", "updated"]);
+        let is_of_other_thing = has(&["wishlist", "promotion", "coupon", "shared", "reviewed"]);
+        if is_undone
+            || is_of_other_thing
+            || has(&["ignore", "hover", "scroll", "filter", "facet", "sort", "begin", "started"])
+        {
             Kind::Other
         } else if has(&["purchase", "purchased", "buy", "bought", "order", "ordered", "conversion", "transaction"]) {
             Kind::Chose(Action::Purchase)

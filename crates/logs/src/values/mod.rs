@@ -7,6 +7,7 @@ pub(crate) mod number;
 pub(crate) mod time;
 mod written_time;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 pub(crate) use session2vec_text::{is_one_of, trim};
 
 const MISSING_MARKS: [&str; 3] = ["-", "\\N", "NA"];
@@ -38,4 +39,19 @@ pub(crate) fn non_empty(text: &str) -> Option<&str> {
 /// `id`, or nothing if it is what logs write for somebody unknown.
 pub(crate) fn person_id(id: &str) -> &str {
     if is_one_of(id, &NOBODY) { "" } else { session2vec_data::clean_id(present(id)) }
+}
+
+/// Finds any of a few words in a text, in any ASCII case and in one pass.
+pub(crate) struct Words(AhoCorasick);
+
+impl Words {
+    pub fn new(words: &[&str]) -> Words {
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
+        Words(builder.build(words).expect("a few short words are within its limits"))
+    }
+
+    pub fn any_in(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
 }

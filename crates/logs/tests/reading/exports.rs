@@ -92,7 +92,17 @@ fn every_server_gives_the_same_visits() {
 fn an_applications_log_with_a_path_and_a_status_is_a_table() {
     let log = r#"{"method":"GET","path":"/api/search","status":200,"query":"hat","doc":"H1"}"#;
     assert_eq!(read(log).sessions, ["hat>H1"]);
+    assert_eq!(read(log.replace(r#""query":"hat""#, r#""params":{"term":"hat"}"#)).sessions, ["hat>H1"]);
     assert_eq!(read("path,status,referrer,query\n/api/search,200,/,hat\n").sessions, ["hat>/api/search"]);
+}
+
+#[test]
+fn a_routers_click_is_told_from_its_prefetch_where_the_headers_are_logged() {
+    let log = r#"{"status":200,"method":"GET","path":"/search","query":"q=hat"}
+{"status":200,"method":"GET","path":"/app.js","query":"1772"}
+{"status":200,"path":"/p/1?_rsc=a","referer":"/search?q=hat","ip":"::1","http_rsc":"1","http_next_router_prefetch":"1"}
+{"status":200,"path":"/p/2?_rsc=b","referer":"/search?q=hat","ip":"::1","http_rsc":"1"}"#;
+    assert_eq!(read(log).sessions, ["hat", "hat>/p/2"]);
 }
 
 #[test]
@@ -118,6 +128,8 @@ fn a_dashboards_rows_are_its_searches_and_people() {
     let people = |log: &Read| log.people.iter().map(|(_, people)| *people).collect::<Vec<_>>();
     let report = read(fixture("ga4-report.csv"));
     assert_eq!(report.sessions, ["café mug*12", "wool hat*30"]);
+    let in_german = format!("sep=,\n{}", fixture("ga4-report.csv").replace("Grand total", "Gesamtsumme"));
+    assert_eq!(read(in_german).details, report.details);
     assert!(people(&report).contains(&Headcount::AtLeast(22)));
     let console = read(fixture("search-console.csv"));
     assert_eq!(console.sessions, ["café mug", "wool hat*1200"]);

@@ -38,6 +38,8 @@ struct Request<'a> {
     agent: Cow<'a, str>,
     /// Whether a header says that the browser fetched it in case it is wanted.
     is_prefetch: bool,
+    /// Whether the log has the headers by which a router's clicks differ from its prefetches.
+    has_router_headers: bool,
 }
 
 /// Turns the requests of one file into events.
@@ -109,7 +111,9 @@ impl Request<'_> {
         match (pages::visit(&self.target, &self.referrer, intake.options)?, self.status) {
             _ if is_robot(&self.agent) => Err(Reason::Robot),
             _ if self.is_prefetch => Err(Reason::Prefetch),
-            (Visit::Click { .. }, _) if is_router_fetch(&self.target) => Err(Reason::Prefetch),
+            (Visit::Click { .. }, _) if !self.has_router_headers && is_router_fetch(&self.target) => {
+                Err(Reason::Prefetch)
+            }
             // A search with one match may go straight to it; a click that is redirected is logged again.
             (visit @ Visit::Search(_), 200..400) | (visit, 200 | 304) => Ok(visit),
             _ => Err(Reason::OtherEvent),

@@ -1,70 +1,61 @@
 //! Requests whose fields have names: those of nginx, Caddy, Traefik, Envoy, Cloudflare, Google Cloud and the W3C.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use super::{Request, Requests, says_prefetch, split_request, visitor};
 use crate::auditor::{Auditor, Place};
 use crate::error::Result;
 use crate::events::Intake;
+use crate::formats::pages::is_asset;
 use crate::reason::Reason;
 use crate::table::columns::{Role, Schema};
 use crate::table::fields::Fields;
 use crate::table::records::Record;
 use crate::table::{MOST_ROLES, names};
 use crate::values::time::with_date;
-use crate::values::{non_empty, number, present};
+use crate::values::{Words, non_empty, number, present};
 
-pub(in crate::formats) const ROLES: [Role; 18] = [
+const ADDRESS: &str = "remoteaddr remoteip cip clientip clienthost ip clientaddr remoteaddress remotehost \
+    downstreamremoteaddress client host";
+const FORWARDED: &str =
+    "xforwardedfor httpxforwardedfor csxforwardedfor requestxforwardedfor forwardedfor xff forwarded";
+const REAL_ADDRESS: &str =
+    "cfconnectingip httpcfconnectingip trueclientip httptrueclientip xrealip httpxrealip requestxrealip";
+const TARGET: &str = "requesturi clientrequesturi requesturl urloriginal requestpath csuristem csuri uri url path urlpath \
+    clientrequestpath";
+const STATUS: &str = "status statuscode scstatus responsecode responsestatus downstreamstatus edgeresponsestatus httpstatus \
+    response";
+const REFERRER: &str =
+    "referer referrer httpreferer httpreferrer csreferer csreferrer requestreferer clientrequestreferer";
+
+pub(in crate::formats) const ROLES: [Role; 20] = [
     Role::optional("time", &["timeiso8601 timelocal startutc starttime edgestarttimestamp", names::TIME, "msec"]),
     Role::optional("date", &["date"]),
-    Role::optional(
-        "address",
-        &["remoteaddr remoteip cip clientip clienthost ip clientaddr remoteaddress remotehost \
-                                 downstreamremoteaddress client host"],
-    ),
-    Role::optional(
-        "forwarded",
-        &["xforwardedfor httpxforwardedfor csxforwardedfor requestxforwardedfor forwardedfor xff \
-                                   forwarded"],
-    ),
-    Role::optional(
-        "real_address",
-        &["cfconnectingip httpcfconnectingip trueclientip httptrueclientip xrealip httpxrealip \
-                                      requestxrealip"],
-    ),
+    Role::optional("address", &[ADDRESS]),
+    Role::optional("forwarded", &[FORWARDED]),
+    Role::optional("real_address", &[REAL_ADDRESS]),
     Role::optional("user", &["remoteuser csusername clientusername userid user"]),
     Role::optional("method", &["method requestmethod csmethod httpmethod clientrequestmethod verb"]),
-    Role::one_of(
-        "target",
-        &["requesturi clientrequesturi requesturl requestpath csuristem csuri uri url path urlpath \
-                              clientrequestpath"],
-    ),
+    Role::one_of("target", &[TARGET]),
     Role::one_of("request", &["request requestline"]),
-    Role::optional("params", &["args querystring csuriquery urlquery requestquery query"]),
-    Role::needed(
-        "status",
-        &["status statuscode scstatus responsecode responsestatus downstreamstatus edgeresponsestatus \
-                              httpstatus response"],
-    ),
-    Role::needed(
-        "referrer",
-        &["referer referrer httpreferer httpreferrer csreferer csreferrer requestreferer \
-                                clientrequestreferer"],
-    ),
-    Role::optional("agent", &[names::AGENT, "csuseragent requestuseragent clientrequestuseragent"]),
+    Role::optional("params", &["args querystring csuriquery urlquery requestquery"]),
+    Role::needed("status", &[STATUS]),
+    Role::needed("referrer", &[REFERRER]),
+    Role::optional("agent", &[names::AGENT, "csuseragent requestuseragent clientrequestuseragent useragentoriginal"]),
     Role::optional("purpose", &["secpurpose httpsecpurpose cssecpurpose requestsecpurpose"]),
     Role::optional("old_purpose", &["purpose httppurpose cspurpose requestpurpose xmoz httpxmoz xpurpose"]),
-    Role::optional("router_prefetch", &["nextrouterprefetch httpnextrouterprefetch"]),
     Role::optional("edge", &["xedgelocation xedgerequestid xedgeresulttype xhostheader"]),
-    // With this, a record is an application's own account of what was done.
-    Role::optional("event", &["event eventtype eventname", names::QUERY_ID, "searchterm searchquery keyword q"]),
+    // Next.js's router sends `RSC` with every request, and the other with those that it makes in advance.
+    Role::optional("rsc", &["rsc httprsc"]),
+    Role::optional("router_prefetch", &["nextrouterprefetch httpnextrouterprefetch"]),
+    // With these, a record may be an application's own account of what was done.
+    Role::optional("query", &[names::QUERY]),
+    Role::optional("event", &["event eventtype eventname", names::QUERY_ID]),
 ];
 
-/// Indices in [`ROLES`].
-const PARAMS: usize = 9;
-const STATUS: usize = 10;
-const REFERRER: usize = 11;
-const EVENT: usize = 17;
+/// A request has a field with one of these in its name. Records with none are spared the walk.
+static MARKS: LazyLock<Words> = LazyLock::new(|| Words::new(&["status", "method", "request", "response", "http"]));
 
 /// Tells the records that are requests from the others.
 pub(in crate::formats) struct NamedRequests<'s> {
@@ -79,23 +70,13 @@ impl<'s> NamedRequests<'s> {
 
     /// Takes `record` if it is a request, and says whether it was.
     pub fn take(&mut self, intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, record: &Record) -> Result<bool> {
-        // Most logs that are not of requests have no such field, and are spared the walk.
-        let marks = ["tatus", "ethod", "equest", "esponse", "http"];
-        if !record.keys().any(|key| marks.iter().any(|mark| key.contains(mark))) {
+        if !record.keys().any(|key| MARKS.any_in(key)) {
             return Ok(false);
         }
         self.fields.with_values(record, |values| {
-            let [params, status, referrer, event] = [PARAMS, STATUS, REFERRER, EVENT].map(|role| values[role]);
-            let request = request_of(values);
-            let is_web = request.target.starts_with('/') || request.target.starts_with("http");
-            let is_whole = [status, request.method, referrer].iter().filter(|part| !part.is_empty()).count() > 1;
-            let has_own_query = !event.is_empty()
-                || !present(params).is_empty() && !params.contains('=') && record.contains_key("query");
-            if !is_web || !is_whole || has_own_query {
-                return Ok(false);
-            }
+            let Some(request) = request_of(values).filter(|_| is_of_server(values)) else { return Ok(false) };
             let place = auditor.row(line);
-            self.requests.take_named(intake, auditor, place, values).map(|()| true)
+            self.requests.take(intake, auditor, place, &request).map(|()| true)
         })
     }
 }
@@ -109,22 +90,37 @@ impl Requests {
         place: Place,
         values: &[&str; MOST_ROLES],
     ) -> Result<()> {
-        let request = request_of(values);
-        if request.target.is_empty() {
-            auditor.drop(place, Reason::OtherEvent, "");
+        let Some(request) = request_of(values) else {
+            auditor.drop(place, Reason::OtherEvent, values.join(" ").trim());
             return Ok(());
-        }
-        // A log that keeps no method is taken to be of pages that were fetched.
-        self.take(intake, auditor, place, &Request { method: non_empty(request.method).unwrap_or("GET"), ..request })
+        };
+        self.take(intake, auditor, place, &request)
     }
 }
 
-fn request_of<'a>(values: &[&'a str; MOST_ROLES]) -> Request<'a> {
+/// Whether it has what a server logs, and no query or event of its own.
+fn is_of_server(values: &[&str; MOST_ROLES]) -> bool {
+    let [_, _, _, _, _, _, method, target, line, _, status, referrer, _, _, _, _, _, _, query, event, ..] = *values;
+    let parts = [non_empty(method).unwrap_or(split_request(line).0), status, referrer];
+    let has_own_query = !present(query).is_empty() && !is_params(query) && !is_asset(target);
+    parts.iter().filter(|part| !part.is_empty()).count() > 1 && !has_own_query && event.is_empty()
+}
+
+fn is_params(query: &str) -> bool {
+    query.starts_with('?') || query.contains('=') && !query.contains(' ')
+}
+
+/// `None` if it asks for no page.
+fn request_of<'a>(values: &[&'a str; MOST_ROLES]) -> Option<Request<'a>> {
     let [time, date, peer, forwarded, real_address, user, method, target, line, rest @ ..] = values.map(present);
-    let [params, status, referrer, agent, purpose, old_purpose, router_prefetch, edge, ..] = rest;
+    let [params, status, referrer, agent, purpose, old_purpose, edge, rsc, router_prefetch, query, ..] = rest;
+    let params = if params.is_empty() && is_params(query) { query } else { params };
     let (own_method, own_target) = split_request(line);
     // nginx's `$uri` has lost its parameters, and its request line has not.
     let target = if own_method.is_empty() && !target.is_empty() { target } else { own_target };
+    if !target.starts_with('/') && !target.starts_with("http") {
+        return None;
+    }
     let mut target = Cow::Borrowed(target);
     if !params.is_empty() && !target.contains('?') {
         target = format!("{target}?{}", params.trim_start_matches('?')).into();
@@ -141,15 +137,17 @@ fn request_of<'a>(values: &[&'a str; MOST_ROLES]) -> Request<'a> {
     } else {
         agent.replace("%25", "%").replace("%20", " ").replace('+', " ").into()
     };
-    Request {
+    Some(Request {
         address: visitor::forwarded(real_address).or_else(|| visitor::forwarded(forwarded)).unwrap_or(peer),
         user,
         time: with_date(time, date),
-        method: non_empty(method).unwrap_or(own_method),
+        // A log that keeps no method or status is taken to be of pages that were sent.
+        method: non_empty(method).or(non_empty(own_method)).unwrap_or("GET"),
         target,
         status: if status.is_empty() { 200 } else { number::whole(status).map_or(0, |status| status.min(999) as u16) },
         referrer,
         agent,
         is_prefetch: says_prefetch(purpose) || says_prefetch(old_purpose) || !router_prefetch.is_empty(),
-    }
+        has_router_headers: !rsc.is_empty(),
+    })
 }

@@ -76,13 +76,14 @@ fn note_columns(
 
 /// CloudFront separates cells by tabs and IIS by spaces. Others put quotes around those that hold a space.
 fn cells_of(line: &str) -> Vec<&str> {
-    let separator = if line.contains('\t') { '\t' } else { ' ' };
-    let mut is_quoted = false;
-    let mut last = separator;
-    let ends_cell = |next: char| {
-        let starts_cell = std::mem::replace(&mut last, next) == separator;
-        is_quoted = if next == '"' { !is_quoted && starts_cell } else { is_quoted };
-        next == separator && !is_quoted
-    };
-    line.split(ends_cell).map(|cell| cell.trim_matches(['"', ' '])).collect()
+    let separator = if line.contains('\t') { b'\t' } else { b' ' };
+    let mut cells = Vec::with_capacity(32);
+    let mut rest = Some(line);
+    while let Some(text) = rest {
+        let quoted = text.strip_prefix('"').and_then(|inside| inside.find('"')).unwrap_or(0);
+        let end = memchr::memchr(separator, &text.as_bytes()[quoted..]).map_or(text.len(), |at| quoted + at);
+        cells.push(text[..end].trim_matches(['"', ' ']));
+        rest = text.get(end + 1..);
+    }
+    cells
 }
