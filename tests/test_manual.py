@@ -39,6 +39,7 @@ def folder(shop):
             shop.folder / name,
             ignore=None if "/" in name else lambda _, names: set(names) - {"log.csv"},
         )
+    shutil.copytree(ROOT / "crates/logs/tests/reading/fixtures", shop.folder, dirs_exist_ok=True)
     shop.write("today.csv", ["query,doc,count", "couch,E1,5"])
     shop.write("news.txt", ["the rain fell on the tent", "a sofa is a couch"] * 20)
     shop.write("pairs.csv", ["query,candidate,grade", "sofa,couch,2", "sofa,tent,0"])
