@@ -80,6 +80,15 @@ def test_a_person_counts_once_whatever_partition_they_are_alone_in(spark):
     assert [hit["key"] for hit in space.complete("")] == ["sofa"]
 
 
+def test_a_shops_export_joins_the_log_as_in_one_process(spark):
+    rows = [(f"u{n}", ["beanie", "beanie", "cup"][n % 3], ["HAT-S", "HAT-M", "MUG"][n % 3]) for n in range(30)]
+    catalog = ROOT / "crates/logs/tests/reading/fixtures/shopify.csv"
+    log = spark.createDataFrame(rows, ["user", "query", "doc"])
+    space = session2vec.spark.train(log, catalog=catalog, partitions=2, rounds=1, dim=8, quiet=True)
+    assert space.keys("doc") == ["HAT-S", "MILL", "MUG"]
+    assert space.search("beanie")[0].key == "HAT-S"
+
+
 def test_with_no_user_a_click_still_finds_its_search(spark):
     rows = [row for n in range(12) for row in [("search", f"s{n}", "sofa", None), ("click", f"s{n}", None, "E1")]]
     table = spark.createDataFrame(rows, ["event", "query_id", "query", "doc"])
