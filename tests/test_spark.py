@@ -86,7 +86,7 @@ def test_a_shops_export_joins_the_log_as_in_one_process(spark):
     log = spark.createDataFrame(rows, ["user", "query", "doc"])
     space = session2vec.spark.train(log, catalog=catalog, partitions=2, rounds=1, dim=8, quiet=True)
     assert space.keys("doc") == ["HAT-S", "MILL", "MUG"]
-    assert space.search("beanie")[0].key == "HAT-S"
+    assert space.search("beanie")[0]["key"] == "HAT-S"
 
 
 def test_with_no_user_a_click_still_finds_its_search(spark):

@@ -27,7 +27,7 @@ fn shop(export: &str, docs: [&str; 3]) -> Folder {
 
 /// The keys and titles of a model's documents, in order.
 fn docs(folder: &Folder, model: &str) -> Vec<String> {
-    let answer = folder.json(&format!("search {model} 'beanie cup mill scarf' -k 100"));
+    let answer = folder.json(&format!("search {model} 'hat cup mill scarf' -k 100"));
     let hits = answer["results"].as_array().unwrap().iter();
     let mut docs: Vec<_> = hits.map(|hit| format!("{} {}", hit["key"], hit["title"]).replace('"', "")).collect();
     docs.sort();
