@@ -1,6 +1,6 @@
 //! What every fuzz target checks: no panic, every row accounted for, and well-formed sessions.
 
-use session2vec_corpus::{Corpus, Inputs, Job, Settings};
+use session2vec_corpus::{Corpus, EarlierModel, Inputs, Job, Settings};
 use session2vec_data::Session;
 use session2vec_logs::{Audit, Error, Format, ReadOptions, read_catalog, read_lines, read_sessions};
 use tempfile::NamedTempFile;
@@ -45,7 +45,8 @@ pub fn join(catalog: &[u8], docs: &[u8]) {
     SETTINGS.with(|settings| {
         let job = Job::unwatched(settings).unwrap();
         let held: Vec<_> = docs.lines().collect();
-        let update = Corpus::read_for_update(&Inputs { logs: Vec::new(), ..inputs.clone() }, &held, None, job);
+        let model = EarlierModel { docs: &held, profile_key: None };
+        let update = Corpus::read_after(&Inputs { logs: Vec::new(), ..inputs.clone() }, None, Some(model), job);
         for corpus in [Corpus::read(&inputs, job), update].into_iter().flatten() {
             corpus
                 .sessions
