@@ -144,7 +144,7 @@ impl Builder {
         let mut is_public: Vec<bool> = people?.into_iter().map(|it| are_enough(it, settings.min_users)).collect();
         self.searches.recalled.into_iter().chain(titles).for_each(|query| is_public[query as usize] = true);
         is_public.iter_mut().zip(&is_personal).for_each(|(is_public, is_personal)| *is_public &= !is_personal);
-        Ok(Corpus {
+        let mut corpus = Corpus {
             queries: self.searches.queries,
             docs: self.docs.docs,
             sites: self.docs.sites,
@@ -168,7 +168,9 @@ impl Builder {
             is_personal,
             public_docs,
             min_users: settings.min_users,
-        })
+        };
+        corpus.analyser = settings.analyser.adapted_to(corpus.sample_of_texts());
+        Ok(corpus)
     }
 }
 

@@ -116,6 +116,14 @@ impl Corpus {
         some(self.doc_facts[doc as usize].title).map(|title| &self.titles[title])
     }
 
+    /// Some titles and then some queries that a model may hold, to tell its language by.
+    pub(crate) fn sample_of_texts(&self) -> impl Iterator<Item = &str> {
+        let docs = self.docs.keys.ids().step_by(self.docs.len() / 500 + 1);
+        let titles = docs.filter(|&doc| self.is_held(Kind::Doc, doc)).filter_map(|doc| self.title(doc));
+        let queries = self.queries.keys.ids().filter(|&query| self.is_held(Kind::Query, query));
+        titles.chain(queries.take(500).map(|query| &self.queries.keys[query]))
+    }
+
     /// The id of a document's site.
     pub fn site(&self, doc: u32) -> Option<u32> {
         some(self.doc_facts[doc as usize].site)

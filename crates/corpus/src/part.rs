@@ -42,6 +42,7 @@ impl Corpus {
         choose: impl FnMut(Session<'_>, Keep<'_>) -> Result<()>,
     ) -> Result<Corpus> {
         let mut sample = self.part(self.catalog_in(Docs::new(1), is_listed), settings, choose)?;
+        sample.analyser = self.analyser;
         let is_public =
             |doc| self.docs.keys.find(&sample.docs.keys[doc]).is_some_and(|doc| self.is_held(Kind::Doc, doc));
         sample.public_docs.docs = sample.docs.keys.ids().map(is_public).collect();

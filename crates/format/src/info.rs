@@ -41,7 +41,7 @@ pub struct Info {
     /// Whether ids told the log's people apart, where that is known. `update` then expects them.
     pub has_ids: Option<bool>,
     /// How text is cut.
-    #[serde(rename = "word_breaks")]
+    #[serde(flatten)]
     pub analyser: Analyser,
     /// Sessions trained on.
     pub sessions: u64,

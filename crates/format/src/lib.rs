@@ -19,7 +19,7 @@ pub use info::{Collections, HeldBack, Info, Split};
 pub use parameters::Parameters;
 pub use profile_key::{ProfileKey, plain_hash};
 pub use reader::ModelFile;
-pub use records::{Link, Posting, Strength};
+pub use records::{Link, PartNumber, Posting, Strength, TitleSubject};
 pub use section::Table;
 pub use tables::{Rows, Strings};
 pub use writer::{FileWriter, claim_output};

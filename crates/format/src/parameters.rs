@@ -27,6 +27,8 @@ pub struct Parameters {
     pub joined_match: f32,
     /// What a match is worth where a token is half of what was typed.
     pub split_match: f32,
+    /// What a match is worth where a token is a compound that ends with what was typed.
+    pub compound_match: f32,
     /// How like a typed token its two halves are taken to be: as like as one slip in five letters.
     pub split_likeness: f32,
     /// A completion's chance follows its count times e to the power of this times its cosine with the session.
@@ -49,6 +51,7 @@ impl Default for Parameters {
             correction_weight: 0.7,
             joined_match: 0.85,
             split_match: 0.35,
+            compound_match: 0.8,
             split_likeness: 0.8,
             completion_cosine_weight: 15.0,
             completion_profile_weight: 0.5,

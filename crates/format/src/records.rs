@@ -43,3 +43,27 @@ pub struct Posting {
     /// (k₁ + 1) tf / (tf + k₁ (1 − b + b · length / mean length)).
     pub impact: f32,
 }
+
+/// What a title says that its document is. A token that it lacks is 2³² − 1.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct TitleSubject {
+    /// The token of the noun that the rest describes.
+    pub head: u32,
+    /// The token that names it as an accessory.
+    pub accessory: u32,
+    /// Where the tokens that say what it is for start and end.
+    pub purpose: [u16; 2],
+}
+
+/// A document's id, or a part of it, without its punctuation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct PartNumber {
+    /// The XXH3 of its letters and digits.
+    pub hash: u64,
+    /// The number of the document.
+    pub doc: u32,
+    /// 1 for a part, and 0 for the whole.
+    pub is_part: u32,
+}

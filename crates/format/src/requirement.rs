@@ -6,4 +6,7 @@
 /// Profiles are stored under hashes that need the model's [`ProfileKey`](crate::ProfileKey).
 pub const KEYED_PROFILES: &str = "keyed-profiles";
 
-pub(crate) const KNOWN: [&str; 1] = [KEYED_PROFILES];
+/// Tokens are cut by the rules of the language that the model names.
+pub const LANGUAGE: &str = "language";
+
+pub(crate) const KNOWN: [&str; 2] = [KEYED_PROFILES, LANGUAGE];

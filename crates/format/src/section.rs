@@ -10,6 +10,10 @@ pub const REQUIRES: &str = "requires";
 pub const PARAMETERS: &str = "parameters";
 /// Each document's title.
 pub const TITLES: &str = "doc.titles";
+/// Each document's [`TitleSubject`](crate::TitleSubject).
+pub const SUBJECTS: &str = "doc.subjects";
+/// The documents' [`PartNumber`](crate::PartNumber)s, in order.
+pub const PART_NUMBERS: &str = "doc.numbers";
 /// The [`ProfileKey`](crate::ProfileKey).
 pub const PROFILE_KEY: &str = "user.key";
 /// The key of the model's history, if it was saved with one.

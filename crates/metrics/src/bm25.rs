@@ -35,7 +35,7 @@ impl Analysis {
 /// use session2vec_text::Analyser;
 ///
 /// let titles = ["Rain jacket", "Wool hat", "Rain boots for deep puddles"];
-/// let ranking = Bm25::new(titles, Analyser::Automatic).rank("rain");
+/// let ranking = Bm25::new(titles, Analyser::default()).rank("rain");
 /// assert_eq!(ranking.iter().map(|&(title, _)| title).collect::<Vec<_>>(), [0, 2]);
 /// ```
 #[derive(Debug)]
@@ -117,8 +117,8 @@ mod tests {
     #[test]
     fn only_the_stemmed_index_forgives_endings_accents_spacing_and_typos() {
         let titles = ["Rain jackets", "Café table", "PS5 stand", "Umbrella"];
-        let papers = Bm25::new(titles, Analyser::Automatic);
-        let stemmed = Bm25::stemmed(titles, Analyser::Automatic);
+        let papers = Bm25::new(titles, Analyser::default());
+        let stemmed = Bm25::stemmed(titles, Analyser::default());
         for (title, query) in ["jacket", "cafe", "ps 5", "umbrlela"].into_iter().enumerate() {
             assert_eq!(Vec::from_iter(stemmed.rank(query).iter().map(|found| found.0)), [title], "{query}");
             assert!(papers.rank(query).is_empty(), "{query}");
@@ -131,7 +131,7 @@ mod tests {
     #[test]
     fn scores_equal_a_case_worked_on_paper() {
         let titles = ["Red hat", "Blue wool winter hat", "Red scarf, red gloves and hat"];
-        let index = Bm25::new(titles, Analyser::Automatic);
+        let index = Bm25::new(titles, Analyser::default());
         let expected = [
             (0, 1.233_042), // (0.693147 + 0.287682) · 2.2 / 1.75
             (2, 1.074_405), // 0.693147 · 4.4 / 3.65 + 0.287682 · 2.2 / 2.65
@@ -142,6 +142,6 @@ mod tests {
         for (found, expected) in ranking.into_iter().zip(expected) {
             assert!(found.0 == expected.0 && (found.1 - expected.1).abs() < 1e-5, "{found:?} is not {expected:?}");
         }
-        assert!(index.rank("zzqx").is_empty() && Bm25::new([""], Analyser::Automatic).rank("hat").is_empty());
+        assert!(index.rank("zzqx").is_empty() && Bm25::new([""], Analyser::default()).rank("hat").is_empty());
     }
 }

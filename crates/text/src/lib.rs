@@ -1,17 +1,29 @@
 //! Turns text as people type it into the words that the models count.
 
 mod analyser;
+mod fold;
+mod keyboard;
 mod korean;
+mod language;
 mod normalise;
+mod notation;
 mod personal;
 mod phrases;
+mod romanise;
 mod script;
+mod stem;
+mod title;
 mod tokens;
+mod units;
 mod words;
 
-pub use analyser::{Analyser, Bigrams};
+pub use analyser::{Analyser, WordBreaks};
+pub use keyboard::{are_neighbours, keystroke, keystrokes};
+pub use language::Language;
 pub use normalise::{is_one_of, normalise, normalise_into, trim};
 pub use personal::{addresses_and_numbers, personal_data, personal_data_in_id};
 pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
+pub use romanise::{sound, sound_of_letter};
+pub use title::{Subject, clauses, is_function_word};
 pub use tokens::is_paired;
 pub use words::url_words;

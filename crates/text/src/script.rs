@@ -9,7 +9,7 @@ pub(crate) fn is_word_char(c: char) -> bool {
         || (!c.is_ascii() && GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(c)))
 }
 
-fn script(c: char) -> Script {
+pub(crate) fn script(c: char) -> Script {
     CodePointMapData::<Script>::new().get(c)
 }
 

@@ -1,22 +1,12 @@
-//! Tokens, their stems and their character n-grams.
-
-use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use icu_normalizer::DecomposingNormalizerBorrowed;
-use rust_stemmers::{Algorithm, Stemmer};
+//! Tokens and their character n-grams.
 
 use crate::script::{is_hangul, is_ideographic};
 
 const LONGEST_WORD: usize = 48;
-/// The stemmer's time can grow with the square of a token's length.
-const LONGEST_STEMMED_BYTES: usize = 1 << 10;
 
-static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
-
-/// Calls `each` with the tokens of one word. It is cut between letters and digits, so that `ps5` meets `ps 5`,
+/// Calls `each` with the pieces of one word. It is cut between letters and digits, so that `ps5` meets `ps 5`,
 /// and Chinese and Japanese are cut into characters, so that nothing depends on a dictionary's choice of words.
-pub(crate) fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
+pub(crate) fn for_each_piece<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
     let mut rest = word;
     while let Some(first) = rest.chars().next() {
         let end = if is_ideographic(first) {
@@ -37,24 +27,6 @@ pub(crate) fn for_each_token<'w>(word: &'w str, mut each: impl FnMut(&'w str)) {
 /// Whether `token` is a Chinese or Japanese character. Two of them side by side are a further token.
 pub fn is_paired(token: &str) -> bool {
     token.starts_with(is_ideographic)
-}
-
-/// `token` without accents, apostrophes or an English ending. Other languages' endings are left to the n-grams.
-pub(crate) fn stem(token: &str) -> Cow<'_, str> {
-    if token.len() > LONGEST_STEMMED_BYTES {
-        return Cow::Borrowed(token);
-    }
-    if token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return ENGLISH.stem(token);
-    }
-    let is_dropped = |c: &char| matches!(c, '\'' | '’' | '\u{300}'..='\u{36f}');
-    let decomposer = DecomposingNormalizerBorrowed::new_nfd();
-    let plain: String = decomposer.normalize_iter(token.chars()).filter(|c| !is_dropped(c)).collect();
-    if plain.is_ascii() && !plain.is_empty() {
-        Cow::Owned(ENGLISH.stem(&plain).into_owned())
-    } else {
-        Cow::Borrowed(token)
-    }
 }
 
 /// Calls `each` with the character n-grams of `token`, whose ends are marked `<` and `>`. They are three and four
@@ -88,15 +60,9 @@ mod tests {
             ("-a--", "a"),
         ] {
             let mut tokens = Vec::new();
-            for_each_token(word, |token| tokens.push(token));
+            for_each_piece(word, |token| tokens.push(token));
             assert_eq!(tokens.join("|"), expected);
         }
-    }
-
-    #[test]
-    fn stems_drop_endings_and_accents_but_leave_other_scripts() {
-        let stems = ["jackets", "cafés", "men’s", "йод", "밥"].map(stem);
-        assert_eq!(stems, ["jacket", "cafe", "men", "йод", "밥"]);
     }
 
     #[test]

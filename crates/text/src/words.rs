@@ -112,9 +112,12 @@ mod tests {
             ("ฉันทำงานที่บ้าน", "ฉัน|ทำงาน|ที่|บ้าน"),
             ("🙂 … --", ""),
         ] {
-            assert_eq!(Analyser::Automatic.words(&crate::normalise(text)).join("|"), expected);
+            assert_eq!(Analyser::default().words(&crate::normalise(text)).join("|"), expected);
         }
-        assert_eq!(Analyser::Spaces.words("밥을 東京の a.b !"), ["밥을", "東京の", "a.b", "!"]);
+        assert_eq!(
+            Analyser { word_breaks: crate::WordBreaks::Spaces, ..Analyser::default() }.words("밥을 東京の a.b !"),
+            ["밥을", "東京の", "a.b", "!"]
+        );
     }
 
     #[test]
@@ -123,7 +126,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let text: String = (0..rng.usize(..8)).filter_map(|_| rng.choice(&alphabet)).collect();
-            for word in Analyser::Automatic.words(&text) {
+            for word in Analyser::default().words(&text) {
                 assert!(word.starts_with(is_word_char) && text.contains(word), "{word:?} in {text:?}");
             }
         }

@@ -6,6 +6,7 @@ use session2vec_corpus::{Corpus, Settings, Terms};
 use session2vec_data::{Kind, Result};
 use session2vec_format::{FileWriter, Info, Parameters, Table, requirement, section};
 use session2vec_store::Dictionary;
+use session2vec_text::Language;
 
 /// For each kind of element, the corpus's ids in the model's order.
 pub type WrittenIds = BTreeMap<Kind, Vec<u32>>;
@@ -29,7 +30,7 @@ impl<'a> ModelWriter<'a> {
             seed: settings.seed,
             session_cosine: corpus.session_cosine,
             min_users: settings.min_users,
-            analyser: settings.analyser,
+            analyser: corpus.analyser,
             sessions: info.sessions + corpus.sessions.len(),
             searches: info.searches + corpus.queries.counts.iter().sum::<u64>(),
             clicks: info.clicks + corpus.clicks(),
@@ -90,8 +91,11 @@ impl<'a> ModelWriter<'a> {
     /// Writes what the model says of itself, and ends the file.
     pub fn finish(mut self) -> Result<()> {
         let has_profiles = self.info.items.contains_key(&Kind::User);
-        self.file.json(section::REQUIRES, &Vec::from_iter(has_profiles.then_some(requirement::KEYED_PROFILES)))?;
         self.corpus.history_key.map(|key| self.file.array(section::HISTORY_KEY, &key)).transpose()?;
+        let has_language = self.info.analyser.language != Language::Unspecified;
+        let requirements =
+            [has_profiles.then_some(requirement::KEYED_PROFILES), has_language.then_some(requirement::LANGUAGE)];
+        self.file.json(section::REQUIRES, &Vec::from_iter(requirements.into_iter().flatten()))?;
         self.file.json(section::PARAMETERS, &Parameters::default())?;
         self.file.json(section::INFO, &self.info)?;
         self.file.finish()

@@ -166,7 +166,7 @@ impl Decided {
 }
 
 fn pair(from: &str, to: &str) -> Pair {
-    let mut pair = [from, to].map(|text| match Analyser::Automatic.words(text).join(" ") {
+    let mut pair = [from, to].map(|text| match Analyser::default().words(text).join(" ") {
         words if words.is_empty() => text.into(),
         words => words,
     });

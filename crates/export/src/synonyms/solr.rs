@@ -41,7 +41,7 @@ impl StopWords {
 
     /// Why the parser would refuse `text`: the analyser leaves nothing of it, or leaves a gap in it.
     pub fn fault(&self, text: &str) -> Option<String> {
-        let words = Analyser::Automatic.words(text);
+        let words = Analyser::default().words(text);
         if let Some(word) = words.iter().find(|&&word| self.0.contains(word)) {
             Some(format!("\"{word}\" is a stop word"))
         } else if words.is_empty() {

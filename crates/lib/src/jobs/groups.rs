@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use session2vec_corpus::{Inputs, Settings};
 use session2vec_logs::ReadOptions;
-use session2vec_text::Analyser;
+use session2vec_text::{Analyser, WordBreaks};
 
 use crate::options::options;
 use crate::{ByteSize, CatalogIs, Columns, Encoding, EventNames, LogFormat, TimeFormat};
@@ -84,7 +84,8 @@ impl Learning {
     }
 
     pub(crate) fn settings(&self, rest: Settings) -> Settings {
-        let analyser = if self.tokenised { Analyser::Spaces } else { Analyser::Automatic };
+        let word_breaks = if self.tokenised { WordBreaks::Spaces } else { WordBreaks::Automatic };
+        let analyser = Analyser { word_breaks, ..Analyser::default() };
         Settings { min_users: self.min_users, seed: self.seed, analyser, ..rest }
     }
 }

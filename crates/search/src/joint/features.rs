@@ -49,6 +49,12 @@ pub enum Feature {
     Length,
     /// Between two queries: how few edits turn one into the other.
     Likeness,
+    /// The coverage, if the query has the noun that the title is about.
+    Head,
+    /// The coverage, if the title is of an accessory, such as a case, and the query asks for none.
+    Accessory,
+    /// The coverage, if the title has the query's words only in saying what it is for.
+    Purpose,
 
     /// The square root of the item's share of this very query's clicks.
     OwnShare,
@@ -90,7 +96,7 @@ impl Feature {
         match self {
             Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | WorstCoverage | LastToken => Part::Vector,
             Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
-            Grams | Earliness | Length | Likeness => Part::Words,
+            Grams | Earliness | Length | Likeness | Head | Accessory | Purpose => Part::Words,
             OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
             Popularity | Trend | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
             Need | NeedIfPlausible | Repeat => Part::Session,
@@ -121,6 +127,8 @@ impl Feature {
             Coverage | Grams | Bm25Gap | Likeness => 1.0,
             Popularity => 0.3,
             NumbersMissed => -1.0,
+            Head => 1.0,
+            Accessory | Purpose => -5.0,
             _ => 0.0,
         }
     }

@@ -1,7 +1,7 @@
 //! What the default model stores for ranking, besides vectors.
 
 use session2vec_data::{Kind, Result, Variant};
-use session2vec_format::{Link, Posting, Strength, section};
+use session2vec_format::{Link, Posting, Strength, TitleSubject, section};
 use session2vec_store::Lists;
 
 use crate::Space;
@@ -22,10 +22,13 @@ pub(crate) struct Index<'a> {
     pub sources: Lists<'a, Link>,
     /// For each item, relative to the average.
     pub popularity: &'a [Strength],
+    /// For each document. Queries have none, and nor has a model of format 1.
+    pub subjects: &'a [TitleSubject],
 }
 
 impl<'a> Index<'a> {
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
+        let has_subjects = kind == Kind::Doc && space.file.has(section::SUBJECTS);
         Ok(Index {
             kind,
             vectors: space.vectors(kind, Variant::A)?,
@@ -34,6 +37,7 @@ impl<'a> Index<'a> {
             links: space.file.lists(&section::links(kind))?,
             sources: space.file.lists(&section::sources(kind))?,
             popularity: space.file.array(&section::popularity(kind))?,
+            subjects: if has_subjects { space.file.array(section::SUBJECTS)? } else { &[] },
         })
     }
 }

@@ -11,14 +11,18 @@ mod index;
 mod linear;
 mod model;
 mod parser;
+mod part_numbers;
 mod query;
 mod retriever;
 mod spelling;
+mod subject_features;
 mod text_features;
 
 pub use features::{Candidates, Feature, Features};
 pub use linear::{LinearRanker, Rankers};
 pub(crate) use model::Joint;
+pub use part_numbers::part_numbers;
 pub use query::Query;
 pub use retriever::Retriever;
 pub use spelling::signature;
+pub use subject_features::subject_of;

@@ -5,6 +5,7 @@ use session2vec_data::{Kind, Result, Variant};
 
 use super::linear::LinearRanker;
 use super::parser::QueryParser;
+use super::part_numbers::named_docs;
 use super::query::Query;
 use super::retriever::Retriever;
 use crate::model::{Known, Model, Ranker, Scores};
@@ -53,11 +54,8 @@ impl Ranker for Joint {
                 Ok(Hit { parts, ..space.hit(question.to, (score, candidates.items[place as usize]))? })
             };
             let hits = ranker.best(&candidates, question.k).into_iter().map(hit).collect::<Result<_>>()?;
-            let named = if question.to == Kind::Doc { named_doc(space, &retriever, text, query)? } else { None };
-            match named {
-                Some(doc) => led_by(space, doc, hits, question),
-                None => Ok(hits),
-            }
+            let named = if question.to == Kind::Doc { named_docs(space, &retriever, text, query)? } else { Vec::new() };
+            named.into_iter().try_rfold(hits, |hits, doc| led_by(space, doc, hits, question))
         });
         results.collect()
     }
@@ -73,14 +71,14 @@ impl Ranker for Joint {
         }
         let retriever = Retriever::open(space, Kind::Doc)?;
         let ranker = LinearRanker::saved(space, Kind::Doc)?;
-        let named = named_doc(space, &retriever, text, &query)?;
+        let named = named_docs(space, &retriever, text, &query)?;
         let found = retriever.candidates(std::slice::from_ref(&query), 0).pop().unwrap_or_default();
         let scores: Vec<f32> = found.features.iter().map(|features| ranker.score(features)).collect();
-        let best = scores.iter().copied().reduce(f32::max).unwrap_or(0.0) + f32::from(named.is_some());
+        let best = scores.iter().copied().reduce(f32::max).unwrap_or(0.0) + f32::from(!named.is_empty());
         let mut new_places = (found.items.len()..).zip(&query.new_titles);
         let score = |document: &Known<'_>| {
             let place = match *document {
-                Known::Held(id) if Some(id) == named => return Some(best),
+                Known::Held(id) if named.contains(&id) => return Some(best),
                 Known::Held(id) => found.items.binary_search(&id).ok()?,
                 Known::New(_) => new_places.next().filter(|(_, title)| title.is_understood())?.0,
             };
@@ -96,15 +94,6 @@ impl Ranker for Joint {
         }
         Ok(())
     }
-}
-
-/// The document whose id a query is. Where those who typed it all chose others, as with "360", it is no id.
-fn named_doc(space: &Space, docs: &Retriever<'_>, text: &str, query: &Query) -> Result<Option<u32>> {
-    let keys = space.items(Kind::Doc)?.keys;
-    let in_another_case = || [text.to_uppercase(), text.to_lowercase()].iter().find_map(|id| keys.find(id.trim()));
-    let Some(doc) = space.find(text, Kind::Doc)?.or_else(in_another_case) else { return Ok(None) };
-    let links = docs.links(query);
-    Ok((links.is_empty() || links.iter().any(|link| link.item == doc)).then_some(doc))
 }
 
 /// Puts `doc` first, a point ahead of the others, as a match of words.

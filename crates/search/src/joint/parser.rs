@@ -1,12 +1,13 @@
 //! Parses any text into tokens, the known tokens that each may have meant, and one vector.
 
 use session2vec_data::Result;
-use session2vec_format::{Parameters, Rows, Strings, section};
+use session2vec_format::{Parameters, Rows, Strings, TitleSubject, section};
 use session2vec_kernels::{add_scaled, normalise};
 use session2vec_store::Lists;
 use session2vec_text::{Analyser, is_paired};
 
 use super::spelling::Speller;
+use super::subject_features::subject_of;
 use crate::Space;
 
 /// Only this many tokens of a text are corrected and matched one by one. All of them count in its vector.
@@ -30,6 +31,8 @@ pub(crate) struct ParsedQuery {
     pub tokens: Vec<Token>,
     /// As [`letters`] gives them.
     pub letters: Vec<char>,
+    /// Whether it names an accessory, or says what its thing is for.
+    pub asks_for_accessory: bool,
     /// Of unit length.
     pub vector: Vec<f32>,
 }
@@ -39,6 +42,7 @@ pub(crate) struct ParsedQuery {
 pub(crate) struct Title {
     /// Those that the model knows, in order.
     pub tokens: Vec<u32>,
+    pub subject: TitleSubject,
     /// Of unit length, or zero.
     pub vector: Vec<f32>,
 }
@@ -103,6 +107,7 @@ impl<'a> QueryParser<'a> {
                 .iter()
                 .filter_map(|spelling| self.speller.tokens.find(&self.analyser.stem(spelling)))
                 .collect(),
+            subject: subject_of(text, self.analyser, |stem| self.speller.tokens.find(stem)),
             vector: self.compose(&spellings, false).map_or_else(|| vec![0.0; self.dim], |(_, vector)| vector),
         }
     }
@@ -128,7 +133,9 @@ impl<'a> QueryParser<'a> {
                     .for_each(|token| token.matches.push((joined, self.parameters.joined_match)));
             }
         }
-        Some(ParsedQuery { tokens, letters: letters(&text), vector })
+        let subject = self.analyser.subject(&text);
+        let asks_for_accessory = subject.accessory.is_some() || !subject.purpose.is_empty();
+        Some(ParsedQuery { tokens, letters: letters(&text), asks_for_accessory, vector })
     }
 
     /// A known token's other spellings do not change its vector, so they are looked for only `for_matching`.
@@ -157,7 +164,12 @@ impl<'a> QueryParser<'a> {
             grams.extend(self.grams.find(gram));
             all_grams += 1;
         });
-        let alternatives = if is_corrected { self.speller.alternatives(spelling) } else { Vec::new() };
+        let mut alternatives = if is_corrected { self.speller.alternatives(spelling) } else { Vec::new() };
+        if is_corrected && self.parameters.compound_match > 0.0 && self.analyser.language.joins_compounds(spelling) {
+            let compounds = self.speller.compounds(spelling);
+            alternatives.retain(|(id, _)| !compounds.contains(id));
+            alternatives.splice(..0, compounds.into_iter().map(|id| (id, self.parameters.compound_match.cbrt())));
+        }
         let near = alternatives.iter().map(|&(id, likeness)| (id, likeness.powi(3)));
         let mut matches: Vec<_> = id.map(|id| (id, 1.0)).into_iter().chain(near).collect();
 

@@ -14,7 +14,7 @@ use super::index::Index;
 use super::linear::LinearRanker;
 use super::parser::{ParsedQuery, QueryParser, Token, letters};
 use super::query::Query;
-use super::{click_features, text_features};
+use super::{click_features, subject_features, text_features};
 use crate::Space;
 use crate::space::{Cache, NeighbourSearch, Vectors};
 
@@ -80,6 +80,12 @@ impl<'a> Retriever<'a> {
         click_features::links(self.index, query)
     }
 
+    /// Whether each of the query's tokens is in some item, as it was typed.
+    pub(crate) fn has_every_token(&self, query: &Query) -> bool {
+        let is_held = |&(id, worth): &(u32, f32)| worth == 1.0 && !self.index.postings.get(id).is_empty();
+        query.parsed.as_ref().is_some_and(|parsed| parsed.tokens.iter().all(|token| token.matches.iter().any(is_held)))
+    }
+
     /// Makes the passes over every item now, which the first query would otherwise wait for.
     pub fn prepare(&self) {
         self.popular();
@@ -120,6 +126,12 @@ impl<'a> Retriever<'a> {
         click_features::measure(self.index, self.queries, self.parameters, query, &items, &mut features);
         if self.index.kind == Kind::Query {
             self.measure_queries(query, parsed, &items, &mut features);
+        } else if !self.index.subjects.is_empty() {
+            let subjects = items.iter().map(|&item| self.index.subjects[item as usize]);
+            let subjects = subjects.chain(titles.iter().map(|title| title.subject));
+            for ((subject, tokens), features) in subjects.zip(&texts).zip(&mut features) {
+                subject_features::measure(parsed, subject, tokens, features);
+            }
         }
 
         let mut vectors = vec![0.0; items.len() * dim];

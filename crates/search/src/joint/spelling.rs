@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rapidfuzz::distance::osa;
 use session2vec_format::Strings;
-use session2vec_store::Ragged;
+use session2vec_store::{Ragged, TopK};
 use session2vec_text::{Analyser, is_paired};
 
 use super::deletions;
@@ -14,6 +14,9 @@ const LETTER_BITS: u32 = 56;
 const CORRECTED_LENGTHS: std::ops::RangeInclusive<usize> = 3..=48;
 const MOST_ALTERNATIVES: usize = 6;
 const MOST_COMPLETIONS: usize = 16;
+const MOST_COMPOUNDS: usize = 24;
+/// The bytes of the shortest first part of a compound. That is one Korean syllable.
+const SHORTEST_MODIFIER: usize = 3;
 
 /// A token's length in the top byte, and a bit for each of its letters: enough to rule most tokens out as near.
 pub fn signature(token: &str) -> u64 {
@@ -55,6 +58,20 @@ impl Speller<'_> {
         found.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
         found.truncate(MOST_ALTERNATIVES);
         found
+    }
+
+    /// The compounds that end with `token`, commonest first.
+    pub fn compounds(self, token: &str) -> Vec<u32> {
+        if !token.starts_with(char::is_alphabetic) || token.chars().count() < if token.is_ascii() { 3 } else { 2 } {
+            return Vec::new();
+        }
+        let letters = signature(token) << 8;
+        let with_its_letters = (0..).zip(self.signatures).filter(|&(_, &other)| letters & !(other << 8) == 0);
+        let is_compound =
+            |&id: &u32| self.tokens.get(id).strip_suffix(token).is_some_and(|first| first.len() >= SHORTEST_MODIFIER);
+        let compounds = with_its_letters.map(|(id, _)| id).filter(is_compound);
+        let commonest = TopK::of(MOST_COMPOUNDS, compounds.map(|id| (-self.idfs[id as usize], id)));
+        commonest.into_iter().map(|(_, id)| id).collect()
     }
 
     /// `token` as two known tokens run together, the commonest pair if there are several.

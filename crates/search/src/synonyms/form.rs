@@ -79,7 +79,7 @@ fn edits(first: &[&str], second: &[&str]) -> usize {
 
 fn tokens<'w>(analyser: Analyser, words: &[&'w str]) -> Vec<&'w str> {
     let mut tokens = Vec::new();
-    words.iter().for_each(|word| analyser.for_each_token(word, |token| tokens.push(token)));
+    words.iter().for_each(|word| analyser.for_each_piece(word, |token| tokens.push(token)));
     tokens
 }
 
@@ -145,8 +145,8 @@ mod tests {
                 let sides: Vec<Vec<&str>> = pair.split('/').map(|side| side.split(' ').collect()).collect();
                 assert_eq!(
                     [
-                        relation(Analyser::Automatic, &sides[0], &sides[1]),
-                        relation(Analyser::Automatic, &sides[1], &sides[0])
+                        relation(Analyser::default(), &sides[0], &sides[1]),
+                        relation(Analyser::default(), &sides[1], &sides[0])
                     ],
                     [expected; 2],
                     "{pair}"

@@ -2,7 +2,7 @@
 
 use session2vec_corpus::{Corpus, Footprint, Job, Terms};
 use session2vec_data::Result;
-use session2vec_format::{Posting, Strength, section};
+use session2vec_format::{PartNumber, Posting, Strength, section};
 use session2vec_kernels::padded;
 use session2vec_search::Space;
 
@@ -55,7 +55,9 @@ pub(super) fn training<'j>(
     let tokens = (ends[1] - ends[0]).max(ends[2] - ends[1]) as usize;
     let postings = tokens * (2 * size_of::<u32>() + 2 * size_of::<Posting>()) + 8 * corpus.element_count();
     let links = size_of::<Pair>() * stats.clicks.len().max(stats.rewrites.len());
-    job.reserve(postings.max(links)).map(|_| job)
+    // An id of three groups is filed under six part numbers.
+    let titles = 2 * 6 * size_of::<PartNumber>() * corpus.docs.len();
+    job.reserve(postings.max(links).max(titles)).map(|_| job)
 }
 
 /// The lowest count, from `least` on, at which the table fits.

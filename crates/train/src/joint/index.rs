@@ -5,6 +5,7 @@ use session2vec_data::{Kind, Result};
 use session2vec_format::{FileWriter, Link, Posting, Strength, section};
 use session2vec_store::{NONE, Ragged, some};
 
+use super::titles::write_titles;
 use super::training_set::TrainingSet;
 use crate::elements::Elements;
 use crate::stats::{LogStats, Pair};
@@ -31,6 +32,9 @@ pub(crate) fn write_index(
     {
         let Some(ids) = written.get(&kind) else { continue };
         write_words(file, set, kind, ids)?;
+        if kind == Kind::Doc {
+            write_titles(file, set, ids)?;
+        }
         write_popularity(file, kind, ids, strengths)?;
         let places = places(ids, strengths.len());
         let mut pairs = pairs.filter_map(|pair| {

@@ -1,15 +1,17 @@
 //! The tokens and character n-grams of a corpus, and each text as tokens.
 
-use hashbrown::HashMap;
+use rayon::prelude::*;
 use session2vec_corpus::{Corpus, Terms, sentences};
 use session2vec_data::Result;
 use session2vec_format::Strings;
 use session2vec_store::{Dictionary, NONE, Ragged, some};
-use session2vec_text::{Analyser, Bigrams, is_paired, normalise, url_words};
+use session2vec_text::{Analyser, normalise, url_words};
 
 /// `--text` is learnt from in passages of at most this many words, and from this many words in all.
 const PASSAGE_WORDS: usize = 16;
 pub(super) const PLAIN_TEXT_WORDS: u64 = 20_000_000;
+/// Texts are cut on all threads, this many at a time.
+const TEXTS_AT_ONCE: usize = 2048;
 /// A text's vector is made of this many of its first tokens. The others are still matched as words.
 const LEADING_TOKENS: usize = 512;
 
@@ -55,35 +57,24 @@ impl Lexicon {
             (0..tokens.len() as u32).for_each(|token| _ = table.intern(tokens.get(token)));
             table.is_public.fill(true);
         }
-        let words: Ragged<u32> = terms.keys.ids().map(|term| table.word(&terms.keys[term])).collect();
         let mut of_term = Ragged::default();
-        for term in terms.keys.ids() {
-            let parts = terms.keys[term].split(' ').filter_map(|word| terms.keys.find(word));
-            table.text(parts.map(|word| &words[word]), terms.is_public[term as usize], &mut of_term);
-        }
+        table.texts(terms.keys.len(), |term| terms.keys[term].into(), &terms.is_public, &mut of_term);
 
         let mut texts = Ragged::default();
-        let tokens_of = |&term: &u32| &words[term];
-        for (query, &is_public) in terms.of_query.iter().zip(&corpus.is_public) {
-            table.text(query.iter().map(tokens_of), is_public, &mut texts);
-        }
-        for (title, &is_public) in terms.of_doc.iter().zip(&corpus.public_docs.docs) {
-            table.text(title.iter().map(tokens_of), is_public, &mut texts);
-        }
-        for (site, &is_public) in
-            corpus.sites.keys.ids().map(|site| &corpus.sites.keys[site]).zip(&corpus.public_docs.sites)
-        {
-            let name = normalise(&if site.contains('.') { url_words(site) } else { site.into() });
-            let words: Vec<_> = corpus.analyser.words(&name).into_iter().map(|word| table.word(word)).collect();
-            table.text(words.iter().map(Vec::as_slice), is_public, &mut texts);
-        }
+        table.texts(corpus.queries.len(), |query| corpus.queries.keys[query].into(), &corpus.is_public, &mut texts);
+        table.texts(corpus.docs.len(), |doc| normalise(&corpus.doc_text(doc)), &corpus.public_docs.docs, &mut texts);
+        let site_name = |site| {
+            let site = &corpus.sites.keys[site];
+            normalise(&if site.contains('.') { url_words(site) } else { site.into() })
+        };
+        table.texts(corpus.sites.len(), site_name, &corpus.public_docs.sites, &mut texts);
         let step = corpus.plain_text.words.counts.iter().sum::<u64>().div_ceil(PLAIN_TEXT_WORDS).max(1);
         let mut block = Vec::new();
         for index in (0..corpus.plain_text.blocks.len()).step_by(step as usize) {
             corpus.plain_text.blocks.read(index, &mut block)?;
-            for passage in sentences(&block).flat_map(|words| words.chunks(PASSAGE_WORDS)) {
-                table.text(passage.iter().map(tokens_of), true, &mut texts);
-            }
+            let passages: Vec<&[u32]> = sentences(&block).flat_map(|words| words.chunks(PASSAGE_WORDS)).collect();
+            let text = |at: u32| Vec::from_iter(passages[at as usize].iter().map(|&word| &terms.keys[word])).join(" ");
+            table.texts(passages.len(), text, &vec![true; passages.len()], &mut texts);
         }
         let mut lexicon = table.into_lexicon(texts, of_term);
         lexicon.count(corpus, recalled);
@@ -150,8 +141,9 @@ struct TokenTable {
     analyser: Analyser,
     tokens: Dictionary,
     is_public: Vec<bool>,
-    is_paired: Vec<bool>,
-    pairs: HashMap<[u32; 2], u32>,
+    /// Tokens before stemming, and the number of each one's stem.
+    spellings: Dictionary,
+    stems: Vec<u32>,
 }
 
 impl TokenTable {
@@ -159,37 +151,45 @@ impl TokenTable {
         let id = self.tokens.intern(token);
         if id as usize == self.is_public.len() {
             self.is_public.push(false);
-            self.is_paired.push(is_paired(token));
         }
         id
     }
 
-    /// The tokens of a word. A phrase has none, because its words stand beside it.
-    fn word(&mut self, word: &str) -> Vec<u32> {
-        let mut tokens = Vec::new();
-        if !word.contains(' ') {
-            let analyser = self.analyser;
-            analyser.for_each_token(word, |token| tokens.push(self.intern(&analyser.stem(token))));
-        }
-        tokens
-    }
-
-    /// Adds a list of these words' tokens to `out`, each pair of Chinese characters after its second.
-    fn text<'a>(&mut self, words: impl Iterator<Item = &'a [u32]>, is_public: bool, out: &mut Ragged<u32>) {
-        let mut bigrams = Bigrams::default();
-        for &token in words.flatten() {
-            out.add(token);
-            if let Some(pair) = bigrams.ending_in(token, self.is_paired[token as usize]) {
-                let known = self.pairs.get(&pair).copied();
-                let id = known.unwrap_or_else(|| self.intern(&[&self.tokens[pair[0]], &self.tokens[pair[1]]].concat()));
-                self.pairs.insert(pair, id);
-                out.add(id);
+    /// Adds to `out` the tokens of `count` texts, each of which `text_of` gives normalised.
+    fn texts(
+        &mut self,
+        count: usize,
+        text_of: impl Fn(u32) -> String + Sync,
+        is_public: &[bool],
+        out: &mut Ragged<u32>,
+    ) {
+        let analyser = self.analyser;
+        let cut = |text: usize| {
+            let text = text_of(text as u32);
+            let mut spellings = String::with_capacity(2 * text.len());
+            analyser.for_each_token(&text, |spelling| spellings.extend([spelling, " "]));
+            spellings
+        };
+        for first in (0..count).step_by(TEXTS_AT_ONCE) {
+            let cut: Vec<String> = (first..count.min(first + TEXTS_AT_ONCE)).into_par_iter().map(cut).collect();
+            for (spellings, &is_public) in cut.iter().zip(&is_public[first..]) {
+                for spelling in spellings.split_terminator(' ') {
+                    let token = self.stem(spelling);
+                    self.is_public[token as usize] |= is_public;
+                    out.add(token);
+                }
+                out.close();
             }
         }
-        if is_public {
-            out.open().iter().for_each(|&token| self.is_public[token as usize] = true);
+    }
+
+    fn stem(&mut self, spelling: &str) -> u32 {
+        let id = self.spellings.intern(spelling) as usize;
+        if id == self.stems.len() {
+            let stem = self.intern(&self.analyser.stem(spelling));
+            self.stems.push(stem);
         }
-        out.close();
+        self.stems[id]
     }
 
     fn into_lexicon(self, mut texts: Ragged<u32>, mut of_term: Ragged<u32>) -> Lexicon {

@@ -20,6 +20,7 @@ mod run;
 mod save;
 mod shard;
 mod tasks;
+mod titles;
 mod trainer;
 mod training_set;
 mod trial;
