@@ -128,6 +128,22 @@ class Space:
         return _ask(self._native.complete, prefix, keywords(k=k, **context))
 
     @overload
+    def correct(self, query: str) -> str | None: ...  # type: ignore[overload-overlap]
+    @overload
+    def correct(self, query: Iterable[str]) -> list[str | None]: ...
+    def correct(self, query: str | Iterable[str]) -> Any:
+        """What a query probably should have been, or `None` if it is best left alone."""
+        return _ask(self._native.correct, query, keywords())
+
+    @overload
+    def related(self, query: str, k: int = 10, **context: Unpack[Context]) -> list[Hit]: ...  # type: ignore[overload-overlap]
+    @overload
+    def related(self, query: Iterable[str], k: int = 10, **context: Unpack[Context]) -> list[list[Hit]]: ...
+    def related(self, query: str | Iterable[str], k: int = 10, **context: Unpack[Context]) -> Any:
+        """Other searches to offer beside a query's results."""
+        return _ask(self._native.related, query, keywords(k=k, **context))
+
+    @overload
     def classify(self, query: str, k: int = 10) -> list[Hit]: ...  # type: ignore[overload-overlap]
     @overload
     def classify(self, query: Iterable[str], k: int = 10) -> list[list[Hit]]: ...

@@ -50,6 +50,16 @@ impl Answer for Option<Vec<f32>> {
     }
 }
 
+/// A correction is one line, which is empty if there is none.
+impl Answer for Option<String> {
+    fn write(&self, out: &mut dyn Write, text: &str, is_one_of_many: bool) -> io::Result<()> {
+        if self.is_none() && !is_one_of_many {
+            return writeln!(io::stderr(), "No correction: {text:?} is best left alone.");
+        }
+        writeln!(out, "{}", printable(self.as_deref().unwrap_or_default()))
+    }
+}
+
 /// A table whose keys stand under `heading`.
 fn write_ranking<'a>(
     out: &mut dyn Write,

@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use session2vec::{Classify, Complete, Embed, Error, Search, Similar};
+use session2vec::{Classify, Complete, Correct, Embed, Error, Related, Search, Similar};
 
 use commands::{analogy, ask, compare, eval, export, forget, info, rollback, serve, sessions, synonyms, train, update};
 
@@ -46,6 +46,10 @@ enum Command {
     /// Finish a query
     #[command(mut_arg("text", |text| text.value_name("PREFIX").help("What has been typed so far")))]
     Complete(ask::Args<Complete>),
+    /// Say what a query probably should have been: did you mean
+    Correct(ask::Args<Correct>),
+    /// Give other searches to offer beside a query's results
+    Related(ask::Args<Related>),
     /// Rank collections (verticals, categories) for a query
     Classify(ask::Args<Classify>),
     /// Find what is to C as B is to A
@@ -96,6 +100,8 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Similar(args) => ask::run(&args),
         Command::Embed(args) => ask::run(&args),
         Command::Complete(args) => ask::run(&args),
+        Command::Correct(args) => ask::run(&args),
+        Command::Related(args) => ask::run(&args),
         Command::Classify(args) => ask::run(&args),
         Command::Analogy(args) => analogy::run(&args),
         Command::Synonyms(args) => synonyms::run(&args),

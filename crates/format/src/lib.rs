@@ -11,6 +11,7 @@ mod reader;
 mod records;
 pub mod requirement;
 pub mod section;
+mod suggestion_parameters;
 mod tables;
 mod writer;
 
@@ -19,7 +20,10 @@ pub use info::{Collections, HeldBack, Info, Split};
 pub use parameters::Parameters;
 pub use profile_key::{ProfileKey, plain_hash};
 pub use reader::ModelFile;
-pub use records::{Link, PartNumber, Posting, Strength, TitleSubject};
+pub use records::{
+    Follower, Link, PartNumber, Phrase, PhraseKey, Posting, SpeltWord, StemCounts, Strength, TitleSubject,
+};
 pub use section::Table;
+pub use suggestion_parameters::{SpellingCosts, SuggestionParameters};
 pub use tables::{Rows, Strings};
 pub use writer::{FileWriter, claim_output};

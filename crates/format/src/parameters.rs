@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{SpellingCosts, SuggestionParameters};
+
 /// What is not learnt, but would change answers if it changed. [`Default`] gives those of a new model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameters {
@@ -35,6 +37,12 @@ pub struct Parameters {
     pub completion_cosine_weight: f32,
     /// In a completion, the weight of the user's profile beside the session.
     pub completion_profile_weight: f32,
+    /// For corrections. Format 1 had none, so its models take those of a new one.
+    #[serde(default)]
+    pub spelling: SpellingCosts,
+    /// For completions and related searches, likewise.
+    #[serde(default)]
+    pub suggestions: SuggestionParameters,
 }
 
 impl Default for Parameters {
@@ -55,6 +63,8 @@ impl Default for Parameters {
             split_likeness: 0.8,
             completion_cosine_weight: 15.0,
             completion_profile_weight: 0.5,
+            spelling: SpellingCosts::default(),
+            suggestions: SuggestionParameters::default(),
         }
     }
 }

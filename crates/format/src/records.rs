@@ -67,3 +67,61 @@ pub struct PartNumber {
     /// 1 for a part, and 0 for the whole.
     pub is_part: u32,
 }
+
+/// A word as it is spelt.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SpeltWord {
+    /// The number of its stem.
+    pub stem: u32,
+    /// How often it occurs, or 0 for a misspelling.
+    pub count: f32,
+}
+
+/// How often the words of one stem occur.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct StemCounts {
+    /// Anywhere.
+    pub all: f32,
+    /// In the model's titles and in searches of its queries.
+    pub in_texts: f32,
+    /// The number of the commonest of them.
+    pub word: u32,
+}
+
+/// A stem that comes right after another.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Follower {
+    /// Its number.
+    pub stem: u32,
+    /// How often it does.
+    pub count: f32,
+}
+
+/// Something that is fit to offer as a search. Of its query and its document, one is 2³² − 1.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Phrase {
+    /// The number of its most searched query.
+    pub query: u32,
+    /// The number of a document whose title has it.
+    pub doc: u32,
+    /// Its searches in all spellings. Titles add less than 1.
+    pub weight: f32,
+}
+
+/// Letters under which a phrase is found.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct PhraseKey {
+    /// Where they start among the letters of all phrases.
+    pub start: u32,
+    /// Where they end.
+    pub end: u32,
+    /// The number of the phrase.
+    pub phrase: u32,
+    /// How often it is searched in this spelling.
+    pub weight: f32,
+}

@@ -42,6 +42,44 @@ pub const GRAMS: &str = "gram.keys";
 pub const GRAM_VECTORS: &str = "gram.vectors";
 /// Each n-gram's inverse document frequency.
 pub const GRAM_IDFS: &str = "gram.idfs";
+/// The letters of each word as it is spelt, in order.
+pub const WORDS: &str = "word.keys";
+/// Each word as it is usually written.
+pub const WORDS_SHOWN: &str = "word.shown";
+/// Each word's length and letters.
+pub const WORD_SIGNATURES: &str = "word.signatures";
+/// Each word's [`SpeltWord`](crate::SpeltWord).
+pub const WORD_COUNTS: &str = "word.counts";
+/// The words that each misspelling stands for.
+pub const WORDS_MEANT: &str = "word.meant";
+/// Hashed counts of the words' runs of letters.
+pub const WORD_TRIGRAMS: &str = "word.trigrams";
+/// How many words and texts were counted.
+pub const WORD_TOTALS: &str = "word.totals";
+/// Other ways to key words in, in order.
+pub const ALIASES: &str = "alias.keys";
+/// The word of each alias.
+pub const ALIASED_WORDS: &str = "alias.words";
+/// The words' stems, in order.
+pub const STEMS: &str = "stem.keys";
+/// Each stem's [`StemCounts`](crate::StemCounts).
+pub const STEM_COUNTS: &str = "stem.counts";
+/// The documents and queries that have each stem.
+pub const STEM_TEXTS: &str = "stem.texts";
+/// Each stem's [`Follower`](crate::Follower)s.
+pub const STEM_FOLLOWERS: &str = "stem.followers";
+/// The texts that are fit to offer as searches.
+pub const PHRASES: &str = "phrase.texts";
+/// Each one's [`Phrase`](crate::Phrase).
+pub const PHRASE_ITEMS: &str = "phrase.items";
+/// The phrase that stands for each query.
+pub const PHRASE_OF_QUERY: &str = "query.phrases";
+/// The letters that [`PhraseKey`](crate::PhraseKey)s are slices of.
+pub const PHRASE_LETTERS: &str = "phrase.letters";
+/// The keys of whole phrases, in order.
+pub const PHRASE_STARTS: &str = "phrase.starts";
+/// The keys that start at a later word, in order.
+pub const PHRASE_LATER_WORDS: &str = "phrase.later";
 
 /// The two vectors that an item may have.
 #[derive(Clone, Copy, Debug, strum::Display)]
@@ -91,4 +129,9 @@ pub fn sources(kind: Kind) -> String {
 /// How often each item was chosen, relative to the average.
 pub fn popularity(kind: Kind) -> String {
     format!("{kind}.popularity")
+}
+
+/// The heaviest weight in each block of a section of keys.
+pub fn peaks(keys: &str) -> String {
+    format!("{keys}.peaks")
 }

@@ -14,6 +14,11 @@ use crate::{FileWriter, ModelFile};
 pub struct Strings<'a>(Lists<'a, u8>);
 
 impl<'a> Strings<'a> {
+    /// Lists of UTF-8 bytes, as strings.
+    pub fn new(lists: Lists<'a, u8>) -> Self {
+        Strings(lists)
+    }
+
     /// How many there are.
     #[inline]
     pub fn len(self) -> usize {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use serde::Serialize;
 use session2vec_data::{Error, Result};
-use session2vec_store::WholeFile;
+use session2vec_store::{Ragged, WholeFile};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::container::{ALIGNMENT, HEAD_BYTES, MAGIC, Section, is_model};
@@ -87,6 +87,12 @@ impl<'a> FileWriter<'a> {
             writer.write(&values)
         })?;
         self.array(&format!("{name}.bounds"), &bounds)
+    }
+
+    /// The same, of lists that are in memory already.
+    pub fn ragged<T: Pod>(&mut self, name: &str, lists: &Ragged<T>) -> Result<()> {
+        self.array(name, lists.lists().values)?;
+        self.array(&format!("{name}.bounds"), lists.lists().bounds)
     }
 
     /// A section of JSON.

@@ -1,10 +1,12 @@
 //! What a model can be asked.
 
+use std::ffi::OsStr;
+
 use rayon::prelude::*;
 use serde::Serialize;
 use session2vec_search as search;
 
-use crate::options::options;
+use crate::options::{Keyword, KeywordError, options};
 use crate::{Candidate, Collection, Error, Hit, Kind, Model, Options, Result, ResultPage, Variant};
 
 /// The longest text that a model is asked about.
@@ -166,6 +168,62 @@ impl Question for Complete {
 
     fn answer(&self, model: &Model, prefixes: &[&str]) -> Result<Vec<Vec<Hit>>> {
         model.space.complete(prefixes, &self.context.checked()?, at_least_one("k", self.k)?)
+    }
+
+    fn reply<'a>(query: &'a str, results: &'a Vec<Hit>) -> impl Serialize {
+        ResultPage { query, results }
+    }
+}
+
+/// Gives what a query probably should have been, or `None` if it is best left alone. It has no options.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args), group(skip))]
+pub struct Correct;
+
+impl Options for Correct {
+    fn keywords() -> Vec<Keyword> {
+        Vec::new()
+    }
+
+    fn set(&mut self, name: &str, _: &[impl AsRef<OsStr>]) -> Result<(), KeywordError> {
+        Err(KeywordError::Unknown(name.into()))
+    }
+}
+
+impl Question for Correct {
+    type Answer = Option<String>;
+
+    fn answer(&self, model: &Model, queries: &[&str]) -> Result<Vec<Option<String>>> {
+        model.space.correct(queries)
+    }
+
+    fn reply<'a>(query: &'a str, corrected: &'a Option<String>) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Correction<'a> {
+            query: &'a str,
+            corrected: Option<&'a str>,
+        }
+        Correction { query, corrected: corrected.as_deref() }
+    }
+}
+
+options! {
+    /// Gives other searches to offer beside a query's results.
+    pub struct Related {
+        /// How many results to give
+        #[arg(short)]
+        pub k: usize = RESULTS,
+        /// What came before.
+        #[command(flatten)]
+        pub context: Context,
+    }
+}
+
+impl Question for Related {
+    type Answer = Vec<Hit>;
+
+    fn answer(&self, model: &Model, queries: &[&str]) -> Result<Vec<Vec<Hit>>> {
+        model.space.related(queries, &self.context.checked()?, at_least_one("k", self.k)?)
     }
 
     fn reply<'a>(query: &'a str, results: &'a Vec<Hit>) -> impl Serialize {

@@ -7,8 +7,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use session2vec::options::{KeywordError, Value};
 use session2vec::{
-    Analogy, Classify, CompareOptions, Complete, Embed, EvalOptions, ExportOptions, ForgetOptions, InfoOptions,
-    Options, Rerank, Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions, UpdateOptions,
+    Analogy, Classify, CompareOptions, Complete, Correct, Embed, EvalOptions, ExportOptions, ForgetOptions, InfoOptions, Options,
+    Related, Rerank, Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions, UpdateOptions,
 };
 
 use crate::errors::UsageError;
@@ -53,6 +53,8 @@ pub fn keywords() -> String {
         "search": Search::keywords(),
         "similar": Similar::keywords(),
         "complete": Complete::keywords(),
+        "correct": Correct::keywords(),
+        "related": Related::keywords(),
         "classify": Classify::keywords(),
         "embed": Embed::keywords(),
         "analogy": Analogy::keywords(),

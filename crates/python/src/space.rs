@@ -6,7 +6,9 @@ use std::sync::Arc;
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use session2vec::{Candidate, Classify, Complete, Embed, Event, Indexing, Judged, Model, Question, Search, Similar};
+use session2vec::{
+    Candidate, Classify, Complete, Correct, Embed, Event, Indexing, Judged, Model, Question, Related, Search, Similar,
+};
 
 use crate::errors::{UsageError, raised};
 use crate::jobs::json;
@@ -66,6 +68,14 @@ impl Space {
 
     fn complete(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
         self.ask::<Complete>(py, &texts, keywords)
+    }
+
+    fn correct(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Correct>(py, &texts, keywords)
+    }
+
+    fn related(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {
+        self.ask::<Related>(py, &texts, keywords)
     }
 
     fn classify(&self, py: Python<'_>, texts: Vec<String>, keywords: Keywords) -> PyResult<String> {

@@ -1,8 +1,8 @@
 //! A model at question time: it retrieves, ranks, completes and classifies, and needs no training code.
 //!
 //! Each module imports only from those before it: `question`, `space` (the mapped file's items and vectors), `model`
-//! (the trait), `joint` and `term_sums` (its implementations), `answer`, and then `tools`, `synonyms`
-//! and `index`.
+//! (the trait), `spelling`, `joint` and `term_sums` (the trait's implementations), `answer`, and then `tools`,
+//! `suggest`, `synonyms` and `index`.
 
 mod answer;
 #[cfg(feature = "index")]
@@ -11,6 +11,8 @@ pub mod joint;
 mod model;
 mod question;
 mod space;
+mod spelling;
+mod suggest;
 mod synonyms;
 mod term_sums;
 mod tools;
@@ -20,5 +22,7 @@ pub use model::ContextVectors;
 pub use question::{Candidate, Context, Hit, Part, Parts, Question};
 pub use space::scan::{cosine, nearest};
 pub use space::{Directions, Item, Items, NeighbourIndex, Space, Vectors};
+pub use spelling::HeldTexts;
+pub use suggest::{PHRASE_TITLES, write_suggestions};
 pub use synonyms::{Relation, Synonym};
 pub use tools::{Collection, margins};

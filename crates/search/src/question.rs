@@ -54,6 +54,13 @@ pub struct Hit {
     pub parts: Option<Parts>,
 }
 
+impl Hit {
+    /// A text to offer as a search.
+    pub(crate) fn of_query(key: String, score: f32) -> Self {
+        Hit { key, kind: Kind::Query, score, title: None, parts: None }
+    }
+}
+
 /// What came before a query.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Context {

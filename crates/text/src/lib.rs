@@ -24,6 +24,7 @@ pub use normalise::{is_one_of, normalise, normalise_into, trim};
 pub use personal::{addresses_and_numbers, personal_data, personal_data_in_id};
 pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
 pub use romanise::{sound, sound_of_letter};
+pub use script::is_hangul;
 pub use title::{Subject, clauses, is_function_word};
 pub use tokens::is_paired;
 pub use words::url_words;

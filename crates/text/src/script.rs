@@ -26,6 +26,6 @@ pub(crate) fn is_unspaced(c: char) -> bool {
 }
 
 /// A Korean syllable.
-pub(crate) fn is_hangul(c: char) -> bool {
+pub fn is_hangul(c: char) -> bool {
     ('가'..='힣').contains(&c)
 }

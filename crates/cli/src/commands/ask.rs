@@ -1,4 +1,4 @@
-//! The commands that put a question to a model: `search`, `similar`, `embed`, `complete` and `classify`.
+//! The commands that put a question to a model, such as `search`, `complete` and `correct`.
 
 use std::io::{self, Write};
 

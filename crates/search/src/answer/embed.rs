@@ -1,7 +1,7 @@
 //! From a text to its vector.
 
 use session2vec_data::{Kind, Result, Variant};
-use session2vec_kernels::normalise;
+use session2vec_kernels::{add_scaled, normalise};
 use session2vec_text::url_words;
 
 use crate::Space;
@@ -40,4 +40,12 @@ impl Space {
 /// `vector` at unit length, unless it is zero.
 pub(crate) fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
     (normalise(&mut vector) > 0.0).then_some(vector)
+}
+
+/// The direction of `main` plus `weight` times `other`, or whichever of them there is.
+pub(crate) fn blend(main: Option<Vec<f32>>, other: Option<&[f32]>, weight: f32) -> Option<Vec<f32>> {
+    let Some(other) = other else { return main };
+    let mut sum = main.unwrap_or_else(|| vec![0.0; other.len()]);
+    add_scaled(&mut sum, other, weight);
+    unit(sum)
 }

@@ -7,5 +7,5 @@ mod listing;
 mod rank;
 mod rerank;
 
-pub(crate) use embed::unit;
+pub(crate) use embed::{blend, unit};
 pub use listing::Listing;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::normalise;
 
+use crate::spelling::Vocabulary;
 use crate::{ContextVectors, Directions, Hit, NeighbourIndex, Part, Question, Space, cosine};
 
 impl Space {
@@ -32,6 +33,9 @@ impl Space {
     pub fn prepare(&self) -> Result<()> {
         for kind in [Kind::Doc, Kind::Site].into_iter().filter(|&kind| self.holds(kind)) {
             self.called("", kind).map(drop)?;
+        }
+        if Vocabulary::is_saved(self) {
+            Vocabulary::open(self)?.letters.index();
         }
         self.model().ranker().map_or(Ok(()), |ranker| ranker.prepare(self))
     }

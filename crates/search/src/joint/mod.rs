@@ -5,7 +5,6 @@
 
 mod bm25;
 mod click_features;
-mod deletions;
 mod features;
 mod index;
 mod linear;
@@ -24,5 +23,6 @@ pub(crate) use model::Joint;
 pub use part_numbers::part_numbers;
 pub use query::Query;
 pub use retriever::Retriever;
-pub use spelling::signature;
 pub use subject_features::subject_of;
+
+pub use crate::spelling::signature;

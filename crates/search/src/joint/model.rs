@@ -46,7 +46,9 @@ impl Ranker for Joint {
     ) -> Result<Vec<Vec<Hit>>> {
         let retriever = Retriever::open(space, question.to)?;
         let ranker = LinearRanker::saved(space, question.to)?;
-        let queries = texts.par_iter().map(|text| Query::new(space, text, context)).collect::<Result<Vec<_>>>()?;
+        // Among queries, the right spelling of a slip is an answer.
+        let parse = if question.to == Kind::Doc { Query::corrected } else { Query::new };
+        let queries = texts.par_iter().map(|text| parse(space, text, context)).collect::<Result<Vec<_>>>()?;
         let found = retriever.candidates(&queries, question.k);
         let results = (texts, &queries, found).into_par_iter().map(|(text, query, candidates)| {
             let hit = |(score, place): (f32, u32)| {
@@ -62,7 +64,7 @@ impl Ranker for Joint {
 
     fn score(&self, space: &Space, text: &str, documents: &[Known<'_>], context: &ContextVectors) -> Result<Scores> {
         let parser = QueryParser::open(space)?;
-        let mut query = Query::new(space, text, context)?;
+        let mut query = Query::corrected(space, text, context)?;
         for document in documents {
             match *document {
                 Known::Held(id) => query.also.push(id),

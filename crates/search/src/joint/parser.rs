@@ -9,6 +9,7 @@ use session2vec_text::{Analyser, is_paired};
 use super::spelling::Speller;
 use super::subject_features::subject_of;
 use crate::Space;
+use crate::spelling::NearSpellings;
 
 /// Only this many tokens of a text are corrected and matched one by one. All of them count in its vector.
 const MATCHED_TOKENS: usize = 64;
@@ -82,9 +83,12 @@ impl<'a> QueryParser<'a> {
             speller: Speller {
                 analyser: space.info().analyser,
                 tokens,
-                signatures: file.array(section::SIGNATURES)?,
+                near: NearSpellings {
+                    keys: tokens,
+                    signatures: file.array(section::SIGNATURES)?,
+                    deletions: &space.cache.deletions,
+                },
                 idfs,
-                deletions: &space.cache.deletions,
             },
             token_vectors: file.rows(section::TOKEN_VECTORS, tokens.len(), dim)?,
             token_idfs: idfs,
@@ -97,7 +101,7 @@ impl<'a> QueryParser<'a> {
 
     /// Makes spelling correction faster, at a cost that only many queries repay.
     pub fn index_spellings(&self) {
-        self.speller.index();
+        self.speller.near.index();
     }
 
     pub fn title(&self, text: &str) -> Title {

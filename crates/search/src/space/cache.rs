@@ -9,6 +9,8 @@ use session2vec_text::normalise;
 use strum::VariantArray;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::spelling::SpellingTables;
+
 /// Each field is filled by the module that uses it.
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
@@ -19,7 +21,11 @@ pub(crate) struct Cache {
     /// Sites by name, and documents by title.
     pub names: ByKind<NameLookup>,
     pub collections: OnceLock<Vec<String>>,
+    /// Those of the tokens, and of the words as they are spelt.
     pub deletions: OnceLock<Ragged<u32>>,
+    pub word_deletions: OnceLock<Ragged<u32>>,
+    /// For a model whose file has none.
+    pub spelling: OnceLock<SpellingTables>,
 }
 
 /// A value for each kind, set at most once.

@@ -56,6 +56,11 @@ impl<'a> Behaviour<'a> {
         co_clicked
     }
 
+    /// The queries that are filed under `doc`, commonest first.
+    pub fn leading_to(&self, doc: u32) -> &[u32] {
+        &self.by_doc[doc]
+    }
+
     /// Strongest first.
     pub fn clicks(&self, query: u32) -> &'a [Link] {
         let all = self.clicks.map_or(&[][..], |clicks| clicks.get(query));

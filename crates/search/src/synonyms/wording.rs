@@ -9,6 +9,9 @@ use super::{Relation, form};
 const SELDOM: u64 = 20;
 /// The overlap over all contexts where several of them agree closely. Those with few clicks pull it down by chance.
 const MOSTLY_SAME: f32 = 0.7;
+/// A thing has fewer names than this, besides those in its title. They are looked for among its commonest queries.
+const HUB_STRANGERS: usize = 5;
+const HUB_QUERIES_READ: usize = 32;
 
 impl Judge<'_> {
     /// One shared document is too little, because its maker, its kind and each half of its name all lead to it.
@@ -23,6 +26,7 @@ impl Judge<'_> {
             shared.overlap >= SAME
                 && shared.people >= SEVERAL
                 && !shared.favourite.is_some_and(|doc| self.does_title_part(bare, context, doc))
+                && !shared.favourite.is_some_and(|doc| self.is_hub(context, doc))
                 && !self.is_idle(bare, context.queries[0])
                 && !self.are_combined(bare, context)
         };
@@ -34,6 +38,33 @@ impl Judge<'_> {
         (telling.len() >= SEVERAL as usize || overlap >= SAME && (telling.len() > 1 || telling.iter().any(is_strong)))
             && !self.are_typed_together(&bare.sides)
             && !self.is_one_within(&bare.sides)
+    }
+
+    /// Whether `doc` is where people end up whatever they asked, as "Contact us" is, so that sharing it shows nothing.
+    ///
+    /// It is if many queries lead to it that have no word in common with each other or with its title. Two are enough
+    /// where nothing else links them: no word beside them, no rewrite, and no word of a title that they lead to.
+    fn is_hub(&self, context: &Context, doc: u32) -> bool {
+        let phrases = self.phrases;
+        let is_named =
+            |query: u32, doc: u32| phrases.queries[query].chunks(1).any(|word| phrases.is_in_title(word, doc));
+        let leads_to_its_name =
+            |&query: &u32| self.behaviour.clicks(query).iter().any(|link| is_named(query, link.item));
+        let is_bare = context.around == [0, 0] && context.rewrites == [0, 0];
+        if !is_bare {
+            return false;
+        }
+        if !phrases.titles[doc].is_empty() && !context.queries.iter().any(leads_to_its_name) {
+            return true;
+        }
+        let mut stems = Vec::new();
+        let mut strangers = 0;
+        for &query in self.behaviour.leading_to(doc).iter().take(HUB_QUERIES_READ) {
+            let own = phrases.stemmed(&phrases.queries[query]);
+            strangers += usize::from(!is_named(query, doc) && own.iter().all(|stem| !stems.contains(stem)));
+            stems.extend(own);
+        }
+        strangers >= HUB_STRANGERS
     }
 
     /// Whether one phrase is another form of a part of the other, and so broader: "tv" and "television stand".

@@ -1,41 +1,41 @@
-//! Finishes a query, from frequency, the vectors and the session so far.
+//! The Query2Vec paper's completion, from frequency, the vectors and the session so far. It serves every model that
+//! has no phrases of its own to offer.
 
 use std::ops::Range;
 
 use session2vec_data::{Kind, Result};
 use session2vec_format::Strings;
-use session2vec_kernels::{add_scaled, softmax};
+use session2vec_kernels::softmax;
 use session2vec_store::TopK;
 use session2vec_text::normalise;
 
-use crate::answer::unit;
+use crate::answer::blend;
 use crate::space::scan::cosines;
-use crate::{Context, ContextVectors, Hit, Space};
+use crate::{Hit, Space};
 
 impl Space {
-    /// For each of `prefixes`, its `k` likeliest completions, with their shares of the chance as scores.
-    ///
-    /// They are the model's queries that start with the prefix. Where it has none, the last word is finished with
-    /// the model's terms. So nothing is ever added that `--min-users` withheld.
-    pub fn complete(&self, prefixes: &[&str], context: &Context, k: usize) -> Result<Vec<Vec<Hit>>> {
-        let ContextVectors { need, profile, .. } = self.context_vectors(context, Kind::Query)?;
-        let need = blend(need, profile.as_deref(), self.parameters().completion_profile_weight);
-        let earlier: Vec<String> = context.after.iter().map(|query| normalise(query)).collect();
-        let complete = |typed: &&str| {
-            let mut prefix = normalise(typed);
-            if !prefix.is_empty() && typed.ends_with(char::is_whitespace) {
-                prefix.push(' ');
-            }
-            // An earlier query is as near to the session as can be, though it is what the person has moved on from.
-            let queries = match &need {
-                None => self.most_frequent_from(&prefix, k)?,
-                Some(need) => self.starting_with(Kind::Query, &prefix, Some(need), k, |query| {
-                    if earlier.iter().any(|earlier| earlier == query) { Fit::ByCount } else { Fit::ByVector }
-                })?,
-            };
-            if queries.is_empty() { self.finish_word(&prefix, need.as_deref(), k) } else { Ok(queries) }
+    /// The `k` likeliest of the model's queries that start with `typed`. Where it has none, the last word is finished
+    /// with the model's terms. `need` is the unit vector of the session, and `after` has its queries.
+    pub(crate) fn complete_as_typed(
+        &self,
+        typed: &str,
+        need: Option<&[f32]>,
+        after: &[String],
+        k: usize,
+    ) -> Result<Vec<Hit>> {
+        let earlier: Vec<String> = after.iter().map(|query| normalise(query)).collect();
+        let mut prefix = normalise(typed);
+        if !prefix.is_empty() && typed.ends_with(char::is_whitespace) {
+            prefix.push(' ');
+        }
+        // An earlier query is as near to the session as can be, though it is what the person has moved on from.
+        let queries = match need {
+            None => self.most_frequent_from(&prefix, k)?,
+            Some(_) => self.starting_with(Kind::Query, &prefix, need, k, |query| {
+                if earlier.iter().any(|earlier| earlier == query) { Fit::ByCount } else { Fit::ByVector }
+            })?,
         };
-        prefixes.iter().map(complete).collect()
+        if queries.is_empty() { self.finish_word(&prefix, need, k) } else { Ok(queries) }
     }
 
     /// Completions of the last word of `prefix`, or a next word if it ends with a space.
@@ -116,14 +116,6 @@ fn with_prefix(keys: Strings<'_>, prefix: &str) -> Range<u32> {
         if keys.get(middle).starts_with(prefix) { low = middle + 1 } else { high = middle }
     }
     first..low
-}
-
-/// The direction of `main` plus `weight` times `other`, or whichever of them there is.
-fn blend(main: Option<Vec<f32>>, other: Option<&[f32]>, weight: f32) -> Option<Vec<f32>> {
-    let Some(other) = other else { return main };
-    let mut sum = main.unwrap_or_else(|| vec![0.0; other.len()]);
-    add_scaled(&mut sum, other, weight);
-    unit(sum)
 }
 
 /// How a candidate is scored.

@@ -18,7 +18,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use session2vec::{Classify, Complete, Search, Similar};
+use session2vec::{Classify, Complete, Correct, Related, Search, Similar};
 
 use crate::refusal::Refusal;
 use crate::state::Shared;
@@ -40,6 +40,8 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/search", get(questions::ask::<Search>))
         .route("/v1/similar", get(questions::ask::<Similar>))
         .route("/v1/complete", get(questions::ask::<Complete>))
+        .route("/v1/correct", get(questions::ask::<Correct>))
+        .route("/v1/related", get(questions::ask::<Related>))
         .route("/v1/classify", get(questions::ask::<Classify>))
         .route("/v1/embeddings", post(embeddings::create))
         .route("/v1/models", get(embeddings::models))

@@ -24,6 +24,12 @@ const SHUFFLED_BYTES: usize = 32 << 20;
 const CASE_BYTES: usize = 24 << 10;
 /// An item of a saved model, once it is in a corpus again.
 const ITEM_BYTES: usize = 64;
+/// A held query as a phrase to offer: its links, its places in three hash tables, and its keys.
+const PHRASE_BYTES: usize = 360;
+/// The runs of words in one title, while they are counted.
+const TITLE_PHRASES_BYTES: usize = 1500;
+/// A word's spellings, stem, aliases and counts.
+const WORD_BYTES: usize = 300;
 
 /// While the lexicon is made and the log is counted, side by side.
 pub(super) fn counting(job: Job<'_>, corpus: &Corpus, terms: &Terms) -> Result<()> {
@@ -57,7 +63,17 @@ pub(super) fn training<'j>(
     let links = size_of::<Pair>() * stats.clicks.len().max(stats.rewrites.len());
     // An id of three groups is filed under six part numbers.
     let titles = 2 * 6 * size_of::<PartNumber>() * corpus.docs.len();
-    job.reserve(postings.max(links).max(titles)).map(|_| job)
+    job.reserve(postings.max(links).max(titles).max(suggestions(corpus, terms))).map(|_| job)
+}
+
+/// While the tables of spellings and phrases are made, from the texts that the model holds.
+fn suggestions(corpus: &Corpus, terms: &Terms) -> usize {
+    let held = corpus.queries.keys.ids().filter(|&query| corpus.is_public[query as usize]);
+    let queries: usize = held.map(|query| PHRASE_BYTES + 6 * corpus.queries.keys[query].len()).sum();
+    // A word of a title is in two lists of texts, a list of postings, and perhaps a new pair of words.
+    let titles = 5 * terms.of_doc.bytes() + 40 * corpus.docs.len();
+    let title_phrases = TITLE_PHRASES_BYTES * corpus.titles.len().min(session2vec_search::PHRASE_TITLES);
+    queries + titles + title_phrases + WORD_BYTES * terms.is_public.iter().filter(|&&is_public| is_public).count()
 }
 
 /// The lowest count, from `least` on, at which the table fits.

@@ -1,5 +1,7 @@
 //! Writes what the ranker reads about documents and queries: their words, who leads to them, and their popularity.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use session2vec_data::{Kind, Result};
 use session2vec_format::{FileWriter, Link, Posting, Strength, section};
@@ -17,6 +19,11 @@ const LENGTH_PENALTY: f32 = 0.75;
 /// Only the strongest links from a query, and to an item, are kept.
 const LINKS_FROM_QUERY: usize = 100;
 const LINKS_TO_ITEM: usize = 8;
+/// These few tell what a query meant.
+pub(super) const STRONGEST_LINKS: usize = 4;
+
+/// For documents and for queries, the first links of each query, as the file has them.
+pub(super) type StrongestLinks = BTreeMap<Kind, Ragged<Link>>;
 
 /// Withheld queries leave no link behind.
 pub(crate) fn write_index(
@@ -24,7 +31,8 @@ pub(crate) fn write_index(
     set: &TrainingSet<'_>,
     stats: &LogStats,
     written: &WrittenIds,
-) -> Result<()> {
+) -> Result<StrongestLinks> {
+    let mut strongest = StrongestLinks::new();
     let queries = written.get(&Kind::Query).map_or(&[][..], Vec::as_slice);
     let query_places = places(queries, stats.queries.len());
     for (kind, pairs, strengths) in
@@ -41,10 +49,11 @@ pub(crate) fn write_index(
             Some(Pair { from: some(query_places[pair.from as usize])?, to: some(places[pair.to as usize])?, ..pair })
         })?;
         write_links(file, &section::links(kind), &mut pairs, queries.len(), LINKS_FROM_QUERY)?;
+        strongest.insert(kind, links(&pairs, queries.len(), STRONGEST_LINKS).collect());
         pairs.iter_mut().for_each(|pair| std::mem::swap(&mut pair.from, &mut pair.to));
         write_links(file, &section::sources(kind), &mut pairs, ids.len(), LINKS_TO_ITEM)?;
     }
-    Ok(())
+    Ok(strongest)
 }
 
 /// For each id below `count`, its place in `ids`.
@@ -58,12 +67,17 @@ pub(super) fn places(ids: &[u32], count: usize) -> Vec<u32> {
 fn write_links(file: &mut FileWriter<'_>, name: &str, pairs: &mut [Pair], count: usize, most: usize) -> Result<()> {
     // The bits of positive floats are in their order.
     pairs.par_sort_unstable_by_key(|pair| (pair.from, !pair.strength.total.to_bits(), pair.to));
+    file.lists(name, links(pairs, count, most))
+}
+
+/// For each of `count` items, the first `most` of the sorted `pairs` from it.
+fn links(pairs: &[Pair], count: usize, most: usize) -> impl Iterator<Item: Iterator<Item = Link>> {
     let mut groups = pairs.chunk_by(|a, b| a.from == b.from).peekable();
-    let links_of = |item: u32| {
+    let links_of = move |item: u32| {
         let own = groups.next_if(|group| group[0].from == item).unwrap_or_default();
         own.iter().take(most).map(|pair| Link { item: pair.to, people: pair.people, strength: pair.strength })
     };
-    file.lists(name, (0..count as u32).map(links_of))
+    (0..count as u32).map(links_of)
 }
 
 /// Popularity is relative to that of the average item with any, so a ranker tuned on a sample suits the whole log.

@@ -19,6 +19,7 @@ mod replay;
 mod run;
 mod save;
 mod shard;
+mod suggestions;
 mod tasks;
 mod titles;
 mod trainer;

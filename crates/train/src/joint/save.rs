@@ -11,6 +11,7 @@ use session2vec_store::{Ragged, some};
 use super::index::write_index;
 use super::optimiser::Optimiser;
 use super::past::write_past;
+use super::suggestions::write_suggestions;
 use super::training_set::TrainingSet;
 use crate::elements::Elements;
 use crate::stats::LogStats;
@@ -50,7 +51,8 @@ impl TrainingSet<'_> {
         })?;
         write_past(&mut model.file, self, &optimiser, &written, end.stats, &end.seen)?;
         drop(optimiser);
-        write_index(&mut model.file, self, end.stats, &written)?;
+        let links = write_index(&mut model.file, self, end.stats, &written)?;
+        write_suggestions(&mut model.file, self, &written, &ids, &links)?;
         model.finish()
     }
 

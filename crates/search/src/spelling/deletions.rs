@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use session2vec_store::Ragged;
 
-const START: usize = 7;
+pub(super) const START: usize = 7;
 const WAYS: usize = 1 + START + START * (START - 1) / 2;
 const BUCKETS_A_TOKEN: usize = 8;
 

@@ -1,0 +1,92 @@
+//! The strings of a sorted list that are a few edits from another.
+
+use std::sync::OnceLock;
+
+use rapidfuzz::distance::osa;
+use session2vec_format::Strings;
+use session2vec_store::Ragged;
+
+use super::deletions;
+
+const LETTER_BITS: u32 = 56;
+/// The bytes of the shortest first part of a compound. That is one Korean syllable.
+const SHORTEST_MODIFIER: usize = 3;
+
+/// A string's length in the top byte, and a bit for each of its letters: enough to rule most strings out as near.
+pub fn signature(token: &str) -> u64 {
+    let letters = token.chars().fold(0, |bits, letter| bits | 1 << (u32::from(letter) % LETTER_BITS));
+    (token.chars().count().min(255) as u64) << LETTER_BITS | letters
+}
+
+/// Strings in order, with their signatures.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NearSpellings<'a> {
+    pub keys: Strings<'a>,
+    pub signatures: &'a [u64],
+    /// Until this is filled, each search passes over all the signatures.
+    pub deletions: &'a OnceLock<Ragged<u32>>,
+}
+
+impl<'a> NearSpellings<'a> {
+    /// Makes searches faster, at a cost that only many of them repay.
+    pub fn index(self) {
+        self.deletions.get_or_init(|| deletions::file((0..self.keys.len() as u32).map(|id| self.keys.get(id))));
+    }
+
+    /// How many letters a string has.
+    pub fn length(self, id: u32) -> usize {
+        (self.signatures[id as usize] >> LETTER_BITS) as usize
+    }
+
+    /// The other strings at most `edits` insertions, deletions, changes or swaps away, each with its distance. Of
+    /// three edits, only two may be among the first letters, which are all that the index has.
+    pub fn within(self, token: &str, edits: usize) -> Vec<(u32, usize)> {
+        match edits {
+            0 => Vec::new(),
+            1 => self.search::<1>(token),
+            2 => self.search::<2>(token),
+            _ => self.search::<3>(token),
+        }
+    }
+
+    fn search<const EDITS: usize>(self, token: &str) -> Vec<(u32, usize)> {
+        let own = signature(token);
+        // Each letter of difference in length needs an edit, and so does each letter that only one of the two has.
+        let is_few = |letters: u64| (0..EDITS).fold(letters << 8, |rest, _| rest & rest.wrapping_sub(1)) == 0;
+        let may_be_near = |other: u64| {
+            is_few(own & !other)
+                && is_few(other & !own)
+                && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
+        };
+        let mut ids: Vec<u32> = match self.deletions.get() {
+            Some(filed) => {
+                let near = deletions::near(filed, token, EDITS.min(2));
+                near.filter(|&id| may_be_near(self.signatures[id as usize])).collect()
+            }
+            None => (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).map(|(id, _)| id).collect(),
+        };
+        ids.sort_unstable();
+        ids.dedup();
+        let comparer = osa::BatchComparator::new(token.chars());
+        let cutoff = osa::Args::default().score_cutoff(EDITS);
+        let measure = |id: u32| {
+            let other = self.keys.get(id);
+            let distance = comparer.distance_with_args(other.chars(), &cutoff).filter(|&distance| distance > 0)?;
+            let start = |word: &str| Vec::from_iter(word.chars().take(deletions::START));
+            (distance <= 2 || osa::distance(start(token), start(other)) <= 2).then_some((id, distance))
+        };
+        ids.into_iter().filter_map(measure).collect()
+    }
+
+    /// The strings that are compounds and end with `token`.
+    pub fn compounds(self, token: &'a str) -> impl Iterator<Item = u32> + use<'a> {
+        let shortest = if token.is_ascii() { 3 } else { 2 };
+        let is_part = token.starts_with(char::is_alphabetic) && token.chars().count() >= shortest;
+        let letters = signature(token) << 8;
+        let signatures = if is_part { self.signatures } else { &[] };
+        let with_its_letters = (0..).zip(signatures).filter(move |&(_, &other)| letters & !(other << 8) == 0);
+        with_its_letters.map(|(id, _)| id).filter(move |&id| {
+            self.keys.get(id).strip_suffix(token).is_some_and(|first| first.len() >= SHORTEST_MODIFIER)
+        })
+    }
+}

@@ -1,0 +1,299 @@
+//! What the words of a typed text may have been meant as.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use session2vec_format::SpellingCosts;
+use session2vec_text::{is_paired, keystrokes};
+
+use super::edits::{self, Letter, allowed_edits};
+use super::letter_model;
+use super::misspellings::Meant;
+use super::texts::{span_in, spelt_words, stem_of};
+use super::vocabulary::{Vocabulary, keyed_alias, sound_alias};
+
+/// A word keeps only its likeliest other readings.
+const MOST_READINGS: usize = 8;
+/// Shorter words are near too many others, and longer ones are no words.
+const CORRECTED_LENGTHS: std::ops::RangeInclusive<usize> = 3..=48;
+/// Letters that touch a digit are of a part number, unless there are this many.
+const LETTERS_BESIDE_DIGITS: usize = 5;
+/// An alias is shared by few words that are worth trying.
+const WORDS_AN_ALIAS: usize = 16;
+
+/// One way to read some typed words.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    /// Which typed words it stands for, and their place in the text.
+    pub words: Range<usize>,
+    pub span: Range<usize>,
+    /// What to write there. `None` keeps what was typed.
+    pub text: Option<String>,
+    /// The stems of what it reads. An unknown word has none.
+    pub stems: Meant,
+    /// −ln P(typed | words) − ln P(words | stems), or for an unknown word −ln P(word).
+    pub cost: f32,
+}
+
+/// The readings of one text.
+pub(super) struct Reader<'a> {
+    pub vocabulary: &'a Vocabulary<'a>,
+    pub costs: &'a SpellingCosts,
+    pub text: &'a str,
+    pub words: Vec<&'a str>,
+    letters: Vec<String>,
+    /// The number of each word that is spelt right.
+    known: Vec<Option<u32>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(vocabulary: &'a Vocabulary<'a>, costs: &'a SpellingCosts, text: &'a str) -> Self {
+        let words = spelt_words(vocabulary.analyser, text);
+        let letters: Vec<String> = words.iter().map(|word| vocabulary.analyser.letters(word)).collect();
+        let known = letters.iter().map(|letters| vocabulary.find(letters)).collect();
+        Reader { vocabulary, costs, text, words, letters, known }
+    }
+
+    /// −ln P(stem).
+    pub fn stem_cost(&self, stem: u32) -> f32 {
+        let all = self.vocabulary.totals.words + self.costs.unseen_words;
+        (all / self.vocabulary.stem_counts[stem as usize].all).ln()
+    }
+
+    /// The word at `at`, left as it is.
+    pub fn as_typed(&self, at: usize) -> Reading {
+        if let Some(word) = self.known[at] {
+            return Reading { text: None, ..self.reading(at..at + 1, &[word], 0.0) };
+        }
+        let letters = &self.letters[at];
+        let unknown = self.costs.unknown_word
+            + self.costs.unknown_letter * letters.chars().count() as f32
+            + self.costs.unlikeness * letter_model::cost(self.vocabulary.trigrams, letters);
+        // A word that is all stem has no ending that could be new.
+        let is_inflected =
+            stem_of(self.vocabulary.analyser, self.words[at]).chars().count() < self.words[at].chars().count();
+        let stem = self.vocabulary.find_stem(self.words[at]).filter(|_| is_inflected);
+        let ending = |stem: u32| self.ending_cost(letters, stem);
+        let stem = stem.filter(|&stem| ending(stem) + self.stem_cost(stem) < unknown);
+        let span = span_in(self.text, self.words[at]);
+        Reading {
+            words: at..at + 1,
+            span,
+            text: None,
+            stems: stem.into_iter().collect(),
+            cost: stem.map_or(unknown, ending),
+        }
+    }
+
+    /// What an ending costs that no known word with this stem has.
+    fn ending_cost(&self, letters: &str, stem: u32) -> f32 {
+        let is_plural = letters.strip_suffix('s').is_some_and(|singular| self.vocabulary.find(singular).is_some());
+        let is_singular = self.vocabulary.find(&format!("{letters}s")).is_some();
+        let is_doubled = letters.as_bytes().windows(2).rev().take(5).any(|pair| pair[0] == pair[1])
+            && !self.vocabulary.stems.get(stem).as_bytes().windows(2).any(|pair| pair[0] == pair[1]);
+        if (is_plural || is_singular || !letters.is_ascii()) && !is_doubled {
+            self.costs.new_plural
+        } else {
+            self.costs.new_ending
+        }
+    }
+
+    /// What the word at `at` stands for, if the log has shown it to be a misspelling.
+    pub fn as_learnt(&self, at: usize) -> Option<Reading> {
+        let meant = self.vocabulary.meant.get(self.vocabulary.letters.keys.find(&self.letters[at])?);
+        (!meant.is_empty()).then(|| self.reading(at..at + 1, meant, self.costs.learnt))
+    }
+
+    /// The likeliest other readings that start at the word `at`.
+    pub fn others(&self, at: usize, typed: &Reading) -> Vec<Reading> {
+        let mut readings = Vec::from_iter(self.in_other_layout(at));
+        if is_paired(self.words[at]) {
+            self.add_homophones(at, &mut readings);
+        } else if self.is_correctable(at) && !self.is_compound(at) {
+            self.add_near(at, &mut readings);
+            if self.known[at].is_none() {
+                self.add_by_sound(at, &mut readings);
+                self.add_splits(at, &self.letters[at], Meant::new(), &mut readings);
+            }
+        }
+        let cost =
+            |reading: &Reading| reading.cost + reading.stems.iter().map(|&stem| self.stem_cost(stem)).sum::<f32>();
+        let limit = cost(typed) + self.costs.most_context;
+        readings.retain(|reading| {
+            reading.words.len() > 1
+                || cost(reading) < limit && (self.known[at].is_none() || reading.stems != typed.stems)
+        });
+        readings.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+        readings.truncate(MOST_READINGS);
+        readings.extend(self.as_learnt(at).into_iter().chain(self.joined(at)));
+        readings
+    }
+
+    /// Reads the `typed` words as the known words `meant`, which costs `slip`.
+    fn reading(&self, typed: Range<usize>, meant: &[u32], slip: f32) -> Reading {
+        let vocabulary = self.vocabulary;
+        let words = meant.iter().map(|&word| vocabulary.words[word as usize]);
+        let endings: f32 =
+            words.clone().map(|word| (vocabulary.stem_counts[word.stem as usize].all / word.count).ln()).sum();
+        let shown: Vec<&str> = meant.iter().map(|&word| vocabulary.shown.get(word)).collect();
+        Reading {
+            span: span_in(self.text, self.words[typed.start]).start..span_in(self.text, self.words[typed.end - 1]).end,
+            words: typed,
+            text: Some(shown.join(if shown.iter().all(|word| is_paired(word)) { "" } else { " " })),
+            stems: words.map(|word| word.stem).collect(),
+            cost: slip + endings,
+        }
+    }
+
+    fn is_correctable(&self, at: usize) -> bool {
+        let span = span_in(self.text, self.words[at]);
+        let touches_digit = self.text[..span.start].trim_end_matches('-').ends_with(char::is_numeric)
+            || self.text[span.end..].trim_start_matches('-').starts_with(char::is_numeric);
+        let length = self.letters[at].chars().count();
+        self.words[at].starts_with(char::is_alphabetic)
+            && !self.words[at].ends_with(['+', '#'])
+            && CORRECTED_LENGTHS.contains(&length)
+            && (!touches_digit || length >= LETTERS_BESIDE_DIGITS)
+    }
+
+    /// Whether an unknown word is the end of a known compound, or is made of two known words, where that is usual.
+    fn is_compound(&self, at: usize) -> bool {
+        const SHORTEST_PART: usize = 4;
+        let vocabulary = self.vocabulary;
+        let word = self.words[at];
+        let letters = &self.letters[at];
+        let is_of_two = || {
+            let cuts = word.char_indices().map(|(cut, _)| word.split_at(cut));
+            let mut cuts = cuts.filter(|(first, last)| first.len().min(last.len()) >= SHORTEST_PART);
+            cuts.any(|(first, last)| {
+                vocabulary.find_stem(first).is_some() && vocabulary.find(&vocabulary.analyser.letters(last)).is_some()
+            })
+        };
+        self.known[at].is_none()
+            && vocabulary.analyser.language.joins_compounds(word)
+            && self.as_learnt(at).is_none()
+            && (letters.len() >= SHORTEST_PART && vocabulary.letters.compounds(letters).next().is_some()
+                || is_of_two() && vocabulary.letters.within(letters, 1).is_empty())
+    }
+
+    fn add_near(&self, at: usize, readings: &mut Vec<Reading>) {
+        let vocabulary = self.vocabulary;
+        let letters = &self.letters[at];
+        let typed = Letter::all_of(letters);
+        let is_known = self.known[at].is_some();
+        let edits = if is_known { 1 } else { allowed_edits(typed.len()) };
+        let surcharge = if is_known { self.costs.real_word } else { 0.0 };
+        let slip = |meant: &str| surcharge + edits::cost(&typed, &Letter::all_of(meant), self.costs);
+        let mut near = vocabulary.letters.within(letters, edits);
+        near.retain(|&(word, _)| {
+            vocabulary.is_sound(word) && vocabulary.shown.get(word).starts_with(char::is_alphabetic)
+        });
+        // Pricing each edit is slow, so a crowd is first thinned by plain distance and frequency.
+        let rough = |&(word, distance): &(u32, usize)| {
+            self.costs.changed_vowel * distance as f32 - vocabulary.words[word as usize].count.ln()
+        };
+        near.sort_by(|a, b| rough(a).total_cmp(&rough(b)));
+        for (word, _) in near.into_iter().take(3 * MOST_READINGS) {
+            let meant = vocabulary.letters.keys.get(word);
+            readings.push(self.reading(at..at + 1, &[word], slip(meant)));
+            // Titles name one thing, where people ask for several.
+            let plural = format!("{}s", vocabulary.shown.get(word));
+            if letters.ends_with('s')
+                && !is_known
+                && !meant.ends_with('s')
+                && vocabulary.find(&format!("{meant}s")).is_none()
+                && vocabulary.find_stem(&plural) == Some(vocabulary.words[word as usize].stem)
+                && plural != self.words[at]
+            {
+                let cost = slip(&format!("{meant}s")) + self.costs.new_plural;
+                readings.push(Reading { text: Some(plural), ..self.reading(at..at + 1, &[word], cost) });
+            }
+        }
+    }
+
+    /// Words that sound the same, in this script or another. Chinese in Latin letters may be two words.
+    fn add_by_sound(&self, at: usize, readings: &mut Vec<Reading>) {
+        let letters = &self.letters[at];
+        let alike = |word: &str| self.vocabulary.with_alias(&sound_alias(word)).iter().copied().take(WORDS_AN_ALIAS);
+        let is_foreign = |word: u32| self.vocabulary.letters.keys.get(word).is_ascii() != letters.is_ascii();
+        for word in alike(self.words[at]) {
+            let slip = if is_foreign(word) { self.costs.other_script } else { self.costs.same_sound };
+            readings.push(self.reading(at..at + 1, &[word], slip));
+        }
+        let has_chinese = self.vocabulary.letters.keys.first_from("一") < self.vocabulary.letters.keys.first_from("가");
+        if has_chinese && letters.is_ascii() {
+            let chinese =
+                |part: &str| Vec::from_iter(alike(part).filter(|&word| is_paired(self.vocabulary.shown.get(word))));
+            for (first, last) in (2..letters.len() - 1).map(|cut| letters.split_at(cut)) {
+                let firsts = chinese(first);
+                let lasts = if firsts.is_empty() { Vec::new() } else { chinese(last) };
+                let pairs = firsts.iter().flat_map(|&first| lasts.iter().map(move |&last| [first, last]));
+                readings.extend(pairs.map(|pair| self.reading(at..at + 1, &pair, self.costs.other_script)));
+            }
+        }
+    }
+
+    /// Chinese is typed by sound, so its slips are other characters that sound the same. They break a word in pieces.
+    fn add_homophones(&self, at: usize, readings: &mut Vec<Reading>) {
+        let start = span_in(self.text, self.words[at]).start;
+        for end in (at + 1..=self.words.len()).take(3).take_while(|&end| is_paired(self.words[end - 1])) {
+            let typed = &self.text[start..span_in(self.text, self.words[end - 1]).end];
+            let is_known = self.known[at..end].iter().all(Option::is_some);
+            if end == at + 1 && is_known {
+                continue;
+            }
+            for &word in self.vocabulary.with_alias(&sound_alias(typed)).iter().take(WORDS_AN_ALIAS) {
+                let meant = self.vocabulary.shown.get(word);
+                let differing = typed.chars().zip(meant.chars()).filter(|(a, b)| a != b).count();
+                let length = typed.chars().count();
+                if length > 1 && length == meant.chars().count() && differing == 1 {
+                    readings.push(self.reading(at..end, &[word], self.costs.homophone));
+                }
+            }
+        }
+    }
+
+    /// The ways to read `rest`, the end of the word at `at`, as known words after those in `before`.
+    fn add_splits(&self, at: usize, rest: &str, before: Meant, readings: &mut Vec<Reading>) {
+        const MOST_TRIED: usize = 64;
+        let ends = rest.char_indices().map(|(cut, _)| cut).skip(2).chain((!before.is_empty()).then_some(rest.len()));
+        for (first, rest) in ends.map(|cut| rest.split_at(cut)) {
+            let Some(word) = self.vocabulary.find(first).filter(|_| first.chars().nth(1).is_some()) else { continue };
+            let words: Meant = before.iter().copied().chain([word]).collect();
+            if rest.is_empty() {
+                readings.push(self.reading(at..at + 1, &words, self.costs.split * before.len() as f32));
+            } else if !words.is_full() && readings.len() < MOST_TRIED {
+                self.add_splits(at, rest, words, readings);
+            }
+        }
+    }
+
+    /// The word at `at` and the next as one.
+    fn joined(&self, at: usize) -> Option<Reading> {
+        let pair = self.words.get(at..at + 2)?;
+        let gap = &self.text[span_in(self.text, pair[0]).end..span_in(self.text, pair[1]).start];
+        let are_spelt = pair.iter().all(|word| word.starts_with(char::is_alphabetic) && !is_paired(word));
+        let word = self.vocabulary.find(&self.letters[at..at + 2].concat()).filter(|_| gap == " " && are_spelt)?;
+        Some(self.reading(at..at + 2, &[word], self.costs.joined))
+    }
+
+    /// What stands between two spaces from the word `at` on, if it is a known word typed in the wrong layout.
+    /// Its keys may be punctuation in this one, as in "j,edm" for "обувь".
+    fn in_other_layout(&self, at: usize) -> ArrayVec<Reading, WORDS_AN_ALIAS> {
+        let word_start = span_in(self.text, self.words[at]).start;
+        let start = self.text[..word_start].rfind(' ').map_or(0, |space| space + 1);
+        let span = start..self.text[start..].find(' ').map_or(self.text.len(), |length| start + length);
+        let is_inside = |word: &&&str| span.contains(&span_in(self.text, word).start);
+        let words = at..at + self.words[at..].iter().take_while(is_inside).count();
+        let typed = &self.text[span.clone()];
+        let is_known = self.known[words.clone()].iter().all(Option::is_some) && typed == self.words[at];
+        if is_known || self.words[..at].last().is_some_and(|word| is_inside(&word)) || typed.chars().count() < 2 {
+            return ArrayVec::new();
+        }
+        let latin = (!typed.is_ascii()).then(|| self.vocabulary.find(&keystrokes(typed))).flatten();
+        let others = if typed.is_ascii() { self.vocabulary.with_alias(&keyed_alias(typed)) } else { &[] };
+        let reading =
+            |word: u32| Reading { span: span.clone(), ..self.reading(words.clone(), &[word], self.costs.other_layout) };
+        latin.into_iter().chain(others.iter().copied()).take(WORDS_AN_ALIAS).map(reading).collect()
+    }
+}

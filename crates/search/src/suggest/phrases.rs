@@ -1,0 +1,144 @@
+//! Decides what is fit to offer: queries that are spelt right and find something, each in its usual form, and phrases
+//! of titles.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use session2vec_data::Result;
+use session2vec_format::{FileWriter, Phrase, PhraseKey, section};
+use session2vec_store::NONE;
+use session2vec_text::is_function_word;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::duplicates::Wording;
+use super::prefixes::{Prefixes, key_of};
+use super::title_phrases::TitlePhrase;
+use crate::spelling::{HeldTexts, Vocabulary, spelt_words};
+
+/// A longer query was pasted, and fits in no list of suggestions.
+const MOST_CHARS: usize = 80;
+/// How many titles are tried for one that has all of a query's words.
+const PATIENCE: usize = 2000;
+
+/// A query, or a phrase of a title.
+struct Source<'a> {
+    typed: &'a str,
+    shown: String,
+    weight: f32,
+    item: Phrase,
+    /// Whether the search has something for it.
+    finds: bool,
+    /// Sources that have either in common are one phrase.
+    keys: [u64; 2],
+}
+
+/// `respelt` has each held query as it should be written.
+pub(super) fn write(
+    file: &mut FileWriter<'_>,
+    held: &HeldTexts<'_>,
+    vocabulary: &Vocabulary<'_>,
+    respelt: &[Cow<'_, str>],
+    of_titles: &[TitlePhrase],
+) -> Result<()> {
+    let sources = sources(held, vocabulary, respelt, of_titles);
+    let (phrase_of, leaders) = grouped(&sources);
+    let mut phrases: Vec<Phrase> = leaders.iter().map(|&leader| sources[leader].item).collect();
+    let placed = || sources.iter().zip(&phrase_of).filter(|&(_, &phrase)| phrase != NONE);
+    phrases.iter_mut().for_each(|phrase| phrase.weight = 0.0);
+    placed().for_each(|(source, &phrase)| phrases[phrase as usize].weight += source.weight);
+    file.strings(section::PHRASES, leaders.iter().map(|&leader| sources[leader].shown.as_str()))?;
+    file.array(section::PHRASE_ITEMS, &phrases)?;
+    file.array(section::PHRASE_OF_QUERY, &phrase_of[..held.queries.len()])?;
+
+    let mut letters = Vec::new();
+    let mut starts = Vec::new();
+    let mut later_words = Vec::new();
+    let mut file_under = |(key, later): (String, Vec<usize>), phrase: u32, weight: f32| {
+        let (Ok(start), Ok(end)) = (u32::try_from(letters.len()), u32::try_from(letters.len() + key.len())) else {
+            return;
+        };
+        letters.extend(key.bytes());
+        starts.push(PhraseKey { start, end, phrase, weight });
+        let later = later.into_iter().filter(|&at| !key[at..].split(' ').next().is_some_and(is_function_word));
+        later_words.extend(later.map(|at| PhraseKey { start: start + at as u32, end, phrase, weight }));
+    };
+    let keys: Vec<_> = leaders.par_iter().map(|&leader| key_of(held.analyser, &sources[leader].shown)).collect();
+    (0..).zip(keys).for_each(|(phrase, key)| file_under(key, phrase, phrases[phrase as usize].weight));
+    // Someone who is typing a misspelling is offered what it stands for.
+    for (source, &phrase) in
+        placed().filter(|&(source, &phrase)| source.typed != sources[leaders[phrase as usize]].shown)
+    {
+        file_under((key_of(held.analyser, source.typed).0, Vec::new()), phrase, source.weight);
+    }
+    file.array(section::PHRASE_LETTERS, &letters)?;
+    Prefixes::write(file, section::PHRASE_STARTS, &letters, starts)?;
+    Prefixes::write(file, section::PHRASE_LATER_WORDS, &letters, later_words)
+}
+
+/// Every query in order, and then the phrases of titles.
+fn sources<'a>(
+    held: &HeldTexts<'a>,
+    vocabulary: &Vocabulary<'_>,
+    respelt: &[Cow<'_, str>],
+    of_titles: &'a [TitlePhrase],
+) -> Vec<Source<'a>> {
+    let source = |typed: &'a str, shown: String, item: Phrase, finds: bool| {
+        let wording = Wording::of(held.analyser, &shown);
+        let keys = [wording.joined, wording.stems.join(" ")].map(|key| xxh3_64(key.as_bytes()));
+        let finds = finds && !wording.stems.is_empty() && shown.chars().count() <= MOST_CHARS;
+        Source { typed, shown, weight: item.weight, item, finds, keys }
+    };
+    let of_query = |(query, (&(typed, searches), respelt)): (usize, (&(&'a str, u64), &Cow<'_, str>))| {
+        let shown = tidied(&held.analyser.presentable(respelt));
+        let is_in_a_title = || {
+            let words = spelt_words(held.analyser, &shown).into_iter().filter(|word| !is_function_word(word));
+            let stems: Option<Vec<u32>> = words.map(|word| vocabulary.find_stem(word)).collect();
+            stems.is_some_and(|stems| vocabulary.are_together(&stems, PATIENCE))
+        };
+        // With no titles there is no telling what a query finds.
+        let finds = !held.clicks(query as u32).is_empty() || vocabulary.totals.titles == 0 || is_in_a_title();
+        source(typed, shown, Phrase { query: query as u32, doc: NONE, weight: searches.max(1) as f32 }, finds)
+    };
+    let of_title = |phrase: &'a TitlePhrase| {
+        source(&phrase.text, phrase.text.clone(), Phrase { query: NONE, doc: phrase.doc, weight: phrase.weight }, true)
+    };
+    let queries = held.queries.par_iter().zip(respelt).enumerate().map(of_query);
+    queries.chain(of_titles.par_iter().map(of_title)).collect()
+}
+
+/// `query` without the underscores of a link, or the punctuation that was left at its ends.
+fn tidied(query: &str) -> String {
+    let spaced = query.replace('_', " ");
+    let is_quoted = spaced.starts_with(['"', '\'']);
+    let is_stray = |c: char| {
+        matches!(c, ' ' | ',' | ';' | ':' | '?' | '!' | '*' | '\\' | '/' | '-' | '=')
+            || is_quoted && matches!(c, '"' | '\'')
+    };
+    Vec::from_iter(spaced.trim_matches(is_stray).trim_end_matches('.').split_whitespace()).join(" ")
+}
+
+/// For each source its phrase, or `NONE` if no way to write that finds anything; and for each phrase the source that
+/// shows it, which is its most searched spelling. Phrases are numbered from the heaviest.
+fn grouped(sources: &[Source<'_>]) -> (Vec<u32>, Vec<usize>) {
+    let mut weights: HashMap<&str, f32> = HashMap::new();
+    sources.iter().for_each(|source| *weights.entry(&source.shown).or_default() += source.weight);
+    // The bits of positive floats are in their order.
+    let standing =
+        |source: &Source<'_>| (!source.finds, !weights[source.shown.as_str()].to_bits(), !source.weight.to_bits());
+    let mut order: Vec<usize> = (0..sources.len()).collect();
+    order.par_sort_by_cached_key(|&at| standing(&sources[at]));
+
+    let mut by_key = [HashMap::new(), HashMap::new()];
+    let mut phrase_of = vec![NONE; sources.len()];
+    let mut leaders = Vec::new();
+    for at in order {
+        let keys = sources[at].keys;
+        let known = by_key.iter().zip(&keys).find_map(|(phrases, key)| phrases.get(key).copied());
+        let Some(phrase) = known.or(sources[at].finds.then_some(leaders.len() as u32)) else { continue };
+        leaders.extend(known.is_none().then_some(at));
+        by_key.iter_mut().zip(keys).for_each(|(phrases, key)| _ = phrases.try_insert(key, phrase));
+        phrase_of[at] = phrase;
+    }
+    (phrase_of, leaders)
+}

@@ -1,0 +1,178 @@
+//! Other searches worth offering beside a query's results.
+
+use rayon::prelude::*;
+use session2vec_data::{Kind, Result};
+use session2vec_format::{Link, section};
+use session2vec_kernels::dot;
+use session2vec_store::{Lists, some};
+use session2vec_text::is_function_word;
+
+use super::duplicates::Wording;
+use super::prefixes::key_of;
+use super::table::PhraseTable;
+use crate::spelling::{Corrector, spelt_words};
+use crate::{Context, Hit, Question, Space};
+
+/// Most of a popular query's neighbours are its own rewordings, so many are looked at.
+const NEIGHBOURS: usize = 120;
+/// Phrases are gathered for this many of a query's words, and this many for each.
+const WORDS: usize = 4;
+const PHRASES_A_WORD: usize = 40;
+/// The clicks of fewer people do not show that two queries want the same.
+const SEVERAL: u32 = 3;
+
+impl Space {
+    /// For each of `queries`, up to `k` other searches to offer, best first.
+    ///
+    /// Unlike the neighbours that [`Space::answer`] gives, they are spelt right, and none is the query or another of
+    /// them in other words.
+    pub fn related(&self, queries: &[&str], context: &Context, k: usize) -> Result<Vec<Vec<Hit>>> {
+        let has_links = |kind| self.file.has(&section::links(kind));
+        let links = |kind| has_links(kind).then(|| self.file.lists(&section::links(kind))).transpose();
+        let chooser = Chooser {
+            space: self,
+            table: PhraseTable::open(self)?,
+            corrector: Corrector::open(self)?,
+            clicks: links(Kind::Doc)?,
+            rewrites: links(Kind::Query)?,
+        };
+        let correct = |query: &&str| chooser.corrector.correct(query).unwrap_or_else(|| query.to_string());
+        let meant: Vec<String> = queries.par_iter().map(correct).collect();
+        let similar = Question::similar(Kind::Query, Kind::Query);
+        let question = Question { k: NEIGHBOURS.max(k.saturating_mul(4)), context: context.clone(), ..similar };
+        let neighbours = if self.holds(Kind::Query) || chooser.table.is_none() {
+            self.answer(&Vec::from_iter(meant.iter().map(String::as_str)), &question)?
+        } else {
+            vec![Vec::new(); queries.len()]
+        };
+        let choose = |(typed, meant, neighbours): (&&str, &String, Vec<Hit>)| {
+            let earlier = context.after.iter().map(String::as_str);
+            chooser.choose(meant, earlier.chain([*typed]), neighbours, k)
+        };
+        (queries, &meant, neighbours).into_par_iter().map(choose).collect()
+    }
+}
+
+struct Chooser<'a> {
+    space: &'a Space,
+    table: Option<PhraseTable<'a>>,
+    corrector: Corrector<'a>,
+    clicks: Option<Lists<'a, Link>>,
+    rewrites: Option<Lists<'a, Link>>,
+}
+
+/// A search, with what tells it from others.
+struct Search<'a> {
+    wording: Wording,
+    clicks: &'a [Link],
+}
+
+impl<'a> Chooser<'a> {
+    /// `typed` is what the person has searched for already.
+    fn choose<'t>(
+        &self,
+        query: &'t str,
+        typed: impl Iterator<Item = &'t str>,
+        neighbours: Vec<Hit>,
+        k: usize,
+    ) -> Result<Vec<Hit>> {
+        let parameters = &self.space.parameters().suggestions;
+        let Some(direction) = self.space.direction(query, Kind::Query)? else { return Ok(Vec::new()) };
+        let cosine = |text: &str| -> Result<f32> {
+            Ok(self.space.direction(text, Kind::Query)?.map_or(0.0, |other| dot(&direction, &other)))
+        };
+        let next = self.find(query)?.zip(self.rewrites).map_or(&[][..], |(query, rewrites)| rewrites.get(query));
+        let mut taken = typed.chain([query]).map(|text| self.search(text)).collect::<Result<Vec<_>>>()?;
+        let mut chosen = Vec::new();
+        let mut offer = |hit: Hit, chosen: &mut Vec<Hit>| -> Result<()> {
+            let search = self.search(&hit.key)?;
+            let is_like = |other: &Search<'_>| {
+                search.wording.is_rewording_of(&other.wording)
+                    || overlap(search.clicks, other.clicks) >= parameters.same_clicks
+            };
+            if !taken.iter().any(is_like) {
+                taken.push(search);
+                chosen.push(hit);
+            }
+            Ok(())
+        };
+
+        for neighbour in neighbours {
+            let id = self.find(&neighbour.key)?;
+            let is_followed = next.iter().any(|link| Some(link.item) == id && link.people >= SEVERAL);
+            if chosen.len() < k
+                && (is_followed || cosine(&neighbour.key)? >= parameters.related_cosine)
+                && let Some(text) = self.fit_form(&neighbour.key, id)
+            {
+                offer(Hit::of_query(text.into(), neighbour.score), &mut chosen)?;
+            }
+        }
+        if chosen.len() < k {
+            // These score under any neighbour.
+            let floor = chosen.last().map_or(0.0, |last| last.score - 1.0);
+            let scored = self.sharing_a_word(query).into_iter().map(|text| Ok((cosine(text)?, text)));
+            let mut scored = scored.collect::<Result<Vec<_>>>()?;
+            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            for (cosine, text) in scored.into_iter().take_while(|&(cosine, _)| cosine >= parameters.related_cosine) {
+                if chosen.len() < k {
+                    offer(Hit::of_query(text.into(), floor + cosine), &mut chosen)?;
+                }
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn find(&self, text: &str) -> Result<Option<u32>> {
+        if self.space.holds(Kind::Query) { self.space.find(text, Kind::Query) } else { Ok(None) }
+    }
+
+    /// A phrase that nobody typed just so has the clicks of the query that it stands for.
+    fn search(&self, text: &str) -> Result<Search<'a>> {
+        let analyser = self.corrector.vocabulary.analyser;
+        let of_phrase = |table: PhraseTable<'_>| {
+            let starting = table.starts.heaviest(table.starts.equal_to(&key_of(analyser, text).0), 1).next();
+            some(table.phrases[starting?.1 as usize].query)
+        };
+        let query = self.table.and_then(of_phrase).or(self.find(text)?);
+        let clicks = query.zip(self.clicks).map_or(&[][..], |(query, clicks)| clicks.get(query));
+        Ok(Search { wording: Wording::of(analyser, text), clicks })
+    }
+
+    /// How a held query is shown, unless it is unfit to offer.
+    fn fit_form<'t>(&'t self, text: &'t str, query: Option<u32>) -> Option<&'t str> {
+        match self.table {
+            Some(table) => Some(table.texts.get(table.of_query(query?)?)),
+            None => self.corrector.correct(text).is_none().then_some(text),
+        }
+    }
+
+    /// The heaviest phrases that have one of the query's words, for when the log has too little.
+    fn sharing_a_word(&self, query: &str) -> Vec<&'a str> {
+        let Some(table) = self.table else { return Vec::new() };
+        let analyser = self.corrector.vocabulary.analyser;
+        let query = analyser.presentable(query);
+        let words = spelt_words(analyser, &query).into_iter().rev();
+        let mut phrases = Vec::new();
+        for word in words.filter(|word| word.starts_with(char::is_alphabetic) && !is_function_word(word)).take(WORDS) {
+            let letters = analyser.letters(word);
+            let singular = letters.strip_suffix('s').unwrap_or(&letters);
+            for keys in [table.starts, table.later_words] {
+                phrases.extend(keys.heaviest(keys.starting(singular), PHRASES_A_WORD).map(|(_, phrase)| phrase));
+            }
+        }
+        phrases.sort_unstable();
+        phrases.dedup();
+        phrases.into_iter().map(|phrase| table.texts.get(phrase)).collect()
+    }
+}
+
+/// The share of two queries' people who chose the same documents, or 0 if either has too few.
+fn overlap(first: &[Link], second: &[Link]) -> f32 {
+    let people = |links: &[Link]| links.iter().map(|link| link.people as f32).sum::<f32>();
+    let totals = [first, second].map(people);
+    let shared = |link: &Link| {
+        let other = second.iter().find(|other| other.item == link.item)?;
+        Some(f32::min(link.people as f32 / totals[0], other.people as f32 / totals[1]))
+    };
+    if totals[0].min(totals[1]) < SEVERAL as f32 { 0.0 } else { first.iter().filter_map(shared).sum() }
+}
