@@ -28,6 +28,11 @@ def space(shop, monkeypatch):
     return session2vec.load("joint.s2v")
 
 
+def test_a_correction_is_a_text_or_none(space):
+    assert space.correct("rain jaket") == "rain jacket"
+    assert space.correct(["sofa", "kettel"]) == [None, "kettle"]
+
+
 def test_python_the_command_and_http_give_the_same_answers(shop, space):
     session2vec.train("log.csv", catalog="catalog.csv", quiet=True).save("again.s2v")
     assert (shop.folder / "again.s2v").read_bytes() == (shop.folder / "joint.s2v").read_bytes()
@@ -38,6 +43,7 @@ def test_python_the_command_and_http_give_the_same_answers(shop, space):
         ("similar", {}),
         ("similar", {"kind": "term", "to": "site"}),
         ("complete", {"after": "kettle"}),
+        ("related", {"k": 3, "after": "kettle"}),
         ("classify", {"k": 2}),
     ]
     with Server(shop.folder / "joint.s2v") as server:

@@ -86,6 +86,8 @@ pub struct StemCounts {
     pub all: f32,
     /// In the model's titles and in searches of its queries.
     pub in_texts: f32,
+    /// How often one ends such a text, or comes before a word like "with".
+    pub endings: u32,
     /// The number of the commonest of them.
     pub word: u32,
 }

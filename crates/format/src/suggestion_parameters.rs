@@ -33,6 +33,10 @@ pub struct SpellingCosts {
     pub first_letter: f32,
     /// What a slip that makes a known word costs besides.
     pub real_word: f32,
+    /// A word that one text has. One that n texts have costs an nth of this.
+    pub rare_word: f32,
+    /// A last word that was not finished.
+    pub cut_short: f32,
     /// A word spelt by ear.
     pub same_sound: f32,
     /// A word in the letters of another script.
@@ -88,6 +92,8 @@ impl Default for SpellingCosts {
             swapped: 4.5,
             first_letter: 2.0,
             real_word: 2.0,
+            rare_word: 2.0,
+            cut_short: 7.0,
             same_sound: 6.0,
             other_script: 2.0,
             other_layout: 3.0,
@@ -119,12 +125,20 @@ pub struct SuggestionParameters {
     pub session_candidates: usize,
     /// A related search has at least this cosine with the query, unless several people went on to it.
     pub related_cosine: f32,
+    /// The same, for one that has a word of the query.
+    pub related_cosine_if_worded: f32,
     /// Two searches are for the same thing if this share of their clicks is alike.
     pub same_clicks: f32,
 }
 
 impl Default for SuggestionParameters {
     fn default() -> Self {
-        SuggestionParameters { later_word: 0.02, session_candidates: 1000, related_cosine: 0.3, same_clicks: 0.7 }
+        SuggestionParameters {
+            later_word: 0.02,
+            session_candidates: 1000,
+            related_cosine: 0.5,
+            related_cosine_if_worded: 0.35,
+            same_clicks: 0.5,
+        }
     }
 }

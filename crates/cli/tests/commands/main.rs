@@ -18,6 +18,7 @@ mod query2vec;
 mod query_tools;
 mod resume;
 mod secrets;
+mod suggestions;
 mod synonyms;
 mod traffic;
 mod update;

@@ -57,6 +57,15 @@ fn rules(folder: &Folder, flags: &str) -> Vec<String> {
 }
 
 #[test]
+fn queries_that_only_share_a_hub_page_are_no_synonyms() {
+    // Here the cable lock and the cider press stand for "Contact us" and "Help centre".
+    for asked in ["refund jobs", "lock refund jobs delivery password invoice complaint"] {
+        let clicks: Vec<String> = asked.split(' ').map(|query| format!("{query}:L1 W1")).collect();
+        assert_eq!(rules(&trained(&format!("{}|sofa:S1 S2|couch:S1 S2", clicks.join("|")), ""), ""), ["couch, sofa"]);
+    }
+}
+
+#[test]
 fn clicks_give_synonyms_but_no_siblings_narrower_terms_or_halves_of_a_name() {
     let expected = [
         "ac2, air cooler 2",

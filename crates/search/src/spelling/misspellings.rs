@@ -9,11 +9,11 @@ use arrayvec::ArrayVec;
 use hashbrown::HashMap;
 use rapidfuzz::distance::osa;
 use rayon::prelude::*;
-use session2vec_format::Strings;
+use session2vec_format::{SpellingCosts, Strings};
 use session2vec_store::Ragged;
 use session2vec_text::is_paired;
 
-use super::edits::allowed_edits;
+use super::edits::{self, Letter, allowed_edits};
 use super::near::{NearSpellings, signature};
 use super::texts::{HeldTexts, NumberedTexts};
 
@@ -24,7 +24,9 @@ const TITLE_WORDS: usize = 24;
 const AGREEING: f32 = 0.6;
 /// A misspelling is retyped at least once in this many searches. A rare word beside a common one is not.
 const SEARCHES_A_REWRITE: f32 = 6.0;
-/// With no other evidence, a word is this many times as common as its misspelling, which has this many letters.
+/// With no other evidence, a word is this many times as common as a usual slip for it, or as any other slip, which has
+/// this many letters.
+const COMMONER: f32 = 4.0;
 const FAR_COMMONER: f32 = 12.0;
 const DISTINCTIVE_LETTERS: usize = 6;
 
@@ -168,8 +170,11 @@ impl Finder<'_> {
     fn by_frequency(&self, word: u32, neighbours: impl Iterator<Item = u32>) -> Option<Meant> {
         let texts = self.texts;
         let letters = &texts.letters[word];
+        let costs = SpellingCosts::default();
         let is_likelier = |&other: &u32| {
-            texts.counts[other as usize] >= FAR_COMMONER * texts.counts[word as usize]
+            let cost = edits::cost(&Letter::all_of(letters), &Letter::all_of(&texts.letters[other]), &costs);
+            let ratio = if cost <= costs.changed_sound { COMMONER } else { FAR_COMMONER };
+            texts.counts[other as usize] >= ratio * texts.counts[word as usize]
                 && texts.stem(other) != texts.stem(word)
                 && texts.letters[other].chars().next() == letters.chars().next()
         };

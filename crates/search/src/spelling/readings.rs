@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use session2vec_format::SpellingCosts;
-use session2vec_text::{is_paired, keystrokes};
+use session2vec_format::{SpellingCosts, SpeltWord};
+use session2vec_text::{Language, is_paired, keystrokes};
 
 use super::edits::{self, Letter, allowed_edits};
 use super::letter_model;
 use super::misspellings::Meant;
 use super::texts::{span_in, spelt_words, stem_of};
-use super::vocabulary::{Vocabulary, keyed_alias, sound_alias};
+use super::vocabulary::{Vocabulary, consonant_alias, keyed_alias, sound_alias};
 
 /// A word keeps only its likeliest other readings.
 const MOST_READINGS: usize = 8;
@@ -60,42 +60,45 @@ impl<'a> Reader<'a> {
         (all / self.vocabulary.stem_counts[stem as usize].all).ln()
     }
 
-    /// The word at `at`, left as it is.
+    /// The word at `at`, left as it is: a known word, a known stem with a new ending, or an unknown word.
     pub fn as_typed(&self, at: usize) -> Reading {
         if let Some(word) = self.known[at] {
             return Reading { text: None, ..self.reading(at..at + 1, &[word], 0.0) };
         }
+        let vocabulary = self.vocabulary;
         let letters = &self.letters[at];
-        let unknown = self.costs.unknown_word
-            + self.costs.unknown_letter * letters.chars().count() as f32
-            + self.costs.unlikeness * letter_model::cost(self.vocabulary.trigrams, letters);
         // A word that is all stem has no ending that could be new.
         let is_inflected =
-            stem_of(self.vocabulary.analyser, self.words[at]).chars().count() < self.words[at].chars().count();
-        let stem = self.vocabulary.find_stem(self.words[at]).filter(|_| is_inflected);
-        let ending = |stem: u32| self.ending_cost(letters, stem);
-        let stem = stem.filter(|&stem| ending(stem) + self.stem_cost(stem) < unknown);
-        let span = span_in(self.text, self.words[at]);
-        Reading {
-            words: at..at + 1,
-            span,
-            text: None,
-            stems: stem.into_iter().collect(),
-            cost: stem.map_or(unknown, ending),
-        }
+            stem_of(vocabulary.analyser, self.words[at]).chars().count() < self.words[at].chars().count();
+        let Some(stem) = vocabulary.find_stem(self.words[at]).filter(|_| is_inflected) else {
+            return self.as_unknown(at);
+        };
+        let usual = vocabulary.letters.keys.get(vocabulary.stem_counts[stem as usize].word);
+        let is_regular = if vocabulary.analyser.language == Language::English && letters.is_ascii() {
+            let mut singulars =
+                [letters.strip_suffix('s'), letters.strip_suffix("es"), Some(usual)].into_iter().flatten();
+            singulars.any(|singular| plural(singular) == *letters && vocabulary.find(singular).is_some())
+                || vocabulary.find(&plural(letters)).is_some()
+        } else {
+            true
+        };
+        let cost = if is_regular { self.costs.new_plural } else { self.costs.new_ending };
+        Reading { stems: Meant::from_iter([stem]), cost, ..self.as_unknown(at) }
     }
 
-    /// What an ending costs that no known word with this stem has.
-    fn ending_cost(&self, letters: &str, stem: u32) -> f32 {
-        let is_plural = letters.strip_suffix('s').is_some_and(|singular| self.vocabulary.find(singular).is_some());
-        let is_singular = self.vocabulary.find(&format!("{letters}s")).is_some();
-        let is_doubled = letters.as_bytes().windows(2).rev().take(5).any(|pair| pair[0] == pair[1])
-            && !self.vocabulary.stems.get(stem).as_bytes().windows(2).any(|pair| pair[0] == pair[1]);
-        if (is_plural || is_singular || !letters.is_ascii()) && !is_doubled {
-            self.costs.new_plural
-        } else {
-            self.costs.new_ending
-        }
+    fn as_unknown(&self, at: usize) -> Reading {
+        let letters = &self.letters[at];
+        let cost = self.costs.unknown_word
+            + self.costs.unknown_letter * letters.chars().count() as f32
+            + self.costs.unlikeness * letter_model::cost(self.vocabulary.trigrams, letters);
+        Reading { words: at..at + 1, span: span_in(self.text, self.words[at]), text: None, stems: Meant::new(), cost }
+    }
+
+    /// Whether the word at `at` is unknown, or so rare that it may be a slip in a title.
+    fn is_doubtful(&self, at: usize) -> bool {
+        const RARE_TEXTS: usize = 2;
+        let texts = |word: u32| self.vocabulary.texts_with.get(self.vocabulary.words[word as usize].stem).len();
+        self.known[at].is_none_or(|word| texts(word) <= RARE_TEXTS)
     }
 
     /// What the word at `at` stands for, if the log has shown it to be a misspelling.
@@ -111,8 +114,9 @@ impl<'a> Reader<'a> {
             self.add_homophones(at, &mut readings);
         } else if self.is_correctable(at) && !self.is_compound(at) {
             self.add_near(at, &mut readings);
-            if self.known[at].is_none() {
+            if self.is_doubtful(at) {
                 self.add_by_sound(at, &mut readings);
+                self.add_splits_with_a_slip(at, &mut readings);
                 self.add_splits(at, &self.letters[at], Meant::new(), &mut readings);
             }
         }
@@ -125,7 +129,10 @@ impl<'a> Reader<'a> {
         });
         readings.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         readings.truncate(MOST_READINGS);
-        readings.extend(self.as_learnt(at).into_iter().chain(self.joined(at)));
+        readings.extend([self.as_learnt(at), self.joined(at), self.without_digit(at)].into_iter().flatten());
+        if !readings.is_empty() && self.known[at].is_none() && !typed.stems.is_empty() && self.as_learnt(at).is_none() {
+            readings.push(self.as_unknown(at));
+        }
         readings
     }
 
@@ -133,8 +140,9 @@ impl<'a> Reader<'a> {
     fn reading(&self, typed: Range<usize>, meant: &[u32], slip: f32) -> Reading {
         let vocabulary = self.vocabulary;
         let words = meant.iter().map(|&word| vocabulary.words[word as usize]);
-        let endings: f32 =
-            words.clone().map(|word| (vocabulary.stem_counts[word.stem as usize].all / word.count).ln()).sum();
+        let ending = |word: SpeltWord| (vocabulary.stem_counts[word.stem as usize].all / word.count).ln();
+        let doubt = |word: SpeltWord| self.costs.rare_word / vocabulary.texts_with.get(word.stem).len().max(1) as f32;
+        let endings: f32 = words.clone().map(|word| ending(word) + doubt(word)).sum();
         let shown: Vec<&str> = meant.iter().map(|&word| vocabulary.shown.get(word)).collect();
         Reading {
             span: span_in(self.text, self.words[typed.start]).start..span_in(self.text, self.words[typed.end - 1]).end,
@@ -176,38 +184,46 @@ impl<'a> Reader<'a> {
                 || is_of_two() && vocabulary.letters.within(letters, 1).is_empty())
     }
 
+    /// Words that are a few edits away, have the same consonants, or go on where the text stops.
     fn add_near(&self, at: usize, readings: &mut Vec<Reading>) {
         let vocabulary = self.vocabulary;
+        let keys = vocabulary.letters.keys;
         let letters = &self.letters[at];
         let typed = Letter::all_of(letters);
-        let is_known = self.known[at].is_some();
-        let edits = if is_known { 1 } else { allowed_edits(typed.len()) };
-        let surcharge = if is_known { self.costs.real_word } else { 0.0 };
+        let is_doubtful = self.is_doubtful(at);
+        let surcharge = if self.known[at].is_some() { self.costs.real_word } else { 0.0 };
         let slip = |meant: &str| surcharge + edits::cost(&typed, &Letter::all_of(meant), self.costs);
-        let mut near = vocabulary.letters.within(letters, edits);
-        near.retain(|&(word, _)| {
-            vocabulary.is_sound(word) && vocabulary.shown.get(word).starts_with(char::is_alphabetic)
-        });
+        let mut near = vocabulary.letters.within(letters, if is_doubtful { allowed_edits(typed.len()) } else { 1 });
+        if is_doubtful {
+            let alike = consonant_alias(self.words[at]).map_or(&[][..], |alias| vocabulary.with_alias(&alias));
+            let is_new = |&&word: &&u32| Some(word) != self.known[at] && near.iter().all(|found| found.0 != word);
+            let alike: Vec<_> = alike.iter().take(WORDS_AN_ALIAS).filter(is_new).map(|&word| (word, 2)).collect();
+            near.extend(alike);
+        }
+        near.retain(|&(word, _)| vocabulary.is_sound(word) && keys.get(word).starts_with(char::is_alphabetic));
         // Pricing each edit is slow, so a crowd is first thinned by plain distance and frequency.
         let rough = |&(word, distance): &(u32, usize)| {
             self.costs.changed_vowel * distance as f32 - vocabulary.words[word as usize].count.ln()
         };
         near.sort_by(|a, b| rough(a).total_cmp(&rough(b)));
+        // Titles name one thing, where people ask for several.
+        let may_be_plural = is_doubtful && vocabulary.analyser.language == Language::English && letters.ends_with('s');
         for (word, _) in near.into_iter().take(3 * MOST_READINGS) {
-            let meant = vocabulary.letters.keys.get(word);
-            readings.push(self.reading(at..at + 1, &[word], slip(meant)));
-            // Titles name one thing, where people ask for several.
-            let plural = format!("{}s", vocabulary.shown.get(word));
-            if letters.ends_with('s')
-                && !is_known
-                && !meant.ends_with('s')
-                && vocabulary.find(&format!("{meant}s")).is_none()
-                && vocabulary.find_stem(&plural) == Some(vocabulary.words[word as usize].stem)
-                && plural != self.words[at]
+            readings.push(self.reading(at..at + 1, &[word], slip(keys.get(word))));
+            if let Some(several) = may_be_plural.then(|| plural(keys.get(word)))
+                && several != *letters
+                && vocabulary.find(&several).is_none()
+                && vocabulary.find_stem(&several) == Some(vocabulary.words[word as usize].stem)
             {
-                let cost = slip(&format!("{meant}s")) + self.costs.new_plural;
-                readings.push(Reading { text: Some(plural), ..self.reading(at..at + 1, &[word], cost) });
+                let cost = slip(&several) + self.costs.new_plural;
+                readings.push(Reading { text: Some(several), ..self.reading(at..at + 1, &[word], cost) });
             }
+        }
+        if self.known[at].is_none() && typed.len() > *CORRECTED_LENGTHS.start() && at + 1 == self.words.len() {
+            let longer =
+                (keys.first_from(letters)..keys.len() as u32).take_while(|&word| keys.get(word).starts_with(letters));
+            let longer = longer.take(WORDS_AN_ALIAS).filter(|&word| vocabulary.is_sound(word));
+            readings.extend(longer.map(|word| self.reading(at..at + 1, &[word], self.costs.cut_short)));
         }
     }
 
@@ -216,12 +232,12 @@ impl<'a> Reader<'a> {
         let letters = &self.letters[at];
         let alike = |word: &str| self.vocabulary.with_alias(&sound_alias(word)).iter().copied().take(WORDS_AN_ALIAS);
         let is_foreign = |word: u32| self.vocabulary.letters.keys.get(word).is_ascii() != letters.is_ascii();
-        for word in alike(self.words[at]) {
+        for word in alike(self.words[at]).filter(|_| self.known[at].is_none()) {
             let slip = if is_foreign(word) { self.costs.other_script } else { self.costs.same_sound };
             readings.push(self.reading(at..at + 1, &[word], slip));
         }
         let has_chinese = self.vocabulary.letters.keys.first_from("一") < self.vocabulary.letters.keys.first_from("가");
-        if has_chinese && letters.is_ascii() {
+        if has_chinese && letters.is_ascii() && self.known[at].is_none() {
             let chinese =
                 |part: &str| Vec::from_iter(alike(part).filter(|&word| is_paired(self.vocabulary.shown.get(word))));
             for (first, last) in (2..letters.len() - 1).map(|cut| letters.split_at(cut)) {
@@ -268,6 +284,40 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The word at `at` as a known word and another with one slip, in either order.
+    fn add_splits_with_a_slip(&self, at: usize, readings: &mut Vec<Reading>) {
+        const SHORTEST_PART: usize = 4;
+        let vocabulary = self.vocabulary;
+        let letters = &self.letters[at];
+        let cuts = letters.char_indices().skip(SHORTEST_PART).map(|(cut, _)| letters.split_at(cut));
+        for halves in cuts.filter(|(_, last)| last.chars().count() >= SHORTEST_PART).map(<[&str; 2]>::from) {
+            let (known, slipped) = match halves.map(|half| vocabulary.find(half)) {
+                [Some(first), None] => (first, 1),
+                [None, Some(last)] => (last, 0),
+                _ => continue,
+            };
+            let typed = Letter::all_of(halves[slipped]);
+            for (word, _) in
+                vocabulary.letters.within(halves[slipped], 1).into_iter().filter(|it| vocabulary.is_sound(it.0))
+            {
+                let slip = edits::cost(&typed, &Letter::all_of(vocabulary.letters.keys.get(word)), self.costs);
+                let mut words = [known; 2];
+                words[slipped] = word;
+                readings.push(self.reading(at..at + 1, &words, self.costs.split + slip));
+            }
+        }
+    }
+
+    /// A word that one digit cuts in two, since the digits are beside the top row of letters.
+    fn without_digit(&self, at: usize) -> Option<Reading> {
+        let [first, digit, last] = self.words.get(at..at + 3)? else { return None };
+        let is_inside = digit.len() == 1 && span_in(self.text, first).end + 1 == span_in(self.text, last).start;
+        let letters = format!("{}{}", self.letters[at], self.letters[at + 2]);
+        let is_word = is_inside && digit.starts_with(char::is_numeric) && letters.len() >= LETTERS_BESIDE_DIGITS;
+        let word = self.vocabulary.find(&letters).filter(|_| is_word)?;
+        Some(self.reading(at..at + 3, &[word], self.costs.added))
+    }
+
     /// The word at `at` and the next as one.
     fn joined(&self, at: usize) -> Option<Reading> {
         let pair = self.words.get(at..at + 2)?;
@@ -295,5 +345,14 @@ impl<'a> Reader<'a> {
         let reading =
             |word: u32| Reading { span: span.clone(), ..self.reading(words.clone(), &[word], self.costs.other_layout) };
         latin.into_iter().chain(others.iter().copied()).take(WORDS_AN_ALIAS).map(reading).collect()
+    }
+}
+
+/// The regular plural of an English noun.
+fn plural(noun: &str) -> String {
+    match noun.as_bytes() {
+        [.., b's' | b'x' | b'z'] | [.., b's' | b'c', b'h'] => format!("{noun}es"),
+        [.., before, b'y'] if !b"aeou".contains(before) => format!("{}ies", &noun[..noun.len() - 1]),
+        _ => format!("{noun}s"),
     }
 }

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use session2vec_data::Result;
 use session2vec_format::{FileWriter, Follower, SpeltWord, StemCounts, Strings, section};
 use session2vec_store::{NONE, Ragged};
-use session2vec_text::{Analyser, keystrokes};
+use session2vec_text::{Analyser, is_function_word, keystrokes};
 
 use super::letter_model;
 use super::misspellings::{Fix, Misspellings};
 use super::near::{NearSpellings, signature};
 use super::texts::{HeldTexts, NumberedTexts, span_in, spelt_words};
-use super::vocabulary::{Totals, Vocabulary, keyed_alias, sound_alias};
+use super::vocabulary::{Totals, Vocabulary, consonant_alias, keyed_alias, sound_alias};
 
 /// What a [`Vocabulary`] reads, in memory.
 #[derive(Debug)]
@@ -62,8 +62,12 @@ impl SpellingTables {
         let texts_with = texts_with(&stems, texts.stems.len());
         let (followers, (aliases, aliased)) =
             rayon::join(|| followers(&stems, &texts_with, weight), || aliases(&texts, &sound));
-        let in_texts =
-            |texts: &[u32]| StemCounts { all: 0.0, in_texts: texts.iter().map(|&text| weight(text)).sum(), word: NONE };
+        let in_texts = |texts: &[u32]| StemCounts {
+            all: 0.0,
+            in_texts: texts.iter().map(|&text| weight(text)).sum(),
+            endings: 0,
+            word: NONE,
+        };
         let mut stem_counts: Vec<StemCounts> = texts_with.iter().map(in_texts).collect();
         for (id, word) in (0..).zip(&words) {
             let stem = &mut stem_counts[word.stem as usize];
@@ -71,6 +75,12 @@ impl SpellingTables {
             if words.get(stem.word as usize).is_none_or(|usual| usual.count < word.count) {
                 stem.word = id;
             }
+        }
+        let is_link: Vec<bool> = texts.shown.iter().map(|word| is_function_word(word)).collect();
+        for words in texts.titles.iter().chain(texts.queries.iter()) {
+            let is_ending = |at: usize| words.get(at + 1).is_none_or(|&next| is_link[next as usize]);
+            let ends = (0..words.len()).filter(|&at| is_ending(at));
+            ends.for_each(|at| stem_counts[texts.stem(words[at]) as usize].endings += 1);
         }
         let titles = if texts.titles.lists().values.is_empty() { 0 } else { held.docs.len() as u32 };
         let tables = SpellingTables {
@@ -191,7 +201,8 @@ fn aliases(texts: &NumberedTexts, words: &[u32]) -> (Ragged<u8>, Vec<u32>) {
         let keys = [shown.as_str(), letters].into_iter().filter(|_| !letters.is_ascii()).map(keystrokes);
         let keyed = keys.filter(|keys| keys.is_ascii()).map(|keys| keyed_alias(&keys)).next();
         let sound = letters.starts_with(char::is_alphabetic).then(|| sound_alias(shown));
-        keyed.into_iter().chain(sound).map(move |alias| (alias, word))
+        let consonants = sound.as_ref().and_then(|_| consonant_alias(shown));
+        keyed.into_iter().chain(sound).chain(consonants).map(move |alias| (alias, word))
     };
     let mut aliases: Vec<(String, u32)> = words.par_iter().flat_map_iter(of_word).collect();
     aliases.par_sort_unstable();

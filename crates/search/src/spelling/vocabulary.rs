@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use session2vec_data::Result;
 use session2vec_format::{Follower, SpeltWord, StemCounts, Strings, section};
 use session2vec_store::Lists;
-use session2vec_text::{Analyser, sound};
+use session2vec_text::{Analyser, is_paired, sound};
 
 use super::near::NearSpellings;
 use super::tables::SpellingTables;
@@ -51,6 +51,14 @@ pub(crate) fn keyed_alias(keys: &str) -> String {
 /// The alias of a word that sounds like this one.
 pub(crate) fn sound_alias(word: &str) -> String {
     format!("s{}", sound(word))
+}
+
+/// The alias of a word that sounds like this one but for its vowels, if it has consonants enough to tell it by.
+pub(super) fn consonant_alias(word: &str) -> Option<String> {
+    const FEWEST: usize = 3;
+    let mut consonants: Vec<char> = sound(word).chars().filter(|sound| !"aeiouh".contains(*sound)).collect();
+    consonants.dedup();
+    (consonants.len() >= FEWEST && !is_paired(word)).then(|| ['c'].into_iter().chain(consonants).collect())
 }
 
 impl<'a> Vocabulary<'a> {

@@ -22,6 +22,10 @@ const SHORTEST_MISTYPED: usize = 4;
 const SCANNED_WORDS: usize = 1000;
 const TRIED_WORDS: usize = 24;
 const PATIENCE: usize = 100;
+/// This many letters show which word is wanted.
+const SHORTEST_CHOSEN: usize = 3;
+/// A word can end a phrase if it ends one in this many of its texts.
+const TEXTS_AN_ENDING: usize = 10;
 
 /// A phrase's weight, and its number.
 type Weighted = (f32, u32);
@@ -204,8 +208,13 @@ impl<'a> Completer<'a> {
             let shown = vocabulary.shown.get(word);
             let is_word = !is_function_word(shown)
                 && (shown.len() > 2 && shown.starts_with(char::is_alphabetic) || shown == last);
+            // A word of which little is typed is a guess, so it must be one that comes next and can end a phrase.
+            let is_next = stems.last().is_none_or(|&before| vocabulary.pair_count(before, stem) > 0.0);
+            let can_end = vocabulary.stem_counts[stem as usize].endings as usize * TEXTS_AN_ENDING
+                >= vocabulary.texts_with.get(stem).len();
+            let is_likely = letters.chars().count() >= SHORTEST_CHOSEN || is_next && can_end;
             stems.push(stem);
-            let is_fit = is_word && !offered.contains(&stem) && vocabulary.are_together(&stems, PATIENCE);
+            let is_fit = is_word && is_likely && !offered.contains(&stem) && vocabulary.are_together(&stems, PATIENCE);
             stems.pop();
             offered.extend(is_fit.then_some(stem));
             is_fit

@@ -39,6 +39,13 @@ impl Wording {
             || other.initials().is_some_and(|initials| initials == self.joined)
     }
 
+    /// Whether the two have a word in common that is no number and no function word.
+    pub fn shares_a_word(&self, other: &Wording) -> bool {
+        self.content_words()
+            .iter()
+            .any(|word| word.starts_with(char::is_alphabetic) && other.stems.iter().any(|own| own == word))
+    }
+
     fn content_words(&self) -> Vec<&str> {
         let words = self.stems.iter().map(String::as_str);
         let mut words: Vec<&str> = words.filter(|word| word.len() == 1 || !is_function_word(word)).collect();

@@ -3,11 +3,12 @@
 
 use std::borrow::Cow;
 
+use arrayvec::ArrayVec;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use session2vec_data::Result;
 use session2vec_format::{FileWriter, Phrase, PhraseKey, section};
-use session2vec_store::NONE;
+use session2vec_store::{NONE, some};
 use session2vec_text::is_function_word;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,6 +21,12 @@ use crate::spelling::{HeldTexts, Vocabulary, spelt_words};
 const MOST_CHARS: usize = 80;
 /// How many titles are tried for one that has all of a query's words.
 const PATIENCE: usize = 2000;
+/// A number of this many digits is no word.
+const CODE_DIGITS: usize = 7;
+/// A query with only some of another's words is a part of that one if it leads to the same document, and the other
+/// is searched this many times as often. It is compared with that document's first few phrases.
+const SEARCHED_MORE: f32 = 4.0;
+const PHRASES_A_DOC: usize = 4;
 
 /// A query, or a phrase of a title.
 struct Source<'a> {
@@ -31,6 +38,9 @@ struct Source<'a> {
     finds: bool,
     /// Sources that have either in common are one phrase.
     keys: [u64; 2],
+    /// The document that most of its people chose, and the hashes of its words.
+    favourite: Option<u32>,
+    words: Vec<u32>,
 }
 
 /// `respelt` has each held query as it should be written.
@@ -87,7 +97,12 @@ fn sources<'a>(
         let wording = Wording::of(held.analyser, &shown);
         let keys = [wording.joined, wording.stems.join(" ")].map(|key| xxh3_64(key.as_bytes()));
         let finds = finds && !wording.stems.is_empty() && shown.chars().count() <= MOST_CHARS;
-        Source { typed, shown, weight: item.weight, item, finds, keys }
+        let clicks = some(item.query).map_or(&[][..], |query| held.clicks(query));
+        let people: u64 = clicks.iter().map(|link| u64::from(link.people)).sum();
+        let favourite = clicks.first().filter(|link| 2 * u64::from(link.people) > people).map(|link| link.item);
+        let words =
+            wording.stems.iter().filter(|_| favourite.is_some()).map(|stem| xxh3_64(stem.as_bytes()) as u32).collect();
+        Source { typed, shown, weight: item.weight, item, finds, keys, favourite, words }
     };
     let of_query = |(query, (&(typed, searches), respelt)): (usize, (&(&'a str, u64), &Cow<'_, str>))| {
         let shown = tidied(&held.analyser.presentable(respelt));
@@ -98,6 +113,11 @@ fn sources<'a>(
         };
         // With no titles there is no telling what a query finds.
         let finds = !held.clicks(query as u32).is_empty() || vocabulary.totals.titles == 0 || is_in_a_title();
+        // A link's query, such as "spring_sale_20260301", is clicked on though nobody typed it.
+        let is_code = |word: &str| word.len() >= CODE_DIGITS && word.bytes().all(|byte| byte.is_ascii_digit());
+        let finds = finds
+            && (!typed.contains('_') && !typed.split(' ').any(is_code)
+                || vocabulary.totals.titles > 0 && is_in_a_title());
         source(typed, shown, Phrase { query: query as u32, doc: NONE, weight: searches.max(1) as f32 }, finds)
     };
     let of_title = |phrase: &'a TitlePhrase| {
@@ -131,12 +151,24 @@ fn grouped(sources: &[Source<'_>]) -> (Vec<u32>, Vec<usize>) {
 
     let mut by_key = [HashMap::new(), HashMap::new()];
     let mut phrase_of = vec![NONE; sources.len()];
-    let mut leaders = Vec::new();
+    let mut by_doc: HashMap<u32, ArrayVec<u32, PHRASES_A_DOC>> = HashMap::new();
+    let mut leaders: Vec<usize> = Vec::new();
     for at in order {
         let keys = sources[at].keys;
         let known = by_key.iter().zip(&keys).find_map(|(phrases, key)| phrases.get(key).copied());
+        let source = &sources[at];
+        let has_it = |&phrase: &u32| {
+            let whole = &sources[leaders[phrase as usize]];
+            let is_commoner = whole.weight >= SEARCHED_MORE * source.weight || whole.words.len() == source.words.len();
+            is_commoner && source.words.iter().all(|word| whole.words.contains(word))
+        };
+        let of_favourite = source.favourite.map(|doc| by_doc.entry(doc).or_default());
+        let known = known.or_else(|| of_favourite.as_ref()?.iter().copied().find(has_it));
         let Some(phrase) = known.or(sources[at].finds.then_some(leaders.len() as u32)) else { continue };
-        leaders.extend(known.is_none().then_some(at));
+        if known.is_none() {
+            leaders.push(at);
+            of_favourite.into_iter().for_each(|phrases| _ = phrases.try_push(phrase));
+        }
         by_key.iter_mut().zip(keys).for_each(|(phrases, key)| _ = phrases.try_insert(key, phrase));
         phrase_of[at] = phrase;
     }

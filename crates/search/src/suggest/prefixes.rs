@@ -163,7 +163,9 @@ mod tests {
             let expected = TopK::of(5, matching.map(|key| (key.weight, key.phrase)));
             assert_eq!(Vec::from_iter(prefixes.heaviest(prefixes.starting(&prefix), 5)), expected);
             for word in prefixes.nearly_starting(&prefix).into_iter().flatten().map(|at| &words[at]) {
-                assert!((0..7).any(|length| osa::distance(word.chars().take(length), prefix.chars()) <= 1));
+                assert!(
+                    (0..7).any(|length| osa::distance(Vec::from_iter(word.chars().take(length)), prefix.chars()) <= 1)
+                );
             }
         }
     }

@@ -5,7 +5,7 @@ use session2vec_data::{Kind, Result};
 use session2vec_format::{Link, section};
 use session2vec_kernels::dot;
 use session2vec_store::{Lists, some};
-use session2vec_text::is_function_word;
+use session2vec_text::{is_function_word, is_paired};
 
 use super::duplicates::Wording;
 use super::prefixes::key_of;
@@ -77,6 +77,8 @@ impl<'a> Chooser<'a> {
         k: usize,
     ) -> Result<Vec<Hit>> {
         let parameters = &self.space.parameters().suggestions;
+        let analyser = self.corrector.vocabulary.analyser;
+        let wording = Wording::of(analyser, query);
         let Some(direction) = self.space.direction(query, Kind::Query)? else { return Ok(Vec::new()) };
         let cosine = |text: &str| -> Result<f32> {
             Ok(self.space.direction(text, Kind::Query)?.map_or(0.0, |other| dot(&direction, &other)))
@@ -86,11 +88,7 @@ impl<'a> Chooser<'a> {
         let mut chosen = Vec::new();
         let mut offer = |hit: Hit, chosen: &mut Vec<Hit>| -> Result<()> {
             let search = self.search(&hit.key)?;
-            let is_like = |other: &Search<'_>| {
-                search.wording.is_rewording_of(&other.wording)
-                    || overlap(search.clicks, other.clicks) >= parameters.same_clicks
-            };
-            if !taken.iter().any(is_like) {
+            if !taken.iter().any(|other| self.are_alike(&search, other)) {
                 taken.push(search);
                 chosen.push(hit);
             }
@@ -100,8 +98,13 @@ impl<'a> Chooser<'a> {
         for neighbour in neighbours {
             let id = self.find(&neighbour.key)?;
             let is_followed = next.iter().any(|link| Some(link.item) == id && link.people >= SEVERAL);
+            let is_near = || -> Result<bool> {
+                let is_worded = Wording::of(analyser, &neighbour.key).shares_a_word(&wording);
+                Ok(cosine(&neighbour.key)?
+                    >= if is_worded { parameters.related_cosine_if_worded } else { parameters.related_cosine })
+            };
             if chosen.len() < k
-                && (is_followed || cosine(&neighbour.key)? >= parameters.related_cosine)
+                && (is_followed || is_near()?)
                 && let Some(text) = self.fit_form(&neighbour.key, id)
             {
                 offer(Hit::of_query(text.into(), neighbour.score), &mut chosen)?;
@@ -110,16 +113,34 @@ impl<'a> Chooser<'a> {
         if chosen.len() < k {
             // These score under any neighbour.
             let floor = chosen.last().map_or(0.0, |last| last.score - 1.0);
-            let scored = self.sharing_a_word(query).into_iter().map(|text| Ok((cosine(text)?, text)));
-            let mut scored = scored.collect::<Result<Vec<_>>>()?;
+            let mut scored = Vec::new();
+            for (text, weight) in self.sharing_a_word(query) {
+                let cosine = cosine(text)?;
+                // One word of the query is no other search. Of the rest, a phrase of many titles beats one product's name.
+                if cosine >= parameters.related_cosine_if_worded
+                    && (text.contains(' ') || !Wording::of(analyser, text).shares_a_word(&wording) || is_paired(text))
+                {
+                    scored.push((cosine * weight.min(1.0).sqrt().sqrt(), text));
+                }
+            }
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            for (cosine, text) in scored.into_iter().take_while(|&(cosine, _)| cosine >= parameters.related_cosine) {
+            for (score, text) in scored {
                 if chosen.len() < k {
-                    offer(Hit::of_query(text.into(), floor + cosine), &mut chosen)?;
+                    offer(Hit::of_query(text.into(), floor + score), &mut chosen)?;
                 }
             }
         }
         Ok(chosen)
+    }
+
+    /// Whether two searches are one in other words, or are for the same documents.
+    fn are_alike(&self, first: &Search<'_>, second: &Search<'_>) -> bool {
+        let overlap = overlap(first.clicks, second.clicks);
+        let has_same_favourite =
+            first.clicks.first().map(|link| link.item) == second.clicks.first().map(|link| link.item);
+        let same_clicks = self.space.parameters().suggestions.same_clicks;
+        first.wording.is_rewording_of(&second.wording)
+            || overlap >= if has_same_favourite { same_clicks / 2.0 } else { same_clicks }
     }
 
     fn find(&self, text: &str) -> Result<Option<u32>> {
@@ -147,7 +168,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// The heaviest phrases that have one of the query's words, for when the log has too little.
-    fn sharing_a_word(&self, query: &str) -> Vec<&'a str> {
+    fn sharing_a_word(&self, query: &str) -> Vec<(&'a str, f32)> {
         let Some(table) = self.table else { return Vec::new() };
         let analyser = self.corrector.vocabulary.analyser;
         let query = analyser.presentable(query);
@@ -162,7 +183,7 @@ impl<'a> Chooser<'a> {
         }
         phrases.sort_unstable();
         phrases.dedup();
-        phrases.into_iter().map(|phrase| table.texts.get(phrase)).collect()
+        phrases.into_iter().map(|phrase| (table.texts.get(phrase), table.phrases[phrase as usize].weight)).collect()
     }
 }
 
