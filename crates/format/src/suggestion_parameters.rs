@@ -33,6 +33,10 @@ pub struct SpellingCosts {
     pub first_letter: f32,
     /// What a slip that makes a known word costs besides.
     pub real_word: f32,
+    /// What a space costs besides, if the words are known both with and without it.
+    pub real_spacing: f32,
+    /// What a slip in a word of up to four letters costs besides.
+    pub short_word: f32,
     /// A word that one text has. One that n texts have costs an nth of this.
     pub rare_word: f32,
     /// A last word that was not finished.
@@ -61,6 +65,8 @@ pub struct SpellingCosts {
     pub new_plural: f32,
     /// A known stem with any other ending.
     pub new_ending: f32,
+    /// The weight of how rare a known word is. What people ask for is less lopsided than titles are.
+    pub frequency_weight: f32,
     /// Counts are shares of the model's words and this many more, so that a small model is not sure of every word.
     pub unseen_words: f32,
     /// The most that the word before counts for, against a word's own frequency.
@@ -78,12 +84,12 @@ pub struct SpellingCosts {
 impl Default for SpellingCosts {
     fn default() -> Self {
         SpellingCosts {
-            doubled: 4.0,
-            undoubled: 3.0,
-            added_neighbour: 6.0,
+            doubled: 3.0,
+            undoubled: 2.5,
+            added_neighbour: 5.0,
             added_vowel: 5.5,
             added: 7.0,
-            dropped_vowel: 4.0,
+            dropped_vowel: 3.0,
             dropped: 4.5,
             changed_vowel: 5.0,
             changed_sound: 5.5,
@@ -92,6 +98,8 @@ impl Default for SpellingCosts {
             swapped: 4.5,
             first_letter: 2.0,
             real_word: 2.0,
+            real_spacing: 5.0,
+            short_word: 1.0,
             rare_word: 2.0,
             cut_short: 7.0,
             same_sound: 6.0,
@@ -101,11 +109,12 @@ impl Default for SpellingCosts {
             learnt: 0.0,
             split: 3.0,
             joined: 5.0,
-            unknown_word: 8.0,
+            unknown_word: 6.5,
             unknown_letter: 0.0,
             unlikeness: 0.6,
             new_plural: 3.0,
-            new_ending: 7.0,
+            new_ending: 8.0,
+            frequency_weight: 0.9,
             unseen_words: 20_000.0,
             pair_weight: 0.6,
             pair_smoothing: 5.0,

@@ -143,7 +143,7 @@ fn any_text_gets_an_answer() {
     let shop = shop("");
     let alphabet: Vec<char> = "ketl aj01.,-'\"+½é\u{301}北ーـ밥ㅂıσю".chars().collect();
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut text = |length| (0..length).filter_map(|_| rng.choice(&alphabet)).chain(['\n']).collect::<String>();
+    let mut text = |length| (0..length).filter_map(|_| rng.choice(&alphabet)).chain(&['\n']).collect::<String>();
     let texts: String = (0..1500).map(|at| text(if at == 0 { 50_000 } else { at % 12 })).collect();
     for command in ["correct", "complete", "related", "search"] {
         let output = shop.run(&format!("{command} m.s2v --input - --json"), &texts);

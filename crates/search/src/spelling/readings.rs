@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
     /// −ln P(stem).
     pub fn stem_cost(&self, stem: u32) -> f32 {
         let all = self.vocabulary.totals.words + self.costs.unseen_words;
-        (all / self.vocabulary.stem_counts[stem as usize].all).ln()
+        self.costs.frequency_weight * (all / self.vocabulary.stem_counts[stem as usize].all).ln()
     }
 
     /// The word at `at`, left as it is: a known word, a known stem with a new ending, or an unknown word.
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
         });
         readings.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         readings.truncate(MOST_READINGS);
-        readings.extend([self.as_learnt(at), self.joined(at), self.without_digit(at)].into_iter().flatten());
+        readings.extend(self.as_learnt(at).into_iter().chain(self.without_digit(at)).chain(self.joined(at)));
         if !readings.is_empty() && self.known[at].is_none() && !typed.stems.is_empty() && self.as_learnt(at).is_none() {
             readings.push(self.as_unknown(at));
         }
@@ -192,6 +192,7 @@ impl<'a> Reader<'a> {
         let typed = Letter::all_of(letters);
         let is_doubtful = self.is_doubtful(at);
         let surcharge = if self.known[at].is_some() { self.costs.real_word } else { 0.0 };
+        let surcharge = surcharge + if allowed_edits(typed.len()) == 1 { self.costs.short_word } else { 0.0 };
         let slip = |meant: &str| surcharge + edits::cost(&typed, &Letter::all_of(meant), self.costs);
         let mut near = vocabulary.letters.within(letters, if is_doubtful { allowed_edits(typed.len()) } else { 1 });
         if is_doubtful {
@@ -277,16 +278,20 @@ impl<'a> Reader<'a> {
             let Some(word) = self.vocabulary.find(first).filter(|_| first.chars().nth(1).is_some()) else { continue };
             let words: Meant = before.iter().copied().chain([word]).collect();
             if rest.is_empty() {
-                readings.push(self.reading(at..at + 1, &words, self.costs.split * before.len() as f32));
+                readings.push(self.reading(at..at + 1, &words, self.split_cost(at) * before.len() as f32));
             } else if !words.is_full() && readings.len() < MOST_TRIED {
                 self.add_splits(at, rest, words, readings);
             }
         }
     }
 
+    fn split_cost(&self, at: usize) -> f32 {
+        self.costs.split + if self.known[at].is_some() { self.costs.real_spacing } else { 0.0 }
+    }
+
     /// The word at `at` as a known word and another with one slip, in either order.
     fn add_splits_with_a_slip(&self, at: usize, readings: &mut Vec<Reading>) {
-        const SHORTEST_PART: usize = 4;
+        const SHORTEST_PART: usize = 3;
         let vocabulary = self.vocabulary;
         let letters = &self.letters[at];
         let cuts = letters.char_indices().skip(SHORTEST_PART).map(|(cut, _)| letters.split_at(cut));
@@ -296,6 +301,9 @@ impl<'a> Reader<'a> {
                 [None, Some(last)] => (last, 0),
                 _ => continue,
             };
+            if halves[slipped].chars().count() == SHORTEST_PART {
+                continue;
+            }
             let typed = Letter::all_of(halves[slipped]);
             for (word, _) in
                 vocabulary.letters.within(halves[slipped], 1).into_iter().filter(|it| vocabulary.is_sound(it.0))
@@ -303,7 +311,7 @@ impl<'a> Reader<'a> {
                 let slip = edits::cost(&typed, &Letter::all_of(vocabulary.letters.keys.get(word)), self.costs);
                 let mut words = [known; 2];
                 words[slipped] = word;
-                readings.push(self.reading(at..at + 1, &words, self.costs.split + slip));
+                readings.push(self.reading(at..at + 1, &words, self.split_cost(at) + slip));
             }
         }
     }
@@ -318,13 +326,30 @@ impl<'a> Reader<'a> {
         Some(self.reading(at..at + 3, &[word], self.costs.added))
     }
 
-    /// The word at `at` and the next as one.
-    fn joined(&self, at: usize) -> Option<Reading> {
-        let pair = self.words.get(at..at + 2)?;
-        let gap = &self.text[span_in(self.text, pair[0]).end..span_in(self.text, pair[1]).start];
-        let are_spelt = pair.iter().all(|word| word.starts_with(char::is_alphabetic) && !is_paired(word));
-        let word = self.vocabulary.find(&self.letters[at..at + 2].concat()).filter(|_| gap == " " && are_spelt)?;
-        Some(self.reading(at..at + 2, &[word], self.costs.joined))
+    /// The word at `at` and the next as one, which may have a slip if either is doubtful.
+    fn joined(&self, at: usize) -> Vec<Reading> {
+        let is_spelt = |word: &str| word.starts_with(char::is_alphabetic) && !is_paired(word);
+        let is_pair = self.words.get(at..at + 2).is_some_and(|pair| {
+            let gap = &self.text[span_in(self.text, pair[0]).end..span_in(self.text, pair[1]).start];
+            gap == " " && pair.iter().all(|word| is_spelt(word))
+        });
+        if !is_pair {
+            return Vec::new();
+        }
+        let vocabulary = self.vocabulary;
+        let letters = self.letters[at..at + 2].concat();
+        let are_known = self.known[at..at + 2].iter().all(Option::is_some);
+        let cost = self.costs.joined + if are_known { self.costs.real_spacing } else { 0.0 };
+        if let Some(word) = vocabulary.find(&letters) {
+            return vec![self.reading(at..at + 2, &[word], cost)];
+        }
+        let typed = Letter::all_of(&letters);
+        let may_slip =
+            !are_known && allowed_edits(typed.len()) > 1 && self.letters[at..at + 2].iter().all(|half| half.len() > 1);
+        let near =
+            vocabulary.letters.within(&letters, may_slip.into()).into_iter().filter(|it| vocabulary.is_sound(it.0));
+        let slip = |word: u32| edits::cost(&typed, &Letter::all_of(vocabulary.letters.keys.get(word)), self.costs);
+        near.take(MOST_READINGS).map(|(word, _)| self.reading(at..at + 2, &[word], cost + slip(word))).collect()
     }
 
     /// What stands between two spaces from the word `at` on, if it is a known word typed in the wrong layout.

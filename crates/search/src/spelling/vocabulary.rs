@@ -131,6 +131,11 @@ impl<'a> Vocabulary<'a> {
         (step * lists[0].iter().step_by(step).filter(|text| lists[1].binary_search(text).is_ok()).count()) as f32
     }
 
+    /// Whether the title of `doc` has a typed word, give or take its ending.
+    pub fn is_in_title(&self, word: &str, doc: u32) -> bool {
+        self.find_stem(word).is_some_and(|stem| self.texts_with.get(stem).binary_search(&doc).is_ok())
+    }
+
     /// Whether one title has all these stems, or in a model with no titles, one query. It gives up after `patience`
     /// texts.
     pub fn are_together(&self, stems: &[u32], patience: usize) -> bool {

@@ -58,12 +58,16 @@ impl Wording {
     }
 
     fn is_slip_for(&self, other: &Wording) -> bool {
-        // A single letter, as in "vitamin c", or a Chinese character, is a word.
+        // A single letter, as in "vitamin c", is a word.
         let letters =
             |wording: &Wording| Vec::from_iter(wording.stems.iter().filter(|stem| stem.chars().count() == 1).cloned());
         let length = self.joined.chars().count().min(other.joined.chars().count());
-        !is_paired(&self.joined)
-            && length > 4
+        if is_paired(&self.joined) {
+            // Chinese is reworded by a character or two, so most characters and pairs stay.
+            let shared = self.stems.iter().filter(|stem| other.stems.contains(stem)).count();
+            return 10 * shared >= 3 * (self.stems.len() + other.stems.len());
+        }
+        length > 4
             && letters(self) == letters(other)
             && osa::distance(self.joined.chars(), other.joined.chars()) < allowed_edits(length)
     }

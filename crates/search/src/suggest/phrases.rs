@@ -23,8 +23,8 @@ const MOST_CHARS: usize = 80;
 const PATIENCE: usize = 2000;
 /// A number of this many digits is no word.
 const CODE_DIGITS: usize = 7;
-/// A query with only some of another's words is a part of that one if it leads to the same document, and the other
-/// is searched this many times as often. It is compared with that document's first few phrases.
+/// A query that adds nothing to another is folded into it if it leads to the same document, and the other is searched
+/// this many times as often. It is compared with that document's first few phrases.
 const SEARCHED_MORE: f32 = 4.0;
 const PHRASES_A_DOC: usize = 4;
 
@@ -38,9 +38,21 @@ struct Source<'a> {
     finds: bool,
     /// Sources that have either in common are one phrase.
     keys: [u64; 2],
-    /// The document that most of its people chose, and the hashes of its words.
+    /// The document that most of its people chose, and the hash of each of its words with whether that title has it.
     favourite: Option<u32>,
-    words: Vec<u32>,
+    words: Vec<(u32, bool)>,
+}
+
+impl Source<'_> {
+    /// Whether it says nothing that `whole` does not, given that both lead to one document: it has only some of the
+    /// same words, as "moonfall" has, or adds words that the title lacks, such as "cheap".
+    fn adds_nothing_to(&self, whole: &Source<'_>) -> bool {
+        let is_within =
+            |part: &Source<'_>, other: &Source<'_>| part.words.iter().all(|word| other.words.contains(word));
+        let is_padded = is_within(whole, self) && self.words.iter().all(|word| !word.1 || whole.words.contains(word));
+        let is_commoner = whole.weight >= SEARCHED_MORE * self.weight || whole.words.len() == self.words.len();
+        is_commoner && (is_within(self, whole) || is_padded)
+    }
 }
 
 /// `respelt` has each held query as it should be written.
@@ -100,8 +112,9 @@ fn sources<'a>(
         let clicks = some(item.query).map_or(&[][..], |query| held.clicks(query));
         let people: u64 = clicks.iter().map(|link| u64::from(link.people)).sum();
         let favourite = clicks.first().filter(|link| 2 * u64::from(link.people) > people).map(|link| link.item);
-        let words =
-            wording.stems.iter().filter(|_| favourite.is_some()).map(|stem| xxh3_64(stem.as_bytes()) as u32).collect();
+        let word =
+            |stem: &String| favourite.map(|doc| (xxh3_64(stem.as_bytes()) as u32, vocabulary.is_in_title(stem, doc)));
+        let words = wording.stems.iter().map_while(word).collect();
         Source { typed, shown, weight: item.weight, item, finds, keys, favourite, words }
     };
     let of_query = |(query, (&(typed, searches), respelt)): (usize, (&(&'a str, u64), &Cow<'_, str>))| {
@@ -157,11 +170,7 @@ fn grouped(sources: &[Source<'_>]) -> (Vec<u32>, Vec<usize>) {
         let keys = sources[at].keys;
         let known = by_key.iter().zip(&keys).find_map(|(phrases, key)| phrases.get(key).copied());
         let source = &sources[at];
-        let has_it = |&phrase: &u32| {
-            let whole = &sources[leaders[phrase as usize]];
-            let is_commoner = whole.weight >= SEARCHED_MORE * source.weight || whole.words.len() == source.words.len();
-            is_commoner && source.words.iter().all(|word| whole.words.contains(word))
-        };
+        let has_it = |&phrase: &u32| source.adds_nothing_to(&sources[leaders[phrase as usize]]);
         let of_favourite = source.favourite.map(|doc| by_doc.entry(doc).or_default());
         let known = known.or_else(|| of_favourite.as_ref()?.iter().copied().find(has_it));
         let Some(phrase) = known.or(sources[at].finds.then_some(leaders.len() as u32)) else { continue };

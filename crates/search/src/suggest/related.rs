@@ -5,7 +5,7 @@ use session2vec_data::{Kind, Result};
 use session2vec_format::{Link, section};
 use session2vec_kernels::dot;
 use session2vec_store::{Lists, some};
-use session2vec_text::{is_function_word, is_paired};
+use session2vec_text::is_function_word;
 
 use super::duplicates::Wording;
 use super::prefixes::key_of;
@@ -65,6 +65,8 @@ struct Chooser<'a> {
 struct Search<'a> {
     wording: Wording,
     clicks: &'a [Link],
+    /// The document that it most led to, or whose title it is from.
+    favourite: Option<u32>,
 }
 
 impl<'a> Chooser<'a> {
@@ -116,10 +118,8 @@ impl<'a> Chooser<'a> {
             let mut scored = Vec::new();
             for (text, weight) in self.sharing_a_word(query) {
                 let cosine = cosine(text)?;
-                // One word of the query is no other search. Of the rest, a phrase of many titles beats one product's name.
-                if cosine >= parameters.related_cosine_if_worded
-                    && (text.contains(' ') || !Wording::of(analyser, text).shares_a_word(&wording) || is_paired(text))
-                {
+                // One word is too broad. Of the rest, a phrase of many titles beats one product's name.
+                if cosine >= parameters.related_cosine_if_worded && spelt_words(analyser, text).len() > 1 {
                     scored.push((cosine * weight.min(1.0).sqrt().sqrt(), text));
                 }
             }
@@ -134,13 +134,20 @@ impl<'a> Chooser<'a> {
     }
 
     /// Whether two searches are one in other words, or are for the same documents.
-    fn are_alike(&self, first: &Search<'_>, second: &Search<'_>) -> bool {
-        let overlap = overlap(first.clicks, second.clicks);
-        let has_same_favourite =
-            first.clicks.first().map(|link| link.item) == second.clicks.first().map(|link| link.item);
+    fn are_alike(&self, offered: &Search<'_>, other: &Search<'_>) -> bool {
+        let overlap = overlap(offered.clicks, other.clicks);
         let same_clicks = self.space.parameters().suggestions.same_clicks;
-        first.wording.is_rewording_of(&second.wording)
+        let has_same_favourite = offered.favourite.is_some() && offered.favourite == other.favourite;
+        // As "cheap kettle" is beside "kettle": what it adds is not what its people went for.
+        let is_padded = |doc: u32| {
+            let mut added = offered.wording.stems.iter().filter(|word| !other.wording.stems.contains(word));
+            other.wording.stems.iter().all(|word| offered.wording.stems.contains(word))
+                && added.all(|word| !self.corrector.vocabulary.is_in_title(word, doc))
+        };
+        offered.wording.is_rewording_of(&other.wording)
             || overlap >= if has_same_favourite { same_clicks / 2.0 } else { same_clicks }
+            || has_same_favourite && offered.clicks.is_empty() && !other.clicks.is_empty()
+            || overlap > 0.0 && offered.favourite.is_some_and(is_padded)
     }
 
     fn find(&self, text: &str) -> Result<Option<u32>> {
@@ -152,11 +159,13 @@ impl<'a> Chooser<'a> {
         let analyser = self.corrector.vocabulary.analyser;
         let of_phrase = |table: PhraseTable<'_>| {
             let starting = table.starts.heaviest(table.starts.equal_to(&key_of(analyser, text).0), 1).next();
-            some(table.phrases[starting?.1 as usize].query)
+            Some(table.phrases[starting?.1 as usize])
         };
-        let query = self.table.and_then(of_phrase).or(self.find(text)?);
+        let phrase = self.table.and_then(of_phrase);
+        let query = phrase.and_then(|phrase| some(phrase.query)).or(self.find(text)?);
         let clicks = query.zip(self.clicks).map_or(&[][..], |(query, clicks)| clicks.get(query));
-        Ok(Search { wording: Wording::of(analyser, text), clicks })
+        let favourite = clicks.first().map(|link| link.item).or(phrase.and_then(|phrase| some(phrase.doc)));
+        Ok(Search { wording: Wording::of(analyser, text), clicks, favourite })
     }
 
     /// How a held query is shown, unless it is unfit to offer.
