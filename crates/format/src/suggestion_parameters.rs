@@ -61,7 +61,7 @@ pub struct SpellingCosts {
     pub unknown_letter: f32,
     /// The weight of how unlike the known words its letters are.
     pub unlikeness: f32,
-    /// A known word in another number.
+    /// A known word with a regular ending.
     pub new_plural: f32,
     /// A known stem with any other ending.
     pub new_ending: f32,
@@ -73,8 +73,14 @@ pub struct SpellingCosts {
     pub pair_weight: f32,
     /// The occurrences of the word before at which it counts for half of that.
     pub pair_smoothing: f32,
-    /// The weight of sharing texts with the query's other words.
+    /// The weight of sharing texts with the query's other words, for the readings of an unknown word.
     pub context_weight: f32,
+    /// The share of that weight where they share fewer than chance would give.
+    pub context_against: f32,
+    /// The weight for the readings of a known word.
+    pub real_context_weight: f32,
+    /// What a word costs besides after an unknown one, since it cannot be among that one's usual followers.
+    pub after_unknown: f32,
     /// What is added to the count of those texts, and to the count that chance would give.
     pub context_smoothing: f32,
     /// A reading that is dearer than the typed word by more than this is not tried in context.
@@ -84,41 +90,44 @@ pub struct SpellingCosts {
 impl Default for SpellingCosts {
     fn default() -> Self {
         SpellingCosts {
-            doubled: 3.0,
-            undoubled: 2.5,
-            added_neighbour: 5.0,
-            added_vowel: 5.5,
-            added: 7.0,
-            dropped_vowel: 3.0,
-            dropped: 4.5,
-            changed_vowel: 5.0,
+            doubled: 2.8,
+            undoubled: 2.0,
+            added_neighbour: 5.5,
+            added_vowel: 6.0,
+            added: 7.8,
+            dropped_vowel: 2.2,
+            dropped: 3.7,
+            changed_vowel: 5.3,
             changed_sound: 5.5,
-            changed_neighbour: 6.0,
-            changed: 8.0,
-            swapped: 4.5,
-            first_letter: 2.0,
-            real_word: 2.0,
-            real_spacing: 5.0,
-            short_word: 1.0,
-            rare_word: 2.0,
-            cut_short: 7.0,
-            same_sound: 6.0,
+            changed_neighbour: 5.4,
+            changed: 7.4,
+            swapped: 4.3,
+            first_letter: 2.5,
+            real_word: 0.5,
+            real_spacing: 6.0,
+            short_word: 1.5,
+            rare_word: 1.6,
+            cut_short: 7.5,
+            same_sound: 7.0,
             other_script: 2.0,
             other_layout: 3.0,
             homophone: 9.0,
             learnt: 0.0,
-            split: 3.0,
-            joined: 5.0,
-            unknown_word: 6.5,
+            split: 4.2,
+            joined: 5.5,
+            unknown_word: 5.6,
             unknown_letter: 0.0,
-            unlikeness: 0.6,
-            new_plural: 3.0,
-            new_ending: 8.0,
+            unlikeness: 0.67,
+            new_plural: 2.5,
+            new_ending: 8.5,
             frequency_weight: 0.9,
             unseen_words: 20_000.0,
             pair_weight: 0.6,
             pair_smoothing: 5.0,
             context_weight: 0.5,
+            context_against: 0.6,
+            real_context_weight: 0.6,
+            after_unknown: 0.5,
             context_smoothing: 0.5,
             most_context: 8.0,
         }

@@ -63,24 +63,27 @@ impl<'a> Corrector<'a> {
     /// smoothed pointwise mutual information. Unlike pairs of neighbours, it does not depend on their order.
     fn support(&self, reading: &Reading, typed: &[Reading]) -> f32 {
         let vocabulary = &self.vocabulary;
+        let is_known = !typed[reading.words.start].stems.is_empty();
+        let weight = if is_known { self.costs.real_context_weight } else { self.costs.context_weight };
         let texts = |stem: u32| vocabulary.texts_with.get(stem).len() as f32;
         let information = |stems: [u32; 2]| {
             let expected = texts(stems[0]) * texts(stems[1]) / vocabulary.totals.texts.max(1) as f32;
             let smoothing = self.costs.context_smoothing;
-            ((vocabulary.texts_with_both(stems) + smoothing) / (expected + smoothing)).ln()
+            let information = ((vocabulary.texts_with_both(stems) + smoothing) / (expected + smoothing)).ln();
+            if information < 0.0 && !is_known { self.costs.context_against * information } else { information }
         };
         let others = typed.iter().filter(|other| !reading.words.contains(&other.words.start));
         let others = others.flat_map(|other| &other.stems).filter(|stem| !reading.stems.contains(stem));
         let others: Vec<u32> = others.copied().take(CONTEXT_WORDS).collect();
         let pairs = reading.stems.iter().flat_map(|&stem| others.iter().map(move |&other| [stem, other]));
         let mean = pairs.map(information).sum::<f32>() / reading.stems.len().max(1) as f32;
-        self.costs.context_weight * mean * reading.words.len() as f32 / (others.len().max(1) as f32).sqrt()
+        weight * mean * reading.words.len() as f32 / (others.len().max(1) as f32).sqrt()
     }
 
     /// −ln P(stem | the one before), between pairs and single stems as in Witten and Bell (1991).
     fn transition(&self, reader: &Reader<'_>, before: Option<u32>, stem: Option<u32>) -> f32 {
         let alone = stem.map_or(0.0, |stem| reader.stem_cost(stem));
-        let Some(before) = before else { return alone };
+        let Some(before) = before else { return alone + self.costs.after_unknown };
         let seen = self.vocabulary.stem_counts[before as usize].in_texts;
         let pair_share = self.costs.pair_weight / (seen + self.costs.pair_smoothing);
         let paired = stem.map_or(0.0, |stem| self.vocabulary.pair_count(before, stem));
@@ -102,7 +105,7 @@ impl<'a> Corrector<'a> {
             let before = (0..best.len()).filter(|&at| readings[at].words.end == reading.words.start);
             let paths = before
                 .map(|at| (best[at].0 + self.transition(reader, readings[at].stems.last().copied(), first), Some(at)));
-            let opening = (reading.words.start == 0).then(|| (self.transition(reader, None, first), None));
+            let opening = (reading.words.start == 0).then(|| (first.map_or(0.0, |stem| reader.stem_cost(stem)), None));
             let (cost, from) = paths.chain(opening).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::INFINITY, None));
             best.push((cost + within + reading.cost, from));
         }

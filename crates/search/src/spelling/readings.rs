@@ -79,6 +79,7 @@ impl<'a> Reader<'a> {
                 [letters.strip_suffix('s'), letters.strip_suffix("es"), Some(usual)].into_iter().flatten();
             singulars.any(|singular| plural(singular) == *letters && vocabulary.find(singular).is_some())
                 || vocabulary.find(&plural(letters)).is_some()
+                || letters.strip_suffix('d').is_some_and(|verb| verb.ends_with('e') && vocabulary.find(verb).is_some())
         } else {
             true
         };
@@ -286,7 +287,8 @@ impl<'a> Reader<'a> {
     }
 
     fn split_cost(&self, at: usize) -> f32 {
-        self.costs.split + if self.known[at].is_some() { self.costs.real_spacing } else { 0.0 }
+        self.costs.split
+            + if self.vocabulary.find_stem(self.words[at]).is_some() { self.costs.real_spacing } else { 0.0 }
     }
 
     /// The word at `at` as a known word and another with one slip, in either order.
