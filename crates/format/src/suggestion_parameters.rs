@@ -121,7 +121,7 @@ impl Default for SpellingCosts {
             new_plural: 2.5,
             new_ending: 8.5,
             frequency_weight: 0.9,
-            unseen_words: 20_000.0,
+            unseen_words: 3000.0,
             pair_weight: 0.6,
             pair_smoothing: 5.0,
             context_weight: 0.5,

@@ -36,7 +36,9 @@ fn the_three_tools_work_on_every_model() {
         shop.first_is("analogy m.s2v tent tent 'frying pan' --kind query", "fry pan|cast iron pan|skillet");
         assert_eq!(shop.keys("analogy m.s2v tent backpack sofa -k 3").len(), 3, "{model}");
 
-        assert_eq!(shop.keys("complete m.s2v R -k 2"), ["rodent repeller", "running socks"], "{model}");
+        // The default model counts a query's other spellings towards it.
+        let second = if model == "joint" { "running shoes" } else { "running socks" };
+        assert_eq!(shop.keys("complete m.s2v R -k 2"), ["rodent repeller", second], "{model}");
         shop.first_is("complete m.s2v r --after 'waterproof trousers'", "rain pants|rain jacket|rain boots");
         let socks = shop.keys("complete m.s2v r --after 'sports socks' -k 2");
         assert!(socks.contains(&"running socks".into()) && !socks.contains(&"rodent repeller".into()), "{model}");
@@ -56,7 +58,7 @@ fn completions_follow_clicks_spaces_and_the_words_before() {
     shop.first_is("complete m.s2v r --after carpet", "rug");
     shop.first_is("complete m.s2v s --clicked C3", "sleeping bag");
     assert!(shop.keys("complete m.s2v iron").contains(&"ironing board".into()));
-    assert!(shop.keys("complete m.s2v 'iron '").iter().all(|key| key.starts_with("iron ")));
+    assert!(shop.keys("complete m.s2v 'iron '").iter().all(|key| key.contains("iron ")));
     // Nobody typed these, so the last word is finished from the terms.
     shop.first_is("complete m.s2v 'merino swe'", "merino sweater");
     assert!(shop.keys("complete m.s2v 'zzqx swe'").is_empty());

@@ -55,6 +55,8 @@ pub enum Feature {
     Accessory,
     /// The coverage, if the title has the query's words only in saying what it is for.
     Purpose,
+    /// The coverage, if the query only describes the title's noun, and names that of another candidate.
+    Modifier,
 
     /// The square root of the item's share of this very query's clicks.
     OwnShare,
@@ -96,7 +98,7 @@ impl Feature {
         match self {
             Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | WorstCoverage | LastToken => Part::Vector,
             Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
-            Grams | Earliness | Length | Likeness | Head | Accessory | Purpose => Part::Words,
+            Grams | Earliness | Length | Likeness | Head | Accessory | Purpose | Modifier => Part::Words,
             OwnShare | OwnLogShare | OwnRecentIfSure | SourceCosine | HasSource | Reverse => Part::Clicks,
             Popularity | Trend | IsChosen | PopularityIfMatch | PopularityIfSure => Part::Popularity,
             Need | NeedIfPlausible | Repeat => Part::Session,
@@ -128,6 +130,7 @@ impl Feature {
             Popularity => 0.3,
             NumbersMissed => -1.0,
             Head => 1.0,
+            Modifier => -3.0,
             Accessory | Purpose => -5.0,
             _ => 0.0,
         }

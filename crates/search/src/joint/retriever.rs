@@ -129,9 +129,7 @@ impl<'a> Retriever<'a> {
         } else if !self.index.subjects.is_empty() {
             let subjects = items.iter().map(|&item| self.index.subjects[item as usize]);
             let subjects = subjects.chain(titles.iter().map(|title| title.subject));
-            for ((subject, tokens), features) in subjects.zip(&texts).zip(&mut features) {
-                subject_features::measure(parsed, subject, tokens, features);
-            }
+            subject_features::measure(parsed, subjects, &texts, &mut features);
         }
 
         let mut vectors = vec![0.0; items.len() * dim];

@@ -54,12 +54,21 @@ impl Speller<'_> {
         commonest.into_iter().map(|(_, id)| id).collect()
     }
 
+    /// The token that ends a compound. A stemmer takes more from a long word than from that part alone.
+    fn last_part(self, part: &str) -> Option<u32> {
+        const LONGEST_ENDING: usize = 4;
+        let id = Some(self.tokens.first_from(part)).filter(|&id| (id as usize) < self.tokens.len())?;
+        let ending = self.tokens.get(id).strip_prefix(part)?;
+        let may_be_cut = self.analyser.language.joins_compounds(part) && part.len() > LONGEST_ENDING;
+        (ending.is_empty() || may_be_cut && ending.len() <= LONGEST_ENDING).then_some(id)
+    }
+
     /// `token` as two known tokens run together, the commonest pair if there are several.
     pub fn halves(self, token: &str) -> Option<[u32; 2]> {
         let cuts = token.char_indices().map(|(at, _)| at).skip(3).take_while(|_| is_correctable(token));
         let cuts = cuts.filter(|&at| token[at..].chars().nth(1).is_some());
         let pairs = cuts.filter_map(|at| {
-            Some([self.tokens.find(&self.analyser.stem(&token[..at]))?, self.tokens.find(&token[at..])?])
+            Some([self.tokens.find(&self.analyser.stem(&token[..at]))?, self.last_part(&token[at..])?])
         });
         let idf = |pair: &[u32; 2]| self.idfs[pair[0] as usize].max(self.idfs[pair[1] as usize]);
         pairs.min_by(|a, b| idf(a).total_cmp(&idf(b)))

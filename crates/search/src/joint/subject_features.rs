@@ -9,6 +9,7 @@ use super::parser::ParsedQuery;
 
 /// A near spelling that is worth less than this does not name a token.
 const NAMED: f32 = 0.5;
+const WHOLLY_NAMED: f32 = 0.9;
 
 /// What `title` says that it is. `number` finds a stem among the model's tokens.
 pub fn subject_of(title: &str, analyser: Analyser, number: impl Fn(&str) -> Option<u32>) -> TitleSubject {
@@ -22,8 +23,23 @@ pub fn subject_of(title: &str, analyser: Analyser, number: impl Fn(&str) -> Opti
     }
 }
 
-/// Fills them in for a document with this `subject` and these `tokens`.
-pub(crate) fn measure(parsed: &ParsedQuery, subject: TitleSubject, tokens: &[u32], features: &mut Features) {
+/// Fills them in for documents with these `subjects` and `texts`, whose coverage is measured already.
+pub(crate) fn measure(
+    parsed: &ParsedQuery,
+    subjects: impl Iterator<Item = TitleSubject>,
+    texts: &[&[u32]],
+    features: &mut [Features],
+) {
+    for ((subject, tokens), features) in subjects.zip(texts).zip(features.iter_mut()) {
+        measure_one(parsed, subject, tokens, features);
+    }
+    // Where nothing is what the query names, it names a brand or a topic, which describes every good result.
+    if features.iter().all(|features| features[Feature::Head] < WHOLLY_NAMED) {
+        features.iter_mut().for_each(|features| features[Feature::Modifier] = 0.0);
+    }
+}
+
+fn measure_one(parsed: &ParsedQuery, subject: TitleSubject, tokens: &[u32], features: &mut Features) {
     let matches = || parsed.tokens.iter().flat_map(|token| &token.matches);
     let worth = |token: u32| matches().filter(|&&(id, _)| id == token).map(|&(_, worth)| worth).fold(0.0, f32::max);
     features[Feature::Head] = worth(subject.head) * features[Feature::Coverage];
@@ -36,8 +52,12 @@ pub(crate) fn measure(parsed: &ParsedQuery, subject: TitleSubject, tokens: &[u32
         named.peek().is_some() && named.all(|(at, _)| purpose.contains(&at))
     };
     let is_accessory = subject.accessory != NONE && worth(subject.accessory) <= NAMED;
-    features[Feature::Accessory] = if is_accessory { features[Feature::Coverage] } else { 0.0 };
-    if !is_accessory && !purpose.is_empty() && is_only_purpose() {
+    let describes_head = |pair: &[u32]| pair.contains(&subject.head) && pair.iter().any(|&token| worth(token) > NAMED);
+    if is_accessory {
+        features[Feature::Accessory] = features[Feature::Coverage];
+    } else if !purpose.is_empty() && is_only_purpose() {
         features[Feature::Purpose] = features[Feature::Coverage];
+    } else if worth(subject.head) <= NAMED && tokens.windows(2).any(describes_head) {
+        features[Feature::Modifier] = features[Feature::Coverage];
     }
 }

@@ -29,6 +29,8 @@ const SEARCHES_A_REWRITE: f32 = 6.0;
 const COMMONER: f32 = 4.0;
 const FAR_COMMONER: f32 = 12.0;
 const DISTINCTIVE_LETTERS: usize = 6;
+/// A word of this many letters is seldom near one of the clicked title by chance.
+const SELDOM_CHANCE_LETTERS: usize = 5;
 
 /// The words that one or two typed words stand for.
 pub(super) type Meant = ArrayVec<u32, 4>;
@@ -138,7 +140,7 @@ impl Finder<'_> {
         // "sofa" is no slip for the "soft" of a "soft couch", which fewer people search for.
         let is_established = |meant: &Meant| {
             meant.len() > 1
-                || self.texts.letters[word].chars().count() >= DISTINCTIVE_LETTERS
+                || self.texts.letters[word].chars().count() >= SELDOM_CHANCE_LETTERS
                 || self.texts.searches[meant[0] as usize] >= self.texts.searches[word as usize]
         };
         (
@@ -238,7 +240,7 @@ impl Finder<'_> {
                     neighbour(words, at).is_some() && neighbour(words, at) == neighbour(first, place)
                 });
                 let is_slip = || {
-                    typed.chars().count() >= DISTINCTIVE_LETTERS - 1
+                    typed.chars().count() >= SELDOM_CHANCE_LETTERS
                         && texts.stem(word) != texts.stem(words[at])
                         && osa::distance(typed.chars(), letters.chars()) == 1
                 };

@@ -142,7 +142,10 @@ impl<'a> Reader<'a> {
         let vocabulary = self.vocabulary;
         let words = meant.iter().map(|&word| vocabulary.words[word as usize]);
         let ending = |word: SpeltWord| (vocabulary.stem_counts[word.stem as usize].all / word.count).ln();
-        let doubt = |word: SpeltWord| self.costs.rare_word / vocabulary.texts_with.get(word.stem).len().max(1) as f32;
+        // In a small catalogue every word is rare.
+        let rarity =
+            self.costs.rare_word * vocabulary.totals.words / (vocabulary.totals.words + self.costs.unseen_words);
+        let doubt = |word: SpeltWord| rarity / vocabulary.texts_with.get(word.stem).len().max(1) as f32;
         let endings: f32 = words.clone().map(|word| ending(word) + doubt(word)).sum();
         let shown: Vec<&str> = meant.iter().map(|&word| vocabulary.shown.get(word)).collect();
         Reading {

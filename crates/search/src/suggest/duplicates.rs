@@ -76,7 +76,8 @@ impl Wording {
         let initial = |stem: &String| {
             stem.chars().take(if stem.starts_with(char::is_numeric) { usize::MAX } else { 1 }).collect::<String>()
         };
-        (self.stems.len() > 1).then(|| self.stems.iter().map(initial).collect())
+        (self.stems.len() > 1 && self.joined.starts_with(char::is_alphabetic))
+            .then(|| self.stems.iter().map(initial).collect())
     }
 }
 

@@ -50,8 +50,8 @@ impl Judge<'_> {
             |query: u32, doc: u32| phrases.queries[query].chunks(1).any(|word| phrases.is_in_title(word, doc));
         let leads_to_its_name =
             |&query: &u32| self.behaviour.clicks(query).iter().any(|link| is_named(query, link.item));
-        let is_bare = context.around == [0, 0] && context.rewrites == [0, 0];
-        if !is_bare {
+        let [first, second] = context.queries.map(|query| &phrases.queries[query]);
+        if first.iter().any(|word| second.contains(word)) || context.rewrites != [0, 0] {
             return false;
         }
         if !phrases.titles[doc].is_empty() && !context.queries.iter().any(leads_to_its_name) {
