@@ -87,6 +87,7 @@ impl<'a> Corrector<'a> {
         let seen = self.vocabulary.stem_counts[before as usize].in_texts;
         let pair_share = self.costs.pair_weight / (seen + self.costs.pair_smoothing);
         let paired = stem.map_or(0.0, |stem| self.vocabulary.pair_count(before, stem));
+        let paired = (paired - self.costs.pair_discount).max(0.0);
         -(pair_share * paired + (1.0 - pair_share * seen) * (-alone).exp()).ln()
     }
 

@@ -175,7 +175,7 @@ impl Finder<'_> {
         let costs = SpellingCosts::default();
         let is_likelier = |&other: &u32| {
             let cost = edits::cost(&Letter::all_of(letters), &Letter::all_of(&texts.letters[other]), &costs);
-            let ratio = if cost <= costs.changed_sound { COMMONER } else { FAR_COMMONER };
+            let ratio = if cost <= costs.changed_vowel { COMMONER } else { FAR_COMMONER };
             texts.counts[other as usize] >= ratio * texts.counts[word as usize]
                 && texts.stem(other) != texts.stem(word)
                 && texts.letters[other].chars().next() == letters.chars().next()

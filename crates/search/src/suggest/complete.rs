@@ -6,7 +6,7 @@ use session2vec_data::{Kind, Result};
 use session2vec_format::{Link, Parameters, Strings, section};
 use session2vec_kernels::softmax;
 use session2vec_store::TopK;
-use session2vec_text::{is_function_word, is_paired, keystrokes};
+use session2vec_text::{is_function_word, is_paired, keystrokes, normalise};
 
 use super::prefixes::key_of;
 use super::table::PhraseTable;
@@ -26,6 +26,8 @@ const PATIENCE: usize = 100;
 const SHORTEST_CHOSEN: usize = 3;
 /// A word can end a phrase if it ends one in this many of its texts.
 const TEXTS_AN_ENDING: usize = 10;
+/// A rewording goes on as the last query did for this many more letters.
+const REWORDED_LETTERS: usize = 3;
 
 /// A phrase's weight, and its number.
 type Weighted = (f32, u32);
@@ -38,7 +40,8 @@ impl Space {
     pub fn complete(&self, prefixes: &[&str], context: &Context, k: usize) -> Result<Vec<Vec<Hit>>> {
         let ContextVectors { need, profile, seen, .. } = self.context_vectors(context, Kind::Query)?;
         let need = blend(need, profile.as_deref(), self.parameters().completion_profile_weight);
-        let completer = PhraseTable::open(self)?.map(|table| Completer::new(self, table, need.as_deref(), &seen, k));
+        let completer = PhraseTable::open(self)?
+            .map(|table| Completer::new(self, table, need.as_deref(), &context.after, &seen, k));
         let completer = completer.transpose()?;
         let complete = |typed: &&str| match &completer {
             Some(completer) => completer.complete(typed),
@@ -56,21 +59,34 @@ struct Completer<'a> {
     /// The phrases of the session's queries, and of those that others went on to from its last.
     earlier: Vec<u32>,
     followers: Vec<u32>,
+    /// The letters of its last query.
+    latest: String,
     k: usize,
     /// How many of the heaviest matches are scored.
     pool: usize,
 }
 
 impl<'a> Completer<'a> {
-    fn new(space: &'a Space, table: PhraseTable<'a>, need: Option<&'a [f32]>, seen: &[u32], k: usize) -> Result<Self> {
+    fn new(
+        space: &'a Space,
+        table: PhraseTable<'a>,
+        need: Option<&'a [f32]>,
+        after: &[String],
+        seen: &[u32],
+        k: usize,
+    ) -> Result<Self> {
         let parameters = space.parameters();
         let links =
             seen.last().map(|&last| Result::<_>::Ok(space.file.lists::<Link>(&section::links(Kind::Query))?.get(last)));
         let links = links.transpose()?.unwrap_or_default();
         let pool = if need.is_some() { parameters.suggestions.session_candidates } else { FEWEST_CANDIDATES };
+        // The right form of a misspelt query is no repeat, but just what the person wants next.
+        let as_typed =
+            |&query: &u32| table.of_query(query).filter(|&phrase| table.phrases[phrase as usize].query == query);
         Ok(Completer {
             corrector: Corrector::open(space)?,
-            earlier: seen.iter().filter_map(|&query| table.of_query(query)).collect(),
+            earlier: seen.iter().filter_map(as_typed).collect(),
+            latest: after.last().map(|query| key_of(space.info().analyser, &normalise(query)).0).unwrap_or_default(),
             followers: links.iter().take(20).filter_map(|link| table.of_query(link.item)).collect(),
             // One phrase may match in several of its spellings.
             pool: pool.max(k.saturating_mul(3)),
@@ -137,6 +153,11 @@ impl<'a> Completer<'a> {
                     .filter(matches)
                     .map(|&phrase| (self.table.phrases[phrase as usize].weight, phrase)),
             );
+        }
+        if is_cut_short && self.latest.starts_with(&key) {
+            // People mostly reword their last query, however rare it is.
+            let start = &self.latest[..self.latest.ceil_char_boundary(key.len() + REWORDED_LETTERS)];
+            found.extend(starts.heaviest(starts.starting(start), FEWEST_CANDIDATES));
         }
         // One letter starts some word of nearly everything.
         if key.len() > 1 {
