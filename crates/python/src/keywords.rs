@@ -7,8 +7,9 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use session2vec::options::{KeywordError, Value};
 use session2vec::{
-    Analogy, Classify, CompareOptions, Complete, Correct, Embed, EvalOptions, ExportOptions, ForgetOptions, InfoOptions, Options,
-    Related, Rerank, Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions, UpdateOptions,
+    Analogy, Classify, CompareOptions, Complete, Correct, Embed, EvalOptions, ExportOptions, ForgetOptions,
+    InfoOptions, Options, Related, Rerank, Search, SessionsOptions, Similar, SynonymsOptions, TrainOptions,
+    UpdateOptions,
 };
 
 use crate::errors::UsageError;

@@ -90,7 +90,7 @@ fn the_language_is_told_from_the_titles_and_an_update_keeps_it() {
 #[test]
 fn a_word_is_understood_in_the_wrong_layout_and_in_another_script() {
     let folder = catalogue(
-        "1=Зимняя обувь|2=Чайник электрический|3=Nimbus phone|4=가죽 가방|5=노트북 거치대|6=智能手机|7=デジタルカメラ|\
+        "1=Зимняя обувь|2=Чайник электрический|3=Nimbus phone|4=가죽 가방|5=노트북 거치대|6=智能手机|7=デジタル カメラ|\
          8=Καφετιέρα φίλτρου|9=مكنسة كهربائية|10=电脑桌",
     );
     assert_corrects(

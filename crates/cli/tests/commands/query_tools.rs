@@ -62,7 +62,7 @@ fn completions_follow_clicks_spaces_and_the_words_before() {
     // Nobody typed these, so the last word is finished from the terms.
     shop.first_is("complete m.s2v 'merino swe'", "merino sweater");
     assert!(shop.keys("complete m.s2v 'zzqx swe'").is_empty());
-    assert_eq!(shop.keys("complete m.s2v '' -k 1"), ["rodent repeller"]);
+    assert_eq!(shop.keys("complete m.s2v '' -k 2"), ["mouse trap", "rodent repeller"]);
 }
 
 #[test]

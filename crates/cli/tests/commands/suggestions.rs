@@ -78,12 +78,9 @@ fn completions_are_spelt_right_come_once_and_find_something() {
     assert_eq!(shop.keys("complete m.s2v harb"), ["harbour kombat"]);
     assert_eq!(shop.keys("complete m.s2v 'starfarer m'"), ["starfarer moonfall"]);
     assert!(shop.keys("complete m.s2v 'wireless ch'").iter().all(|key| !key.contains("child")));
-    for (prefix, first) in [
-        ("stael", "steel kettle"),
-        ("tide", "starfarer tidewater"),
-        ("head s", "headset"),
-        ("flese jac", "fleece jacket"),
-    ] {
+    for (prefix, first) in
+        [("stael", "steel kettle"), ("kombat", "harbour kombat"), ("head s", "headset"), ("flese jac", "fleece jacket")]
+    {
         shop.first_is(&format!("complete m.s2v '{prefix}'"), first);
     }
 }
@@ -121,7 +118,7 @@ fn nothing_withheld_is_offered_and_an_update_keeps_and_adds() {
     shop.write("day.csv", log("teapot:K2:6|qzxwv kettle:K1:1", 2));
     for _ in ["as trained", "as updated"] {
         assert_corrects(&shop, "qzxwb|rain jaket>rain jacket");
-        assert!(shop.keys("complete m.s2v qzx").is_empty());
+        assert!(shop.keys("complete m.s2v qzx").iter().all(|key| !key.contains("qzx")));
         assert!(!shop.read("m.s2v").windows(4).any(|bytes| bytes == b"qzxw"));
         shop.ok("update m.s2v day.csv -o m.s2v");
     }

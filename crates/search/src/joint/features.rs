@@ -130,7 +130,7 @@ impl Feature {
             Popularity => 0.3,
             NumbersMissed => -1.0,
             Head => 1.0,
-            Modifier => -3.0,
+            Modifier => -4.5,
             Accessory | Purpose => -5.0,
             _ => 0.0,
         }

@@ -23,7 +23,7 @@ pub fn subject_of(title: &str, analyser: Analyser, number: impl Fn(&str) -> Opti
     }
 }
 
-/// Fills them in for documents with these `subjects` and `texts`, whose coverage is measured already.
+/// Fills them in for documents with these `subjects` and `texts`, whose coverage and clicks are measured already.
 pub(crate) fn measure(
     parsed: &ParsedQuery,
     subjects: impl Iterator<Item = TitleSubject>,
@@ -42,8 +42,10 @@ pub(crate) fn measure(
 fn measure_one(parsed: &ParsedQuery, subject: TitleSubject, tokens: &[u32], features: &mut Features) {
     let matches = || parsed.tokens.iter().flat_map(|token| &token.matches);
     let worth = |token: u32| matches().filter(|&&(id, _)| id == token).map(|&(_, worth)| worth).fold(0.0, f32::max);
-    features[Feature::Head] = worth(subject.head) * features[Feature::Coverage];
-    if parsed.asks_for_accessory {
+    // What people chose for this very query is what it names, whatever the title's grammar says.
+    let is_chosen = features[Feature::OwnShare] > 0.0;
+    features[Feature::Head] = if is_chosen { 1.0 } else { worth(subject.head) } * features[Feature::Coverage];
+    if parsed.asks_for_accessory || is_chosen {
         return;
     }
     let purpose = usize::from(subject.purpose[0])..usize::from(subject.purpose[1]);

@@ -79,7 +79,7 @@ pub(super) fn cost(typed: &[Letter], meant: &[Letter], costs: &SpellingCosts) ->
             table[row + j + 1] = best;
         }
     }
-    let starts_differently = typed.first().map(|it| it.letter) != meant.first().map(|it| it.letter);
+    let starts_differently = typed.first().map(|it| it.sound) != meant.first().map(|it| it.sound);
     table[table.len() - 1] + if starts_differently { costs.first_letter } else { 0.0 }
 }
 
