@@ -131,6 +131,14 @@ def test_python_refuses_a_text_over_the_limit(shop):
     space = session2vec.load(shop.folder / "joint.s2v")
     longest = "tent ".ljust(256 << 10, "y")
     assert space.search(longest)
-    for ask in (space.search, space.similar, space.complete, space.correct, space.related, space.embed, lambda text: space.search("a", after=[text])):
+    for ask in (
+        space.search,
+        space.similar,
+        space.complete,
+        space.correct,
+        space.related,
+        space.embed,
+        lambda text: space.search("a", after=[text]),
+    ):
         with pytest.raises(session2vec.UsageError, match="limit of 256 KiB"):
             ask(longest + "y")

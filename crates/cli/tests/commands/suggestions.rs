@@ -12,7 +12,7 @@ const CATALOG: &str = "doc,title\nK1,Steel kettle\nK2,Glass kettle\nJ1,Rain jack
 const CLICKS: &str = "kettle:K1:20|kettles:K1:4|steel kettle:K1:9|glass kettle:K2:8|ketle:K1:5|rain jacket:J1:12|\
     rain jaket:J1:30|rainjacket:J1:4|fleece jacket:J2:7|headset:H1:6|head set:H1:3|harbour kombat:G1:9|\
     harbour combat:G1:5|starfarer moonfall:G3:15|starfarer_moonfall:G3:3|starfarer monfal:G3:4|sfm:G3:4|\
-    starfarer tidewater:G4:6|sofa:S1:9|kettle descaler::25|wireless mouse:W1:4|qzxwv kettle:K1:2";
+    starfarer tidewater:G4:6|sofa:S1:9|kettle descaler::25|wireless mouse:W1:4|qzxwv kettle:K1:1";
 
 fn shop(flags: &str) -> Folder {
     let folder = Folder::new();

@@ -131,7 +131,7 @@ impl Feature {
             NumbersMissed => -1.0,
             Head => 1.0,
             Modifier => -4.5,
-            Accessory | Purpose => -5.0,
+            Accessory | Purpose => -6.5,
             _ => 0.0,
         }
     }
