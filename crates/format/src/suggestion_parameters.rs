@@ -156,7 +156,7 @@ impl Default for SuggestionParameters {
     fn default() -> Self {
         SuggestionParameters {
             later_word: 0.02,
-            session_candidates: 400,
+            session_candidates: 1200,
             related_cosine: 0.5,
             related_cosine_if_worded: 0.35,
             same_clicks: 0.5,

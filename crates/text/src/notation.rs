@@ -10,7 +10,7 @@ const CODE_DIGITS: [usize; 2] = [5, 7];
 
 /// Calls `each` with the tokens of a folded `text`, of which `pieces` are slices.
 ///
-/// A number and its unit are followed by the quantity as one token, so that "1.5 l" meets "1500 ml". Digits in groups
+/// A number and a metric unit are followed by the quantity as one token, so that "1.5 l" meets "1500 ml". Digits in groups
 /// are followed by all of them as one.
 pub(crate) fn for_each_token(text: &str, pieces: &[&str], language: Language, each: &mut impl FnMut(&str)) {
     let pieces = Pieces { text, pieces, language };
@@ -88,7 +88,9 @@ impl<'t> Pieces<'t> {
             Some(((unit, after), value)) => {
                 each(&value.to_string());
                 each(unit.name);
-                each(&format!("{}{}", (value * unit.factor * 1e3).round() / 1e3, unit.base));
+                if let Some((factor, base)) = unit.in_base {
+                    each(&format!("{}{base}", (value * factor * 1e3).round() / 1e3));
+                }
                 next = after;
             }
             // Without a unit, 3.10 may be a version, and is not 3.1.

@@ -6,7 +6,7 @@ use crate::harness::Folder;
 
 const CATALOG: &str = "doc,title\nK1,Steel kettle\nK2,Glass kettle\nJ1,Rain jacket\nJ2,Fleece jacket\nH1,Gaming headset\n\
     G1,Harbour Kombat\nG2,Air Combat\nG3,Starfarer: Moonfall\nG4,Starfarer: Tidewater\nS1,Soft corner couch\n\
-    P1,Wall paint\nP2,Pint glass\nD1,Door hinge\nD2,Drill bit QX200\nW1,Wireless mouse\nC1,Child seat\n";
+    P1,Wall paint\nP2,Pint glass\nD1,Door hinge\nD2,Drill bit QX200\nW1,Wireless mouse\nC1,Child seat\nE1,Six eggs\n";
 
 /// Each query, the document that people chose for it, and how many did.
 const CLICKS: &str = "kettle:K1:20|kettles:K1:4|steel kettle:K1:9|glass kettle:K2:8|ketle:K1:5|rain jacket:J1:12|\

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
+use rapidfuzz::distance::osa;
 use session2vec_format::{SpellingCosts, SpeltWord};
 use session2vec_text::{Language, is_paired, keystrokes};
 
@@ -202,7 +203,13 @@ impl<'a> Reader<'a> {
         if is_doubtful {
             let alike = consonant_alias(self.words[at]).map_or(&[][..], |alias| vocabulary.with_alias(&alias));
             let is_new = |&&word: &&u32| Some(word) != self.known[at] && near.iter().all(|found| found.0 != word);
-            let alike: Vec<_> = alike.iter().take(WORDS_AN_ALIAS).filter(is_new).map(|&word| (word, 2)).collect();
+            let alike: Vec<_> = alike
+                .iter()
+                .take(WORDS_AN_ALIAS)
+                .filter(is_new)
+                .filter(|&&word| self.resembles(at, word))
+                .map(|&word| (word, 2))
+                .collect();
             near.extend(alike);
         }
         near.retain(|&(word, _)| vocabulary.is_sound(word) && keys.get(word).starts_with(char::is_alphabetic));
@@ -232,12 +239,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether half of the letters typed at `at` are those of `word`. Nonsense is so unlikely as a word that it would
+    /// otherwise be taken for anything with the same sounds.
+    fn resembles(&self, at: usize, word: u32) -> bool {
+        osa::normalized_similarity(self.letters[at].chars(), self.vocabulary.letters.keys.get(word).chars()) >= 0.5
+    }
+
     /// Words that sound the same, in this script or another. Chinese in Latin letters may be two words.
     fn add_by_sound(&self, at: usize, readings: &mut Vec<Reading>) {
         let letters = &self.letters[at];
         let alike = |word: &str| self.vocabulary.with_alias(&sound_alias(word)).iter().copied().take(WORDS_AN_ALIAS);
         let is_foreign = |word: u32| self.vocabulary.letters.keys.get(word).is_ascii() != letters.is_ascii();
-        for word in alike(self.words[at]).filter(|_| self.known[at].is_none()) {
+        let is_possible = |&word: &u32| self.known[at].is_none() && (is_foreign(word) || self.resembles(at, word));
+        for word in alike(self.words[at]).filter(is_possible) {
             let slip = if is_foreign(word) { self.costs.other_script } else { self.costs.same_sound };
             readings.push(self.reading(at..at + 1, &[word], slip));
         }
