@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from html import escape
 
 import pytest
 from conftest import Shop
@@ -31,7 +32,9 @@ def server(tmp_path_factory):
         ("catalog.csv", "Fellwick"),
     ):
         path = shop.folder / name
-        path.write_text(path.read_text(encoding="utf-8").replace(word, f"{word}{MARKUP}"), encoding="utf-8")
+        # A catalogue's cells are HTML, so text that looks like markup is escaped there.
+        text = word + (escape(MARKUP) if name == "catalog.csv" else MARKUP)
+        path.write_text(path.read_text(encoding="utf-8").replace(word, text), encoding="utf-8")
     shop.run("train log.csv --catalog catalog.csv -o shop.s2v")
     with Server(shop.folder / "shop.s2v") as server:
         yield server

@@ -84,7 +84,8 @@ def large(tmp_path_factory):
     titles = [f"n{number},{' '.join(rng.sample(words, 4))}" for number in range(20_500)]
     shop.write("catalog.csv", ["doc,title", "!,!", *titles])
     for seed in (1, 2):
-        shop.run(f"train log.csv --catalog catalog.csv --dim 16 --epochs 1 --seed {seed} -o {seed}.s2v")
+        flags = f"--catalog-is additions --dim 16 --epochs 1 --seed {seed}"
+        shop.run(f"train log.csv --catalog catalog.csv {flags} -o {seed}.s2v")
     shop.queries = [" ".join(rng.sample(words, 2)) for _ in range(50)]
     return shop
 

@@ -140,7 +140,9 @@ impl Catalog {
         let joined = product_of.iter().zip(&clicked.counts).filter(|(product, _)| **product != NONE);
         let share = joined.map(|(_, clicks)| clicks).sum::<u64>() as f64 / clicked.counts.iter().sum::<u64>() as f64;
         let share_clicked = is_clicked.iter().filter(|&&is| is).count() as f64 / products.ids().count() as f64;
-        if share < LEAST_SHARE && share_clicked < LEAST_SHARE && !matches!(joining, Joining::Model(_)) {
+        let may_join_nothing =
+            matches!(joining, Joining::Model(_)) || job.settings.catalog_is == Some(CatalogIs::Additions);
+        if share < LEAST_SHARE && share_clicked < LEAST_SHARE && !may_join_nothing {
             return Err(self.refusal(share, known.clicked, &product_of));
         }
 
