@@ -27,6 +27,7 @@ def server(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("shop"))
     for name, word in (
         ("log.csv", "sofa"),
+        ("log.csv", "rug"),
         ("catalog.csv", "sofa"),
         ("catalog.csv", "home"),
         ("catalog.csv", "Fellwick"),
