@@ -143,11 +143,11 @@ fn rows_leave_after_the_retention_period_whatever_one_wrong_clock_says() {
 }
 
 #[test]
-fn the_ranker_is_fitted_again_once_a_tenth_is_new() {
+fn the_ranker_is_fitted_again_once_enough_is_new() {
     let shop = Folder::with_traffic(&days_with(10..20, 1500, product), "--catalog catalog.csv");
     let first = shop.sections("m")["rankers"].clone();
     for (day, is_refitted) in [(20, false), (21, true)] {
-        shop.night(&days_with(day..day + 1, 1500, product), "");
+        shop.night(&days_with(day..day + 1, 400, product), "");
         assert_eq!(shop.sections("m")["rankers"] != first, is_refitted);
     }
 }

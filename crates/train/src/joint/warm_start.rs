@@ -20,7 +20,7 @@ use crate::stats::{LogStats, PairCounts, Recency};
 use crate::writer::WrittenIds;
 
 /// The ranker is fitted again once this share of the searches has come since it last was.
-const REFIT_SHARE: f64 = 0.1;
+const REFIT_SHARE: f64 = 0.03;
 
 /// Counts and links are those of the corpus alone, as in a first training.
 pub(super) fn train(input: TrainingInput<'_>, old: &Space, file: FileWriter<'_>, job: Job<'_>) -> Result<()> {
