@@ -152,6 +152,11 @@ def test_a_workbook_is_held_to_its_limits(shop):
     for size in (5 * MIB, 60 * MIB):
         write_workbook(path, [], f'<c t="inlineStr"><is><t>{"x" * size}</t></is></c>')
         assert_refused(shop, path.name, "is longer than the limit of 4 MiB")
+    for piece in ("<r><t>{}</t></r>", "<r><t><![CDATA[<c>{}</c>]]></t></r>"):
+        write_workbook(path, [], f'<c t="inlineStr"><is>{piece.format("x" * 1000) * 60_000}</is></c>')
+        assert_refused(shop, path.name, "a cell is longer than the limit of 4 MiB")
+    write_workbook(path, [], "<a>" * (20 * MIB))
+    assert_refused(shop, path.name, "nested deeper than the limit")
 
 
 @pytest.mark.parametrize("use_dictionary", [False, True])
@@ -190,6 +195,20 @@ def test_a_parquet_list_that_repeats_a_long_value_is_refused(shop):
     notes = pa.ListArray.from_arrays([0, 300], pa.DictionaryArray.from_arrays([0] * 300, ["x" * MIB]))
     pq.write_table(pa.table({"query": ["hat"], "notes": notes}), shop.folder / "log.parquet")
     assert_refused(shop, "log.parquet", "line 1: the row would take")
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_delta_encoded_parquet_texts_count_at_their_full_length(shop, version):
+    def write(notes):
+        table = pa.table({"user": map(str, range(len(notes))), "query": ["wool hat"] * len(notes), "notes": notes})
+        options = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY", "data_page_size": 64 * MIB}
+        pq.write_table(table, shop.folder / "log.parquet", data_page_version=version, **options)
+
+    write([["x" * MIB] * 300])
+    assert_refused(shop, "log.parquet", "longest lists")
+    write([None, *["x" * MIB] * 299])
+    code, peak, said = train(shop, "log.parquet --epochs 1 --memory 128MiB")
+    assert code == 0 and peak <= 128 * MIB and "300 rows read" in said, (peak / MIB, said)
 
 
 def test_large_json_records_are_held_one_at_a_time(shop):

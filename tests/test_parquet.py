@@ -44,11 +44,17 @@ def random_rows():
     return [row(number) for number in range(3000)]
 
 
+@pytest.mark.parametrize("texts", [None, "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
 @pytest.mark.parametrize("version", ["1.0", "2.0"])
-def test_nested_rows_are_put_together_as_they_were_written(tmp_path, version):
+def test_nested_rows_are_put_together_as_they_were_written(tmp_path, version, texts):
     shop, rows = Shop(tmp_path), random_rows()
     shop.write("log.jsonl", map(json.dumps, rows))
     layout = {"data_page_version": version, "data_page_size": 500, "write_batch_size": 50, "row_group_size": 1100}
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), tmp_path / "log.parquet", **layout)
+    if texts:
+        columns = pq.read_metadata(tmp_path / "log.parquet").schema
+        encodings = {column.path: texts for column in columns if column.physical_type == "BYTE_ARRAY"}
+        layout |= {"use_dictionary": False, "column_encoding": encodings}
+        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), tmp_path / "log.parquet", **layout)
     expected = shop.run("sessions log.jsonl --json")
     assert expected.count("\n") > 2000 and shop.run("sessions log.parquet --json") == expected

@@ -1,12 +1,14 @@
 //! The sizes of the parts of a workbook, checked before the library reads any of them whole.
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read};
 
+use quick_xml::Reader;
+use quick_xml::events::Event as Xml;
 use zip::ZipArchive;
 use zip::result::ZipResult;
 
-use crate::limits::{LINE_BYTES, SMALL_WORKBOOK_BYTES, WORKBOOK_GROWTH};
+use crate::limits::{LINE_BYTES, SMALL_WORKBOOK_BYTES, WORKBOOK_GROWTH, XML_DEPTH};
 
 /// The parts that the library keeps, by the ends of their names, with what it keeps for each tag besides the text.
 const KEPT: [(&str, u64); 5] =
@@ -33,7 +35,7 @@ pub(super) fn excess(file: &File, memory: u64) -> ZipResult<Option<Excess>> {
     let mut kept = 0;
     for index in 0..archive.len() {
         let name = archive.name_for_index(index).transpose()?.unwrap_or_default().to_lowercase();
-        let mut part = archive.by_index(index)?;
+        let part = archive.by_index(index)?;
         unpacked = unpacked.saturating_add(part.size());
         if unpacked > most_unpacked {
             return Ok(Some(Excess::Growth));
@@ -43,12 +45,8 @@ pub(super) fn excess(file: &File, memory: u64) -> ZipResult<Option<Excess>> {
         // A sheet that would fit in memory as one cell is spared being unpacked twice.
         let is_large_sheet = name.contains("sheet") && name.ends_with(".xml") && part.size() > memory / CELL_COPIES;
         if kept <= memory && (tag_bytes.is_some() || is_large_sheet) {
-            let mut tags = Tags::default();
-            io::copy(&mut part, &mut tags)?;
-            if tags.widest_gap > LINE_BYTES {
-                return Ok(Some(Excess::Cell));
-            }
-            kept += tags.count * tag_bytes.unwrap_or(0);
+            let Some(tags) = count_tags(part)? else { return Ok(Some(Excess::Cell)) };
+            kept += tags * tag_bytes.unwrap_or(0);
         }
         if kept > memory {
             return Ok(Some(Excess::Memory(kept)));
@@ -57,24 +55,40 @@ pub(super) fn excess(file: &File, memory: u64) -> ZipResult<Option<Excess>> {
     Ok(None)
 }
 
-/// Counts the tags of the XML that is written to it, and the bytes from one to the next.
-#[derive(Default)]
-struct Tags {
-    count: u64,
-    gap: usize,
-    widest_gap: usize,
-}
-
-impl Write for Tags {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // A gap within one write is too short to matter.
-        self.widest_gap = self.widest_gap.max(self.gap + memchr::memchr(b'<', bytes).unwrap_or(bytes.len()));
-        self.gap = memchr::memrchr(b'<', bytes).map_or(self.gap + bytes.len(), |last| bytes.len() - last);
-        self.count += memchr::memchr_iter(b'<', bytes).count() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+/// How many tags `part` has, or `None` if a cell, a shared string, or any tag or text outside them is over the limit.
+fn count_tags(part: impl Read) -> io::Result<Option<u64>> {
+    const ALLOWED: u64 = LINE_BYTES as u64;
+    let mut reader = Reader::from_reader(BufReader::new(part).take(ALLOWED));
+    let mut buffer = Vec::new();
+    let mut tags = 0;
+    let mut depth = 0;
+    // A cell's text may come in any number of runs, which the library joins.
+    let mut cell_depth = None;
+    loop {
+        buffer.clear();
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 {
+            return Ok(None);
+        }
+        match event.map_err(io::Error::other)? {
+            Xml::Start(_) if depth == XML_DEPTH => {
+                return Err(io::Error::other(format!("it is nested deeper than the limit of {XML_DEPTH} levels")));
+            }
+            Xml::Start(tag) => {
+                tags += 2;
+                cell_depth = cell_depth.or(["c", "si"].contains(&tag.local_name().as_ref()).then_some(depth));
+                depth += 1;
+            }
+            Xml::End(_) => {
+                depth -= 1;
+                cell_depth = cell_depth.filter(|&outer| outer < depth);
+            }
+            Xml::Empty(_) => tags += 2,
+            Xml::Eof => return Ok(Some(tags)),
+            _ => {}
+        }
+        if cell_depth.is_none() {
+            reader.get_mut().set_limit(ALLOWED);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Parquet rows as JSON values, so that flat and nested files go the way that JSON does.
 
+mod deltas;
 mod footer;
 mod lists;
 mod pages;
@@ -15,6 +16,7 @@ use parquet::file::serialized_reader::ReadOptionsBuilder;
 use parquet::record::reader::TreeBuilder;
 use serde_json::Value;
 
+use self::deltas::longest_prefix;
 use self::lists::longest_list;
 use self::pages::group_bytes;
 use self::rows::{Rows, advance};
@@ -87,7 +89,7 @@ impl Source<'_> {
         let mut bytes = footer + pages.held;
         self.fit("the Parquet file's pages", bytes, "Export it with fewer columns or smaller row groups")?;
         let mut row_bytes: u64 = 1;
-        for (column, value_bytes) in pages.value_bytes.into_iter().enumerate() {
+        for (column, stored) in pages.columns.into_iter().enumerate() {
             let values = self.guarded(|| longest_list(group, column))?;
             if values > LIST_VALUES {
                 let column = excerpt(&group.metadata().column(column).column_path().parts()[0]);
@@ -95,8 +97,9 @@ impl Source<'_> {
                     format!("a list in \"{column}\" is over the limit of {LIST_VALUES} values. Leave that column out");
                 return Err(Error::in_file(self.name, problem));
             }
-            bytes += values * DECODED_BYTES;
-            row_bytes = row_bytes.saturating_add(values * (DECODED_BYTES + value_bytes));
+            let prefix = if stored.has_delta_texts { self.guarded(|| longest_prefix(group, column))? } else { 0 };
+            bytes = bytes.saturating_add(values * (DECODED_BYTES + prefix));
+            row_bytes = row_bytes.saturating_add(values * (DECODED_BYTES + prefix + stored.bytes));
         }
         self.fit("the Parquet file's longest lists", bytes, "Leave out their columns")?;
         Ok(Plan { bytes, batch_rows: (BATCH_BYTES / row_bytes).clamp(1, BATCH_ROWS) as usize })

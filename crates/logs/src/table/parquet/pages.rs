@@ -14,13 +14,23 @@ use super::thrift::{self, damaged};
 /// A dictionary's entry for a text, and for a number.
 const TEXT_ENTRY_BYTES: u64 = 32;
 const NUMBER_ENTRY_BYTES: u64 = 12;
+/// The numbers of the encodings DELTA_LENGTH_BYTE_ARRAY and DELTA_BYTE_ARRAY, and what they hold for each value of a page.
+const DELTA_TEXT_ENCODINGS: [i64; 2] = [6, 7];
+const DELTA_LENGTH_BYTES: u64 = 8;
 
 /// What the pages of a row group take.
 pub(super) struct GroupBytes {
     /// Each column's dictionary and largest page, and one more page being unpacked.
     pub held: u64,
-    /// For each column, the mean size of a value in the page where that is largest.
-    pub value_bytes: Vec<u64>,
+    pub columns: Vec<Values>,
+}
+
+/// What the pages' headers tell of one column's values.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Values {
+    /// Their mean size in the page where that is largest.
+    pub bytes: u64,
+    pub has_delta_texts: bool,
 }
 
 /// Counting ends once the memory held is over `limit`.
@@ -28,8 +38,8 @@ pub(super) fn group_bytes(file: &File, group: &RowGroupMetaData, limit: u64) -> 
     let mut file = BufReader::new(file);
     let mut held = 0;
     let mut unpacking = 0;
-    let mut value_bytes = vec![0; group.num_columns()];
-    for (index, column) in group.columns().iter().enumerate() {
+    let mut columns = vec![Values::default(); group.num_columns()];
+    for (column, values) in group.columns().iter().zip(&mut columns) {
         let is_text = matches!(column.column_type(), Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY);
         let entry_bytes = if is_text { TEXT_ENTRY_BYTES } else { NUMBER_ENTRY_BYTES };
         let (mut at, length) = column.byte_range();
@@ -43,19 +53,21 @@ pub(super) fn group_bytes(file: &File, group: &RowGroupMetaData, limit: u64) -> 
             match page.entries {
                 Some(entries) => held += page.unpacked + entry_bytes * entries,
                 None => {
-                    largest = page.unpacked.max(largest);
-                    value_bytes[index] = (page.unpacked / page.values.max(1)).max(value_bytes[index]);
+                    let lengths = if page.has_delta_texts { DELTA_LENGTH_BYTES * page.values } else { 0 };
+                    largest = (page.unpacked + lengths).max(largest);
+                    values.bytes = (page.unpacked / page.values.max(1)).max(values.bytes);
+                    values.has_delta_texts |= page.has_delta_texts;
                 }
             }
             unpacking = (page.packed + page.unpacked).max(unpacking);
             if held + largest + unpacking > limit {
-                return Ok(GroupBytes { held: held + largest + unpacking, value_bytes });
+                return Ok(GroupBytes { held: held + largest + unpacking, columns });
             }
             page.check_size(&mut file, column)?;
         }
         held += largest;
     }
-    Ok(GroupBytes { held: held + unpacking, value_bytes })
+    Ok(GroupBytes { held: held + unpacking, columns })
 }
 
 #[derive(Default)]
@@ -63,6 +75,7 @@ struct Page {
     packed: u64,
     unpacked: u64,
     values: u64,
+    has_delta_texts: bool,
     /// Of a dictionary.
     entries: Option<u64>,
     /// The bytes at its start that are never packed.
@@ -76,6 +89,7 @@ impl Page {
             ([], 2) => self.unpacked = size?,
             ([], 3) => self.packed = size?,
             ([5 | 8], 1) => self.values = size?,
+            ([5], 2) | ([8], 4) => self.has_delta_texts = DELTA_TEXT_ENCODINGS.contains(&value),
             ([7], 1) => self.entries = Some(size?),
             ([8], 5 | 6) => self.levels += size?,
             _ => {}

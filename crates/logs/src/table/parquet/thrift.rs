@@ -85,7 +85,7 @@ pub(super) fn unsigned(bytes: &mut impl Read) -> io::Result<u64> {
     Err(damaged("a number"))
 }
 
-fn signed(bytes: &mut impl Read) -> io::Result<i64> {
+pub(super) fn signed(bytes: &mut impl Read) -> io::Result<i64> {
     unsigned(bytes).map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
 }
 
