@@ -27,6 +27,6 @@ pub use personal::{addresses_and_numbers, personal_data, personal_data_in_id};
 pub use phrases::{MAX_PHRASE_WORDS, for_each_phrase, mine_phrases};
 pub use romanise::{sound, sound_of_letter};
 pub use script::is_hangul;
-pub use title::{Subject, clauses, is_function_word, is_preposition};
+pub use title::{Subject, clauses, is_conjunction, is_function_word, is_preposition};
 pub use tokens::is_paired;
 pub use words::url_words;

@@ -16,8 +16,9 @@ const FOR: &str = "for fits compatible fur fuer passend kompatibel voor pour par
 const WITH: &str = "with in by from mit aus met avec en con com med cu с из με مع";
 /// Before these comes what the thing is for.
 const FOR_AFTER: [&str; 4] = ["用", "対応", "용 ", " için "];
-const JOINING: &str = "a an and at of on or the to x und der die das von zu de du des et la le les el los y e di da do \
-    del il van het och og i ve ile и в на και في من و";
+const CONJUNCTIONS: &str = "and or und et y e och og i ve и και و";
+const JOINING: &str = "a an at of on the to x der die das von zu de du des la le les el los di da do del il van het \
+    ile в на في من";
 /// Things that are mostly sold for use with something else.
 const ACCESSORIES: &str = "accessory adapter adaptor attachment bag band battery bracket cable cartridge case charger \
     cleaner cord cover decal dock filter holder ink keyboard lens mount pad paper pouch protector refill remote \
@@ -34,9 +35,10 @@ const UNSPACED_ACCESSORIES: &str = "壳 保护套 膜 充电器 数据线 支架
     充电器 すたんど 케이스 커버 필름 충전기 케이블 거치대 파우치 เคส";
 
 static FUNCTION_WORDS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| [FOR, WITH, JOINING].into_iter().flat_map(str::split_whitespace).collect());
+    LazyLock::new(|| [FOR, WITH, CONJUNCTIONS, JOINING].into_iter().flat_map(str::split_whitespace).collect());
 static FOR_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| FOR.split_whitespace().collect());
 static WITH_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| WITH.split_whitespace().collect());
+static CONJUNCTION_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| CONJUNCTIONS.split_whitespace().collect());
 static ACCESSORY_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| ACCESSORIES.split_whitespace().collect());
 
 /// Whether a word only links others, so that no phrase ends with it.
@@ -47,6 +49,11 @@ pub fn is_function_word(word: &str) -> bool {
 /// Whether a word brings in what a thing has, or is made of.
 pub fn is_preposition(word: &str) -> bool {
     WITH_WORDS.contains(&*fold(word))
+}
+
+/// Whether a word joins two of a kind, as "and" does.
+pub fn is_conjunction(word: &str) -> bool {
+    CONJUNCTION_WORDS.contains(&*fold(word))
 }
 
 /// The stretches of `text` between its commas, colons, brackets and dashes.

@@ -92,6 +92,39 @@ fn a_last_word_is_never_finished_after_a_slip() {
 }
 
 #[test]
+fn a_new_prefix_is_finished_with_a_whole_name_that_suits_it() {
+    let shop = first_day(
+        "Halden 40 l white propane tankless water heater|Halden 80 l grey electric water heater|\
+         Halden 20 l slim solar water heater|Oslo 2 m steel wall shelf|Lumo 3 m oak wall shelf|\
+         Oslo 900 w semi-transparent red deck stain",
+    );
+    assert_eq!(shop.keys("complete m.s2v 'propane wa'"), ["propane water heater"]);
+    assert!(shop.keys("complete m.s2v 'electric hal'").is_empty());
+    assert!(shop.keys("complete m.s2v 'transparant red d'").iter().all(|key| !key.contains("transparant")));
+}
+
+#[test]
+fn a_rarer_word_that_sounds_the_same_is_a_slip() {
+    let folder = Folder::new();
+    folder.write("log.csv", log("tourism::30|tourizm::5|tourist visa::9", 1));
+    folder.ok("train log.csv -o m.s2v --dim 32");
+    assert_eq!(folder.keys("complete m.s2v tour"), ["tourism", "tourist visa"]);
+}
+
+#[test]
+fn a_blocked_word_is_not_offered_in_another_spelling() {
+    let folder = Folder::new();
+    folder.write("catalog.csv", "doc,title\nA,Blue lantern\nB,Brown paper\nC,Clown mask\nD,Crown mould\n");
+    folder.write("log.csv", log("crown:D:9|clown:C:9|crowm:A:9|lantern:A:9|lamturn:A:4|paper:B:9", 1));
+    folder.ok("train log.csv --catalog catalog.csv -o m.s2v --dim 32");
+    let offered = || [folder.keys("complete m.s2v '' -k 50"), folder.keys("similar m.s2v paper -k 50")].concat();
+    let has = |offered: Vec<String>| ["crowm", "lamturn", "clown"].map(|word| offered.contains(&word.into()));
+    assert_eq!(has(offered()), [true; 3]);
+    folder.write("m.s2v.rules.csv", "action,query\nblock,crown\nblock,lantern\n");
+    assert_eq!(has(offered()), [false, false, true]);
+}
+
+#[test]
 fn related_searches_are_other_searches() {
     let shop = shop("");
     for query in ["starfarer moonfall", "starfarer monfall"] {
@@ -153,6 +186,15 @@ fn no_fragment_of_a_title_is_offered() {
     let offered = shop.keys("complete m.s2v '' -k 100");
     assert!(offered.contains(&"deck mount skylight".into()), "{offered:?}");
     assert!(offered.iter().all(|key| !key.starts_with("mount") && !key.contains("included")), "{offered:?}");
+
+    let shop = first_day(
+        "Board for ZX-10 series sinks|Rack for ZX-20 series sinks|Oslo side by side fridge|Lumo side by side fridge|\
+         Oslo grey 30 cm mosaic floor and wall tile|Lumo blue 20 cm mosaic floor and wall tile",
+    );
+    let offered = shop.keys("complete m.s2v '' -k 100");
+    for fragment in ["series sinks", "side fridge", "mosaic floor"] {
+        assert!(offered.len() > 3 && !offered.contains(&fragment.into()), "{offered:?}");
+    }
 
     let forum = first_day(
         "咖啡机漏水怎么办|我买了咖啡机，不会用|咖啡机不出水请问|咖啡豆的价格是多少|茶叶的价格是多少|烤箱的价格是多少",

@@ -6,15 +6,14 @@ use std::time::SystemTime;
 
 use hashbrown::HashMap;
 use session2vec_data::{Kind, Result, Rule, RuleAction};
-use session2vec_text::{is_function_word, is_paired, normalise};
+use session2vec_text::is_function_word;
 
+use super::misspellings;
+use super::stems::{Stems, stems};
 use crate::{Question, Space};
 
 /// The results among which a suggestion must still find its words.
 const RESULTS_READ: usize = 50;
-
-/// The stems of a text, which are the same whatever its case, punctuation and endings.
-type Stems = Vec<String>;
 
 /// Rules, filed for one model. The lists hold places in `rules`.
 #[derive(Debug, Default)]
@@ -25,6 +24,8 @@ pub struct Rulebook {
     everywhere: HashMap<String, Vec<usize>>,
     /// Under the first of their stems.
     blocks: HashMap<String, Vec<(Stems, usize)>>,
+    /// What each misspelling of a blocked word stands for, by its stem.
+    misspellings: HashMap<String, Stems>,
     /// The rules that hide a document, under each stem of its title.
     hidden_titles: HashMap<String, Vec<usize>>,
 }
@@ -56,24 +57,14 @@ impl Rulebook {
                 (None, None) => {}
             }
         }
-        Ok(Rulebook { rules, ..book })
+        let blocked = rules.iter().filter(|rule| rule.doc.is_none()).filter_map(|rule| rule.query.as_deref());
+        Ok(Rulebook { misspellings: misspellings::of_blocked(space, blocked)?, rules, ..book })
     }
 
     /// All of them, in the file's order.
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }
-}
-
-/// It is never empty: a text with no letter or digit, such as an emoji, stands for itself.
-fn stems(space: &Space, text: &str) -> Stems {
-    let analyser = space.info().analyser;
-    let text = normalise(text);
-    let is_bigram = |token: &&String| is_paired(token) && token.chars().nth(1).is_some();
-    let tokens = analyser.tokens(&text);
-    let stems: Stems =
-        tokens.iter().filter(|token| !is_bigram(token)).map(|token| analyser.stem(token).into()).collect();
-    if stems.is_empty() { vec![text] } else { stems }
 }
 
 /// As people shorten "lord of rings" to "lord rings". Those at the ends stay, or "for kids" would become "kids".
@@ -171,9 +162,15 @@ impl<'a> Ruled<'a> {
         Ok(Placements { ruled: self, own })
     }
 
-    /// The rule that blocks words which `text` has, side by side.
+    /// The rule that blocks words which `text` has, side by side, rightly spelt or not.
     pub fn block_of(&self, text: &str) -> Option<&Rule> {
-        let stems = (!self.book.blocks.is_empty()).then(|| stems(self.space, text))?;
+        let typed = (!self.book.blocks.is_empty()).then(|| stems(self.space, text))?;
+        let meant = |stem| self.book.misspellings.get(stem).map_or(std::slice::from_ref(stem), Vec::as_slice);
+        self.block_of_stems(&typed)
+            .or_else(|| self.block_of_stems(&Vec::from_iter(typed.iter().flat_map(meant).cloned())))
+    }
+
+    fn block_of_stems(&self, stems: &[String]) -> Option<&Rule> {
         (0..stems.len()).find_map(|from| {
             let blocks = self.book.blocks.get(&stems[from])?.iter();
             let found = blocks.filter(|(blocked, _)| stems[from..].starts_with(blocked));

@@ -4,7 +4,9 @@
 mod answers;
 mod book;
 mod boost;
+mod misspellings;
 mod rerank;
+mod stems;
 
 pub use book::{Placements, Rulebook, Ruled};
 pub use boost::Boosts;

@@ -32,8 +32,12 @@ fn buckets(word: &str, deletions: usize, count: usize) -> ArrayVec<u32, WAYS> {
         });
         (((hash >> 32) * count as u64) >> 32) as u32
     };
-    let masks = 0..1_u32 << start.len();
-    masks.filter(|deleted| deleted.count_ones() as usize <= deletions).map(bucket).collect()
+    let mut buckets = ArrayVec::from_iter([bucket(0)]);
+    for first in 0..start.len() {
+        buckets.push(bucket(1 << first));
+        buckets.extend((0..first).filter(|_| deletions > 1).map(|second| bucket(1 << first | 1 << second)));
+    }
+    buckets
 }
 
 #[cfg(test)]

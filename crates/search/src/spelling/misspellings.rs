@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
 use hashbrown::HashMap;
@@ -11,10 +10,10 @@ use rapidfuzz::distance::osa;
 use rayon::prelude::*;
 use session2vec_format::{SpellingCosts, Strings};
 use session2vec_store::Ragged;
-use session2vec_text::is_paired;
+use session2vec_text::{is_paired, sound};
 
 use super::edits::{self, Letter, allowed_edits};
-use super::near::{NearSpellings, signature};
+use super::near::{Deletions, NearSpellings, signature};
 use super::texts::{HeldTexts, NumberedTexts};
 
 /// A query is compared with the first words of its strongest links.
@@ -60,14 +59,14 @@ impl Misspellings {
         let common: Vec<u32> = texts.letters.ids().filter(is_common).collect();
         let keys: Ragged<u8> = common.iter().map(|&word| texts.letters[word].bytes()).collect();
         let signatures: Vec<u64> = common.iter().map(|&word| signature(&texts.letters[word])).collect();
-        let near =
-            NearSpellings { keys: Strings::new(keys.lists()), signatures: &signatures, deletions: &OnceLock::new() };
+        let near = NearSpellings {
+            keys: Strings::new(keys.lists()),
+            signatures: &signatures,
+            deletions: &Deletions::default(),
+        };
 
         let suspects: Vec<u32> =
             texts.letters.ids().filter(|&word| !texts.is_titled(word) && is_spelt(&texts.letters[word])).collect();
-        if suspects.len() > 1000 {
-            near.index();
-        }
         let judge = |&word: &u32| {
             let (clicked, people) = finder.by_clicks(word, &uses[word]);
             let meant = clicked.or_else(|| finder.by_rewrites(word, &uses[word])).or_else(|| {
@@ -177,11 +176,9 @@ impl Finder<'_> {
             let cost = edits::cost(&Letter::all_of(letters), &Letter::all_of(&texts.letters[other]), &costs);
             // In many languages a last vowel is an ending.
             let has_other_ending = letters.chars().rev().skip(1).eq(texts.letters[other].chars().rev().skip(1));
-            let ratio = if cost <= costs.changed_in_row.max(costs.changed_vowel) && !has_other_ending {
-                COMMONER
-            } else {
-                FAR_COMMONER
-            };
+            let is_usual =
+                cost <= costs.changed_in_row.max(costs.changed_vowel) || sound(letters) == sound(&texts.letters[other]);
+            let ratio = if is_usual && !has_other_ending { COMMONER } else { FAR_COMMONER };
             texts.counts[other as usize] >= ratio * texts.counts[word as usize]
                 && texts.stem(other) != texts.stem(word)
                 && texts.letters[other].chars().next() == letters.chars().next()

@@ -17,8 +17,8 @@ mod vocabulary;
 
 pub(crate) use corrector::Corrector;
 pub(crate) use edits::allowed_edits;
-pub(crate) use near::NearSpellings;
 pub use near::signature;
+pub(crate) use near::{Deletions, NearSpellings};
 pub(crate) use tables::SpellingTables;
 pub use texts::HeldTexts;
 pub(crate) use texts::{span_in, spelt_words};

@@ -1,6 +1,7 @@
 //! The strings of a sorted list that are a few edits from another.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rapidfuzz::distance::osa;
 use session2vec_format::Strings;
@@ -18,19 +19,28 @@ pub fn signature(token: &str) -> u64 {
     (token.chars().count().min(255) as u64) << LETTER_BITS | letters
 }
 
+/// Filing the strings takes about as long as this many passes over their signatures.
+const SCANS_AN_INDEX: usize = 600;
+
+/// The index of some strings, which is built once searching without it has cost as much.
+#[derive(Debug, Default)]
+pub(crate) struct Deletions {
+    filed: OnceLock<Ragged<u32>>,
+    scans: AtomicUsize,
+}
+
 /// Strings in order, with their signatures.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NearSpellings<'a> {
     pub keys: Strings<'a>,
     pub signatures: &'a [u64],
-    /// Until this is filled, each search passes over all the signatures.
-    pub deletions: &'a OnceLock<Ragged<u32>>,
+    pub deletions: &'a Deletions,
 }
 
 impl<'a> NearSpellings<'a> {
     /// Makes searches faster, at a cost that only many of them repay.
     pub fn index(self) {
-        self.deletions.get_or_init(|| deletions::file((0..self.keys.len() as u32).map(|id| self.keys.get(id))));
+        self.deletions.filed.get_or_init(|| deletions::file((0..self.keys.len() as u32).map(|id| self.keys.get(id))));
     }
 
     /// How many letters a string has.
@@ -58,13 +68,21 @@ impl<'a> NearSpellings<'a> {
                 && is_few(other & !own)
                 && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
         };
-        let mut ids: Vec<u32> = match self.deletions.get() {
+        if self.deletions.filed.get().is_none()
+            && self.deletions.scans.fetch_add(1, Ordering::Relaxed) == SCANS_AN_INDEX
+        {
+            self.index();
+        }
+        let mut ids: Vec<u32> = match self.deletions.filed.get() {
             Some(filed) => {
                 let near = deletions::near(filed, token, EDITS.min(2));
                 near.filter(|&id| may_be_near(self.signatures[id as usize])).collect()
             }
             None => (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).map(|(id, _)| id).collect(),
         };
+        if ids.is_empty() {
+            return Vec::new();
+        }
         ids.sort_unstable();
         ids.dedup();
         let comparer = osa::BatchComparator::new(token.chars());

@@ -1,7 +1,6 @@
 //! Counts the words that are spelt right, and what stands beside them.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use session2vec_data::Result;
@@ -11,7 +10,7 @@ use session2vec_text::{Analyser, is_function_word, keystrokes};
 
 use super::letter_model;
 use super::misspellings::{Fix, Misspellings};
-use super::near::{NearSpellings, signature};
+use super::near::{Deletions, NearSpellings, signature};
 use super::texts::{HeldTexts, NumberedTexts, span_in, spelt_words};
 use super::vocabulary::{Totals, Vocabulary, consonant_alias, keyed_alias, sound_alias};
 
@@ -133,7 +132,7 @@ impl SpellingTables {
         file.ragged(section::STEM_FOLLOWERS, &self.followers)
     }
 
-    pub fn vocabulary<'a>(&'a self, deletions: &'a OnceLock<Ragged<u32>>) -> Vocabulary<'a> {
+    pub fn vocabulary<'a>(&'a self, deletions: &'a Deletions) -> Vocabulary<'a> {
         Vocabulary {
             analyser: self.analyser,
             totals: self.totals,

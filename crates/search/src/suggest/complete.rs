@@ -1,33 +1,22 @@
 //! Finishes a query with a phrase that is fit to show.
 
-use std::borrow::Cow;
-
 use session2vec_data::{Kind, Result};
 use session2vec_format::{Link, Parameters, Strings, section};
 use session2vec_kernels::softmax;
 use session2vec_store::TopK;
-use session2vec_text::{is_function_word, is_paired, is_sentence_word, keystrokes, normalise};
+use session2vec_text::{is_paired, keystrokes, normalise};
 
+use super::endings::{Endings, SCANNED_WORDS};
 use super::prefixes::key_of;
 use super::table::PhraseTable;
 use crate::answer::blend;
-use crate::spelling::{Corrector, keyed_alias, sound_alias, span_in, spelt_words};
+use crate::spelling::{Corrector, keyed_alias, sound_alias};
 use crate::{Context, ContextVectors, Hit, Space};
 
 /// With no session, the scores are shares among this many phrases.
 const FEWEST_CANDIDATES: usize = 50;
 /// A shorter prefix is one slip from too many phrases.
 const SHORTEST_MISTYPED: usize = 4;
-/// A last word is finished from this many of the words that start as it does, and of the titles that have each.
-const SCANNED_WORDS: usize = 1000;
-const TRIED_WORDS: usize = 24;
-const PATIENCE: usize = 100;
-/// The likeliest word is worth more.
-const FIRST_PATIENCE: usize = 1000;
-/// This many letters show which word is wanted.
-const SHORTEST_CHOSEN: usize = 3;
-/// A word can end a phrase if it ends one in this many of its texts.
-const TEXTS_AN_ENDING: usize = 10;
 /// A rewording goes on as the last query did for this many more letters.
 const REWORDED_LETTERS: usize = 3;
 
@@ -117,7 +106,7 @@ impl<'a> Completer<'a> {
                 return self.best(found);
             }
         }
-        let (head, last) = self.split(&text, is_closed);
+        let (head, last) = self.endings().split(&text, is_closed);
         let with_head_corrected = || Some(format!("{} {last}", self.corrector.correct(head)?).trim_end().into());
         let respellings: [&dyn Fn() -> Option<String>; 3] =
             [&|| Some([head, self.in_other_script(text.rsplit(' ').next()?)?].concat()), &with_head_corrected, &|| {
@@ -137,7 +126,7 @@ impl<'a> Completer<'a> {
         if is_closed && !key.is_empty() { key + " " } else { key }
     }
 
-    /// The phrases that start with `text` or have it at a later word, or else `text` with its last word finished.
+    /// The phrases that start with `text` or have it at a later word, or else `text` with an ending.
     fn as_written(&self, text: &str, is_closed: bool) -> Result<Vec<Hit>> {
         let PhraseTable { starts, later_words, .. } = self.table;
         let key = self.key(text, is_closed);
@@ -167,7 +156,11 @@ impl<'a> Completer<'a> {
                 later_words.heaviest(later_words.starting(&key), FEWEST_CANDIDATES.max(self.k.saturating_mul(3)));
             found.extend(later.map(|(weight, phrase)| (weight * self.parameters.suggestions.later_word, phrase)));
         }
-        if found.is_empty() { Ok(self.with_last_word_finished(text, is_closed)) } else { self.best(found) }
+        if !found.is_empty() {
+            return self.best(found);
+        }
+        let finished = self.endings().of(text, is_closed);
+        Ok(self.hits(finished.iter().map(|(weight, _)| weight.ln()).collect(), |place| &finished[place].1))
     }
 
     /// A phrase's chance follows its weight, and its cosine with the session.
@@ -184,76 +177,18 @@ impl<'a> Completer<'a> {
                     if self.earlier.contains(phrase) { 0.0 } else { self.parameters.completion_cosine_weight * cosine };
             }
         }
-        Ok(self.hits(chances, |place| self.table.texts.get(phrases[place]).into()))
+        Ok(self.hits(chances, |place| self.table.texts.get(phrases[place])))
     }
 
     /// The best of some texts, from the logarithms of their chances.
-    fn hits(&self, mut chances: Vec<f32>, text: impl Fn(usize) -> Cow<'a, str>) -> Vec<Hit> {
+    fn hits<'t>(&self, mut chances: Vec<f32>, text: impl Fn(usize) -> &'t str) -> Vec<Hit> {
         softmax(&mut chances);
         let best = TopK::of(self.k, chances.into_iter().zip(0..));
         best.into_iter().map(|(score, place)| Hit::of_query(text(place as usize).into(), score)).collect()
     }
 
-    /// What comes before the word that is being typed, and that word.
-    fn split<'t>(&self, text: &'t str, is_closed: bool) -> (&'t str, &'t str) {
-        let last = spelt_words(self.corrector.vocabulary.analyser, text).pop().map(|last| span_in(text, last));
-        text.split_at(last.filter(|last| !is_closed && last.end == text.len()).map_or(text.len(), |last| last.start))
-    }
-
-    /// `text` with each word in place of its last that some title has together with all the others.
-    fn with_last_word_finished(&self, text: &str, is_closed: bool) -> Vec<Hit> {
-        let vocabulary = &self.corrector.vocabulary;
-        let (head, last) = self.split(text, is_closed);
-        let before = spelt_words(vocabulary.analyser, head).into_iter().filter(|word| !is_function_word(word));
-        // A known slip has its right word's stem, but the words before the last are shown as they were typed.
-        let stem_of = |word: &str| vocabulary.find_stem(word).filter(|_| !vocabulary.is_slip(word));
-        let Some(mut stems) = before.map(stem_of).collect::<Option<Vec<u32>>>() else {
-            return Vec::new();
-        };
-        let letters = vocabulary.analyser.letters(last);
-        let keys = vocabulary.letters.keys;
-        let starting =
-            (keys.first_from(&letters)..keys.len() as u32).take_while(|&word| keys.get(word).starts_with(&letters));
-        let followers = stems.last().map_or(&[][..], |&stem| vocabulary.followers.get(stem));
-        let candidates: Vec<u32> = if letters.is_empty() {
-            let commonest = TopK::of(TRIED_WORDS, followers.iter().map(|follower| (follower.count, follower.stem)));
-            commonest.into_iter().map(|(_, stem)| vocabulary.stem_counts[stem as usize].word).collect()
-        } else {
-            starting.take(SCANNED_WORDS).filter(|&word| vocabulary.is_sound(word)).collect()
-        };
-        let weight = |word: u32| {
-            let word = vocabulary.words[word as usize];
-            let as_next = stems.last().map_or(0.0, |&stem| vocabulary.pair_count(stem, word.stem));
-            as_next + word.count / (word.count + 100.0)
-        };
-        let mut found = TopK::of(TRIED_WORDS, candidates.into_iter().map(|word| (weight(word), word)));
-        let mut offered = stems.clone();
-        let mut patience = FIRST_PATIENCE;
-        found.retain(|&(_, word)| {
-            let stem = vocabulary.words[word as usize].stem;
-            let shown = vocabulary.shown.get(word);
-            let is_word = !is_function_word(shown)
-                && !is_sentence_word(shown)
-                && (shown.len() > 2 && shown.starts_with(char::is_alphabetic) || shown == last);
-            // A word of which little is typed is a guess, so it must be one that comes next and can end a phrase.
-            let is_next = stems.last().is_none_or(|&before| vocabulary.pair_count(before, stem) > 0.0);
-            let can_end = vocabulary.stem_counts[stem as usize].endings as usize * TEXTS_AN_ENDING
-                >= vocabulary.texts_with.get(stem).len();
-            let is_likely = letters.chars().count() >= SHORTEST_CHOSEN && !is_paired(shown) || is_next && can_end;
-            // What is typed in full of a Chinese sentence is no completion of it.
-            let is_likely = is_likely && !(is_paired(shown) && shown == last);
-            stems.push(stem);
-            let is_fit = is_word
-                && is_likely
-                && !offered.contains(&stem)
-                && vocabulary.are_together(&stems, std::mem::replace(&mut patience, PATIENCE));
-            stems.pop();
-            offered.extend(is_fit.then_some(stem));
-            is_fit
-        });
-        let space = if letters.is_empty() { " " } else { "" };
-        let chances = found.iter().map(|(weight, _)| weight.ln()).collect();
-        self.hits(chances, |place| [head, space, vocabulary.shown.get(found[place].1)].concat().into())
+    fn endings(&self) -> Endings<'a> {
+        Endings { table: self.table, corrector: self.corrector }
     }
 
     /// The commonest word that `typed` starts in another keyboard layout, or in Latin letters.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use session2vec_text::{
-    Analyser, clauses, is_broken_off, is_function_word, is_paired, is_preposition, is_sentence_word,
+    Analyser, clauses, is_broken_off, is_conjunction, is_function_word, is_paired, is_preposition, is_sentence_word,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -26,6 +26,8 @@ const FREE_STARTS: u32 = 12;
 const USES_AN_ENDING: u32 = 6;
 /// A word that starts this many titles, and most of those that have it, is a brand.
 const BRAND_TITLES: u32 = 10;
+/// Model numbers count as one word: "series kitchen sinks" hangs on whichever comes before it.
+const ANY_MODEL_NUMBER: &str = "0";
 
 /// A phrase, and a document whose title has it.
 pub(super) struct TitlePhrase {
@@ -42,17 +44,12 @@ struct Uses<'t> {
     titles: u32,
     endings: u32,
     openings: u32,
-    /// How often no word is tied to its start.
-    unbound: u32,
     /// How often it is all of a clause.
     alone: u32,
     is_name: bool,
     worth: f32,
-    /// A bit for each word that comes before it.
-    befores: u64,
-    /// The word that most often does, if any, and by what margin: Boyer and Moore's majority vote.
-    before: &'t str,
-    margin: u32,
+    /// The word that comes before it, each time that one is tied to its start.
+    befores: Vec<&'t str>,
 }
 
 impl<'t> Uses<'t> {
@@ -60,27 +57,33 @@ impl<'t> Uses<'t> {
         self.titles += 1;
         self.endings += u32::from(run.is_ending);
         self.openings += u32::from(run.is_brand);
-        self.unbound += u32::from(run.before.is_empty());
         self.alone += u32::from(run.is_alone);
         self.is_name |= run.is_name || self.openings >= BRAND_TITLES && 2 * self.openings > self.titles;
         self.worth += worth;
-        self.befores |= 1 << (xxh3_64(run.before.as_bytes()) % 64);
-        if self.margin == 0 {
-            self.before = run.before;
-        }
-        self.margin = if self.before == run.before { self.margin + 1 } else { self.margin - 1 };
+        self.befores.extend(Some(run.before).filter(|before| !before.is_empty()));
+    }
+
+    /// Whether it makes sense without the word before it.
+    fn has_whole_start(&self, words: u32) -> bool {
+        let mut befores = self.befores.clone();
+        befores.sort_unstable();
+        let mut counts: Vec<u32> = befores.chunk_by(PartialEq::eq).map(|same| same.len() as u32).collect();
+        counts.sort_unstable_by_key(|&count| Reverse(count));
+        let after_commonest = |befores: usize| counts.iter().take(befores).sum::<u32>();
+        let unbound = self.titles - befores.len() as u32;
+        // Like the "serve coffee maker" of "single serve coffee maker".
+        let has_one_start = self.titles > 1 && 3 * after_commonest(1) >= 2 * self.titles;
+        // Like the "mount skylight" of "deck mount" and "curb mount".
+        let has_two_starts = self.titles > 2 && 10 * after_commonest(2) >= 9 * self.titles;
+        let starts = counts.len() as u32 + u32::from(unbound > 0);
+        let has_few_starts =
+            4 * unbound < self.titles && starts < (FREE_STARTS / words).min((2 * self.titles).div_ceil(3));
+        !has_one_start && (words == 1 || !has_two_starts && !has_few_starts)
     }
 
     fn is_fit(&self, text: &str) -> bool {
         let words = text.split(' ').count() as u32;
-        let has_whole_start = || {
-            // Like the "serve coffee maker" of "single serve coffee maker".
-            let has_one_start = !self.before.is_empty() && 3 * self.margin >= self.titles && self.titles > 1;
-            // Like the "mount skylight" of "deck mount" and "curb mount".
-            let has_few_starts = 4 * self.unbound < self.titles
-                && self.befores.count_ones() < (FREE_STARTS / words.max(1)).min((2 * self.titles).div_ceil(3));
-            !has_one_start && (words == 1 || !has_few_starts)
-        };
+        let has_whole_start = || self.has_whole_start(words);
         if has_paired(text) {
             // With no spaces to go by, a run is a name only if it stands alone, or mostly ends its clause.
             let ends_clauses = 2 * self.endings >= self.titles && has_whole_start();
@@ -138,6 +141,11 @@ fn has_paired(text: &str) -> bool {
     !text.is_ascii() && text.char_indices().any(|(at, _)| is_paired(&text[at..]))
 }
 
+/// A size starts with its digits.
+fn is_model_number(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && word.contains(|c: char| c.is_ascii_digit())
+}
+
 /// Calls `each` with every run of words that could be a phrase.
 fn for_each_run<'t>(analyser: Analyser, title: &'t str, mut each: impl FnMut(Run<'t>)) {
     for (place, clause) in clauses(title).enumerate() {
@@ -170,7 +178,13 @@ fn for_each_run<'t>(analyser: Analyser, title: &'t str, mut each: impl FnMut(Run
             each(whole);
         }
         for start in (0..words.len()).filter(|&start| is_content[start]) {
-            let before = start.checked_sub(1).filter(|&at| is_content[at] || words[at] == "of" || is_paired(words[at]));
+            let before = match words[..start] {
+                [.., word] if is_content[start - 1] || word == "of" || is_paired(word) => word,
+                // As in "side by side".
+                [.., word, _] if word == words[start] => word,
+                [.., word] if is_model_number(word) => ANY_MODEL_NUMBER,
+                _ => "",
+            };
             for end in (start + 1..=words.len()).take(RUN_WORDS).filter(|&end| is_content[end - 1]) {
                 let run = &words[start..end];
                 let is_alone = run.len() == words.len();
@@ -181,13 +195,14 @@ fn for_each_run<'t>(analyser: Analyser, title: &'t str, mut each: impl FnMut(Run
                     Some(next) if is_paired(next) => {
                         clause[..span_in(clause, next).start].ends_with(' ') || is_sentence_word(next)
                     }
-                    next => next.is_none_or(|next| is_function_word(next)),
+                    // The "floor" of "floor and wall tile" ends nothing.
+                    next => next.is_none_or(|next| is_function_word(next) && !is_conjunction(next)),
                 };
                 // Chinese words side by side are mostly no name, unless a space or the clause's start sets them apart.
                 let is_apart = start == 0 || clause[..span_in(clause, run[0]).start].ends_with(' ');
                 each(Run {
                     text: text(run),
-                    before: before.map_or("", |at| words[at]),
+                    before,
                     is_ending: is_ending && (run.len() == 1 || !is_paired(run[0]) || is_apart && end == words.len()),
                     is_alone,
                     is_name: false,
