@@ -35,6 +35,17 @@ impl FieldColumn {
         self.cells.push(cell.as_bytes());
     }
 
+    /// Whether each value starts with a year that people search by, as that of a film or a wine.
+    pub fn has_years(&self) -> bool {
+        let is_year = |value: &str| value.parse().is_ok_and(|year: u16| (1800..=2100).contains(&year));
+        match self.field_type {
+            FieldType::Number => (0..self.cells.len() as u32).flat_map(|row| self.values(row)).all(is_year),
+            // Nobody searches by the day on which a row was added.
+            FieldType::Date => ["releas", "publi"].iter().any(|word| self.name.to_lowercase().contains(word)),
+            _ => false,
+        }
+    }
+
     /// A row's values, with [`VALUE_SEPARATOR`] between them.
     pub fn cell(&self, row: u32) -> &str {
         str::from_utf8(&self.cells[row]).expect("a cell holds the text that was pushed")

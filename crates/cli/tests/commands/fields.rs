@@ -211,3 +211,15 @@ fn the_log_says_which_field_matters() {
         }
     }
 }
+
+#[test]
+fn a_year_in_the_query_chooses_among_namesakes() {
+    for (column, end) in [("year", ""), ("Release date", "-06-11")] {
+        let folder = Folder::new();
+        let row = |n: usize| format!("F{n},{} story,{}{end}\n", THINGS[n % 6], 1950 + n);
+        folder.write("catalog.csv", format!("id,title,{column}\n{}", String::from_iter((0..60).map(row))));
+        folder.ok(TRAIN);
+        folder.first_is("search m.s2v 'tent story 1969'", "F19");
+        folder.first_is("search m.s2v 'tent story 1993'", "F43");
+    }
+}

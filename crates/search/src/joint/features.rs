@@ -94,6 +94,10 @@ pub enum Feature {
     Unasked,
     /// The soft coverage, with each token also weighted by how often chosen items have it.
     NecessaryCoverage,
+    /// The share of the query's words that the title has just as they were typed, endings and all.
+    Verbatim,
+    /// The share of the title's words that the query has so.
+    VerbatimPrecision,
     /// The log of the query's length. Only trees can use it.
     QueryLength,
 
@@ -185,6 +189,7 @@ impl Feature {
         match self {
             Cosine | CosineIfKnown | CosineGap | Feedback | SoftCoverage | WorstCoverage | LastToken => Part::Vector,
             Bm25 | Bm25Gap | Coverage | FullCoverage | Precision | Adjacency | NumbersMissed => Part::Words,
+            Verbatim | VerbatimPrecision => Part::Words,
             Grams | Earliness | Length | Likeness | Head | Accessory | Purpose | Modifier => Part::Words,
             Expansion => Part::Clicks,
             Broader | LikenessIfNew | BroaderIfNew => Part::Words,

@@ -74,7 +74,9 @@ impl<'a> FieldMatcher<'a> {
             }
             anywhere.iter_mut().zip(&*in_field).for_each(|(best, &worth)| *best = best.max(worth));
             let coverage = self.coverage(in_field);
-            info.slot.inspect(|slot| features.0[Feature::Searched0 as usize + slot] = coverage);
+            info.slot
+                .filter(|_| info.field_type.is_searched())
+                .inspect(|slot| features.0[Feature::Searched0 as usize + slot] = coverage);
             let values = field
                 .chunk_by(|_, next| !next.starts_value())
                 .filter(|_| coverage > 0.0 && info.field_type == FieldType::Keyword);

@@ -24,6 +24,7 @@ mod spelling;
 mod subject_features;
 mod text_features;
 mod trees;
+mod verbatim_features;
 mod word_weights;
 
 pub use confidence::{Calibration, Evidence};

@@ -8,6 +8,7 @@ use session2vec_text::{Analyser, is_paired};
 
 use super::spelling::Speller;
 use super::subject_features::subject_of;
+use super::verbatim_features::typed_words;
 use crate::Space;
 use crate::spelling::NearSpellings;
 
@@ -32,6 +33,8 @@ pub(crate) struct ParsedQuery {
     pub tokens: Vec<Token>,
     /// As [`letters`] gives them.
     pub letters: Vec<char>,
+    /// As they were typed, with their endings.
+    pub words: Vec<String>,
     /// Whether it names an accessory, or says what its thing is for.
     pub asks_for_accessory: bool,
     /// Of unit length.
@@ -43,6 +46,7 @@ pub(crate) struct ParsedQuery {
 pub(crate) struct Title {
     /// Those that the model knows, in order.
     pub tokens: Vec<u32>,
+    pub text: String,
     pub subject: TitleSubject,
     /// Of unit length, or zero.
     pub vector: Vec<f32>,
@@ -111,6 +115,7 @@ impl<'a> QueryParser<'a> {
                 .iter()
                 .filter_map(|spelling| self.speller.tokens.find(&self.analyser.stem(spelling)))
                 .collect(),
+            text: text.into(),
             subject: subject_of(text, self.analyser, |stem| self.speller.tokens.find(stem)),
             vector: self.compose(&spellings, false).map_or_else(|| vec![0.0; self.dim], |(_, vector)| vector),
         }
@@ -139,7 +144,7 @@ impl<'a> QueryParser<'a> {
         }
         let subject = self.analyser.subject(&text);
         let asks_for_accessory = subject.accessory.is_some() || !subject.purpose.is_empty();
-        Some(ParsedQuery { tokens, letters: letters(&text), asks_for_accessory, vector })
+        Some(ParsedQuery { tokens, letters: letters(&text), words: typed_words(&text), asks_for_accessory, vector })
     }
 
     /// A known token's other spellings do not change its vector, so they are looked for only `for_matching`.

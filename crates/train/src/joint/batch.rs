@@ -13,8 +13,7 @@ use super::training_set::TrainingSet;
 pub(super) const MOST_EXAMPLES: usize = 512;
 /// The negatives that are drawn uniformly for a batch, besides the answers of its other examples.
 pub(super) const NEGATIVES: usize = 128;
-/// The share of its tokens that the left text keeps, in an excerpt and in a link.
-const EXCERPT_SHARE: f32 = 0.4;
+/// The share of its tokens that the left text keeps in a link.
 const LINKED_SHARE: f32 = 0.9;
 /// The share of a document's excerpts that are of its fields, and about how many tokens those have.
 const SUMMARY_EXCERPTS: f32 = 0.3;
@@ -32,6 +31,8 @@ pub(crate) struct Shape {
 /// The examples of one step. Each left text (a query, say) must pick its answer out of all the right texts.
 #[derive(Debug, Default)]
 pub(crate) struct Batch {
+    /// 1 / τ: a logit is a cosine times this.
+    pub inverse_temperature: f32,
     /// The `(unit, weight)` parts of each left text and then of each right text. Units are numbered within the batch.
     pub texts: Ragged<(u32, f32)>,
     /// For each left text, its answer among the right texts.
@@ -127,6 +128,7 @@ impl Batches {
         } else {
             self.matching(turn, set)?
         };
+        batch.inverse_temperature = self.tasks[turn].sharpness.inverse_temperature;
 
         for unit in self.units.take() {
             let parts = &encoder.units[unit];
@@ -145,7 +147,7 @@ impl Batches {
         let mut batch = Batch::default();
         let mut parts = Vec::new();
         let pairs = (0..shape.examples).map(|_| task.draw(set, rng)).collect::<Result<Vec<_>>>()?;
-        let kept_share = if task.objective == Objective::Excerpt { EXCERPT_SHARE } else { LINKED_SHARE };
+        let kept_share = if task.objective == Objective::Excerpt { task.sharpness.excerpt_share } else { LINKED_SHARE };
         for &(from, to) in &pairs {
             let summary = encoder.lexicon.summary(from);
             let is_of_fields =

@@ -18,7 +18,7 @@ use crate::{randomise, zeros};
 
 /// Beside a token's own row, the weights of an n-gram and of a pair of Chinese characters.
 const GRAM_WEIGHT: f32 = 0.4;
-const PAIR_WEIGHT: f32 = 0.7;
+const PAIR_WEIGHT: f32 = 0.25;
 /// Beside a document's text, the weights of its site and of its fields' summary.
 const SITE_WEIGHT: f32 = 0.3;
 const SUMMARY_WEIGHT: f32 = 0.5;

@@ -53,8 +53,8 @@ fn postings(set: &TrainingSet<'_>, docs: &[u32]) -> Ragged<Posting> {
     }
     let weight = |field: usize| match columns.get(field).map(|column| column.field_type) {
         None => TITLE_WEIGHT,
-        Some(FieldType::Keyword) => 1.0,
-        Some(_) => TEXT_WEIGHT,
+        Some(FieldType::Text) => TEXT_WEIGHT,
+        Some(_) => 1.0,
     };
     let impacts = |&doc: &u32| {
         let frequency = |(field, (length, [sum, filled])): (usize, (f32, &[f64; 2]))| {

@@ -18,8 +18,6 @@ use super::training_set::TrainingSet;
 use crate::checkpoint::State;
 use crate::{Loss, zeros};
 
-/// 1 / τ: a logit is a cosine times this.
-const INVERSE_TEMPERATURE: f32 = 10.0;
 /// Adagrad starts its accumulators here, or a row's first faint gradient would move it a full step.
 pub(super) const INITIAL_ACCUMULATOR: f32 = 10.0;
 /// Texts to a piece of a matrix product.
@@ -90,6 +88,7 @@ impl Optimiser {
     fn unit_gradients(&mut self, batch: &Batch) -> Result<Loss> {
         let lefts = batch.answers.len();
         let rights = batch.corrections.len();
+        let inverse_temperature = batch.inverse_temperature;
         let width = self.table.width();
         compose(&mut self.units, &self.table, &batch.units, |_| ())?;
         let lengths = compose(&mut self.texts, &self.units, &batch.texts, normalise)?;
@@ -102,10 +101,10 @@ impl Optimiser {
         let pieces = self.errors.par_chunks_mut(PIECE * rights).zip(left_gradients.par_chunks_mut(PIECE * width));
         let losses =
             pieces.zip(left.par_chunks(PIECE * width)).enumerate().map(|(piece, ((errors, gradients), left))| {
-                multiply(errors, View::new(left, width), View::new(right, width).transposed(), INVERSE_TEMPERATURE);
+                multiply(errors, View::new(left, width), View::new(right, width).transposed(), inverse_temperature);
                 let examples = (piece * PIECE..).zip(errors.chunks_mut(rights));
                 let loss: f64 = examples.map(|(example, logits)| into_errors(logits, batch, example)).sum();
-                multiply(gradients, View::new(errors, rights), View::new(right, width), INVERSE_TEMPERATURE);
+                multiply(gradients, View::new(errors, rights), View::new(right, width), inverse_temperature);
                 through_normalising(gradients, left, &lengths[piece * PIECE..], width);
                 loss
             });
@@ -117,7 +116,7 @@ impl Optimiser {
                 gradients,
                 errors.rows(piece * PIECE, right.len() / width),
                 View::new(left, width),
-                INVERSE_TEMPERATURE,
+                inverse_temperature,
             );
             through_normalising(gradients, right, &lengths[lefts + piece * PIECE..], width);
         });
@@ -189,6 +188,7 @@ mod tests {
         .into_iter()
         .collect();
         let batch = Batch {
+            inverse_temperature: 10.0,
             answers: vec![2, 0],
             selves: vec![NONE, 2],
             corrections: vec![0.3, 0.0, 1.0],

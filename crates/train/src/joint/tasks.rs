@@ -12,6 +12,19 @@ use super::training_set::TrainingSet;
 use crate::elements::Elements;
 use crate::stats::{LogStats, Pair, Pairs};
 
+/// How finely a task tells its answers apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sharpness {
+    /// 1 / τ.
+    pub inverse_temperature: f32,
+    /// The share of its tokens that an excerpt keeps.
+    pub excerpt_share: f32,
+}
+
+const USUAL: Sharpness = Sharpness { inverse_temperature: 10.0, excerpt_share: 0.4 };
+/// Clicks pull together documents that differ in one word, and those must stay apart.
+const AMONG_CLICKED_DOCS: Sharpness = Sharpness { inverse_temperature: 20.0, excerpt_share: 0.3 };
+
 /// How an example's two sides are made from its two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Objective {
@@ -58,6 +71,7 @@ pub(crate) struct Task {
     pub chances: Vec<f32>,
     /// How many examples it has in an epoch.
     pub size: f64,
+    pub sharpness: Sharpness,
 }
 
 impl Task {
@@ -106,7 +120,11 @@ impl Task {
         let shuffled = Vec::new();
         let drawn = SamplerPosition::default();
         let chances = vec![0.0; negatives.len()];
-        let mut task = Task { objective, source, draws_a_weight: 0.0, shuffled, drawn, negatives, chances, size: 0.0 };
+        let first_doc = Elements::of(set.corpus).number(Kind::Doc, 0);
+        let finds_docs = negatives == (first_doc..first_doc + set.corpus.docs.len() as u32);
+        let sharpness = if finds_docs && set.corpus.clicks() > 0 { AMONG_CLICKED_DOCS } else { USUAL };
+        let mut task =
+            Task { objective, source, draws_a_weight: 0.0, shuffled, drawn, negatives, chances, size: 0.0, sharpness };
         let mut pairs = 0.0;
         let mut total = 0.0;
         for bucket in 0..set.stats.buckets() {

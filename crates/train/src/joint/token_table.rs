@@ -66,10 +66,15 @@ impl TokenTable {
         }
     }
 
-    /// The tokens of each document's searched fields, and how often each word is in those that a model may hold.
+    /// The tokens of each document's searched fields and years, and how often each word is in those that a model may hold.
     pub fn fields(&mut self, corpus: &Corpus) -> (Ragged<FieldToken>, Counted) {
         let analyser = self.analyser;
-        let searched = corpus.fields.columns.iter().enumerate().filter(|(_, column)| column.field_type.is_searched());
+        let searched = corpus
+            .fields
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.field_type.is_searched() || column.has_years());
         let searched: Vec<_> = searched.collect();
         // A line for each field, with a tab before each value.
         let cut = |doc: u32| {
@@ -78,6 +83,7 @@ impl TokenTable {
             for (_, column) in &searched {
                 let cell = column.cell(row);
                 for value in cell[..cell.floor_char_boundary(SEARCHED_BYTES)].split_terminator(VALUE_SEPARATOR) {
+                    let value = if column.field_type.is_searched() { value } else { value.get(..4).unwrap_or(value) };
                     spellings.push('\t');
                     analyser.for_each_token(&normalise(value), |spelling| spellings.extend([spelling, " "]));
                 }
