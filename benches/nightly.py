@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A year of nightly updates on a simulated shop: nightly.py [--nights N] [--searches N] [--binary PATH]
+"""A year of nightly updates on a simulated shop: nightly.py [--nights N] [--searches N]
 
 Products come and go, and each kind's favourite changes. Every 30 nights it prints the mean processor time and the peak
 memory of an update, the sizes of the files, and how well the model ranks the next day's clicks (the mean
@@ -18,17 +18,14 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from running import BINARY, Cost, measured, word
+
 FIRST_DAYS = 30
 RETAINED_DAYS = 90
 KINDS = 150
 PRODUCTS_A_KIND = 20
 DAYS_A_PRODUCT = 10
 Row = tuple[str, str, str, str]
-
-
-def word(number: int) -> str:
-    draw = random.Random(number)
-    return "".join(draw.choice("bdfgklmnprstvz") + draw.choice("aeiou") for _ in range(3))
 
 
 def on_sale(kind: int, day: int) -> range:
@@ -64,47 +61,34 @@ def write_inputs(days: range, searches: int) -> list[str]:
     return ["log.csv", "--catalog", "catalog.csv"]
 
 
-def measured(command: list[str]) -> tuple[float, float]:
-    """The processor seconds and the peak mebibytes of a run."""
-    with open("errors.txt", "w") as errors:
-        run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        raise SystemExit(Path("errors.txt").read_text())
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def report(binary: str, label: str, model: str, runs: list[tuple[float, float]], tomorrow: list[Row]) -> None:
+def report(label: str, model: str, runs: list[Cost], tomorrow: list[Row]) -> None:
     Path("queries.txt").write_text("\n".join(row[2] for row in tomorrow))
-    lines = subprocess.check_output([binary, "search", model, "--input", "queries.txt", "--json"]).splitlines()
+    lines = subprocess.check_output([BINARY, "search", model, "--input", "queries.txt", "--json"]).splitlines()
     ranks = [[hit["key"] for hit in json.loads(line)["results"]] for line in lines]
     score = sum(1 / (1 + keys.index(row[3])) for row, keys in zip(tomorrow, ranks, strict=True) if row[3] in keys)
-    seconds = sum(run[0] for run in runs) / len(runs)
+    seconds = sum(run.processor_seconds for run in runs) / len(runs)
     sizes = " ".join(f"{Path(name).stat().st_size / 2**20:7.1f}" for name in (model, f"{model}.history"))
-    print(
-        f"{label:>8} {seconds:7.2f} {max(run[1] for run in runs):7.0f} {sizes} {score / len(tomorrow):7.3f}", flush=True
-    )
+    peak = max(run.peak_mib for run in runs)
+    print(f"{label:>8} {seconds:7.2f} {peak:7.0f} {sizes} {score / len(tomorrow):7.3f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--nights", type=int, default=365)
     parser.add_argument("--searches", type=int, default=1000, help="each day")
-    parser.add_argument("--binary", type=Path, default=Path(__file__).parents[1] / "target/release/session2vec")
     args = parser.parse_args()
-    binary = str(args.binary.resolve())
     end = FIRST_DAYS + args.nights
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        measured([binary, "train", *write_inputs(range(FIRST_DAYS), args.searches), "-o", "m"])
+        measured("train", *write_inputs(range(FIRST_DAYS), args.searches), "-o", "m")
         print("   night seconds  memory   model history     MRR")
         runs = []
         for night, day in enumerate(range(FIRST_DAYS, end), 1):
-            runs.append(measured([binary, "update", "m", *write_inputs(range(day, day + 1), args.searches), "-o", "m"]))
+            runs.append(measured("update", "m", *write_inputs(range(day, day + 1), args.searches), "-o", "m"))
             if night % 30 == 0 or night == args.nights:
-                report(binary, str(night), "m", runs[-30:], traffic(day + 1, 5000))
+                report(str(night), "m", runs[-30:], traffic(day + 1, 5000))
         inputs = write_inputs(range(max(0, end - RETAINED_DAYS - 1), end), args.searches)
-        report(binary, "trained", "whole", [measured([binary, "train", *inputs, "-o", "whole"])], traffic(end, 5000))
+        report("trained", "whole", [measured("train", *inputs, "-o", "whole")], traffic(end, 5000))
 
 
 if __name__ == "__main__":

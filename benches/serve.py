@@ -2,7 +2,7 @@
 
     python3 benches/serve.py MODEL QUERIES
 
-QUERIES has one query a line; repeats are dropped. The first run on a large model waits for its index to be built.
+QUERIES has one query a line; repeats are dropped.
 """
 
 import argparse
@@ -15,10 +15,11 @@ import time
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
+
+from running import BINARY, serving
 
 HERE = Path(__file__).resolve().parent
-BINARY = os.environ.get("SESSION2VEC", str(HERE.parent / "target/release/session2vec"))
 # Each route, and the command that gives its exact answers.
 ROUTES = {
     "/v1/similar?vectors_only&q=": ["similar", "--vectors-only"],
@@ -35,8 +36,8 @@ def get(address: str, path: str) -> Any:
 
 
 def recall(address: str, route: str, model: str, queries: list[str]) -> float:
-    """The share of the command line's ten results, which come from the exact scan, that the server gives too."""
-    command = [BINARY, *ROUTES[route], model, "--json", "--input", "-"]
+    """The share of the exact scan's ten results that the server gives too."""
+    command = [BINARY, *ROUTES[route], model, "--exact", "--json", "--input", "-"]
     lines = subprocess.run(command, input="\n".join(queries), stdout=subprocess.PIPE, encoding="utf-8", check=True)
     found = wanted = 0
     for exact in map(json.loads, lines.stdout.rstrip("\n").split("\n")):
@@ -88,16 +89,8 @@ def main() -> None:
     queries = sorted(set(filter(str.strip, args.queries.read_text(encoding="utf-8").splitlines())))
     random.Random(1).shuffle(queries)
 
-    command = [BINARY, "serve", args.model, "--listen", "127.0.0.1:0"]
-    environment = {name: value for name, value in os.environ.items() if name != "SESSION2VEC_TOKEN"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=environment) as server:
-        try:
-            words = server.stdout.readline().split() if server.stdout else []
-            if not words:
-                raise SystemExit("the server did not start")
-            measure(urlsplit(words[-1]).netloc, queries, args)
-        finally:
-            server.terminate()
+    with serving(args.model) as address:
+        measure(address, queries, args)
 
 
 if __name__ == "__main__":
