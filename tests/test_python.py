@@ -179,16 +179,16 @@ def test_an_id_may_be_a_number(space):
         assert np.array_equal(space.embed(column, kind="doc"), expected, equal_nan=True)
 
 
-def test_a_large_model_gets_an_index_that_the_next_load_reads(tmp_path, capsys):
+@pytest.mark.parametrize("model", ["joint", "cbow"])
+def test_a_large_model_has_an_index_or_gets_one_when_asked(tmp_path, capsys, model):
     words = np.random.default_rng(1).choice([f"{a}{b}o" for a in "bcdfghjklm" for b in "aeiou"], (20_001, 4))
     catalog = pandas.DataFrame({"doc": range(len(words)), "title": [" ".join(title) for title in words]})
     path = tmp_path / "large.s2v"
-    exact = session2vec.train(catalog=catalog, output=path, dim=8, epochs=1, quiet=True)
-    for said in ("Saved the index", "Using the index"):
-        indexed = session2vec.load(path, index=True)
-        assert said in capsys.readouterr().err
-        best = [[hits[0]["score"] for hits in space.similar(range(100), kind="doc")] for space in (exact, indexed)]
-        assert np.isclose(*best).mean() > 0.9
+    session2vec.train(catalog=catalog, output=path, model=model, dim=8, epochs=1, quiet=True)
+    spaces = [session2vec.load(path, exact=True), session2vec.load(path, index=True)]
+    assert ("Building an index" in capsys.readouterr().err) == (model != "joint")
+    best = [[hits[0]["score"] for hits in space.similar(range(100), kind="doc")] for space in spaces]
+    assert np.isclose(*best).mean() > 0.97
 
 
 def test_each_fault_has_its_exception(space):
@@ -242,6 +242,8 @@ def test_other_threads_run_during_training_and_ctrl_c_stops_it(shop, space):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_a_model_can_be_sent_to_worker_processes(shop, space, method):
     expected = space.search(TEXTS)
+    # A thread that keeps asking does the work itself, and a forked process inherits that thread.
+    assert [space.search(text) for text in TEXTS * 20] == expected * 20
     (shop.folder / "joint.s2v").unlink()
     assert pickle.loads(pickle.dumps(space)).search(TEXTS) == expected
     with multiprocessing.get_context(method).Pool(2) as pool:

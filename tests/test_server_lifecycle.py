@@ -1,6 +1,5 @@
 """New models, the index, and stopping."""
 
-import fcntl
 import itertools
 import json
 import random
@@ -83,9 +82,9 @@ def large(tmp_path_factory):
     words = ["".join(letters) for letters in itertools.product("bdgkmp", "aeiou", "lnrt", "aiu")]
     titles = [f"n{number},{' '.join(rng.sample(words, 4))}" for number in range(20_500)]
     shop.write("catalog.csv", ["doc,title", "!,!", *titles])
-    for seed in (1, 2):
-        flags = f"--catalog-is additions --dim 16 --epochs 1 --seed {seed}"
-        shop.run(f"train log.csv --catalog catalog.csv {flags} -o {seed}.s2v")
+    for number, model in enumerate(["joint", "cbow"], 1):
+        flags = f"--catalog-is additions --dim 16 --epochs 1 --model {model}"
+        shop.run(f"train log.csv --catalog catalog.csv {flags} -o {number}.s2v")
     shop.queries = [" ".join(rng.sample(words, 2)) for _ in range(50)]
     return shop
 
@@ -95,51 +94,36 @@ def wait_for_index(server):
     return server.log()
 
 
-def test_an_index_is_built_once_and_again_for_another_model(large, tmp_path):
-    path, index = tmp_path / "m.s2v", tmp_path / "m.s2v.index"
+def test_a_large_model_is_served_through_indexes_from_the_first_request(large, tmp_path):
+    path = tmp_path / "m.s2v"
     shutil.copy(large.folder / "1.s2v", path)
-    printed = large.run("search 1.s2v --vectors-only --json --input -", "\n".join(large.queries))
+    printed = large.run("search 1.s2v --vectors-only --exact --json --input -", "\n".join(large.queries))
     exact = [json.loads(line) for line in printed.splitlines()]
 
-    def check(server):
+    def found(server):
         served = [server.ask("/v1/search", q=query, vectors_only=1) for query in large.queries]
-        assert sum(hit in b["results"] for a, b in zip(served, exact, strict=True) for hit in a["results"]) >= 475
+        return sum(hit in b["results"] for a, b in zip(served, exact, strict=True) for hit in a["results"])
 
     with Server(path, "--exact") as server:
-        assert server.health()["neighbours"] == "exact"
+        assert server.health()["neighbours"] == "exact" and found(server) == 500
     with Server(path) as server:
-        check(server)
-        assert "Building" in wait_for_index(server)
-        check(server)
-        assert list(server.ask("/v1/info")["index"]) == ["doc"]
-    saved = index.read_bytes()
-
-    with Server(path) as server:
-        assert "Building" not in wait_for_index(server)
-        check(server)
+        assert server.health()["neighbours"] == "indexed" and "Building" not in server.log()
+        assert list(server.ask("/v1/info")["index"]) == ["doc"] and found(server) >= 490
         assert "!" not in keys(server.ask("/v1/similar", q="n1", kind="doc", k=1000))
+
+        # A paper's model is saved with no index, so it waits for one while the old model serves.
         old = server.health()["model"]
         with traffic(server.health) as healths:
             shutil.copy(large.folder / "2.s2v", path)
             wait_for(lambda: healths[-1]["model"] != old)
-        assert {health["neighbours"] for health in healths} == {"indexed"}
-        assert "of another model" in server.log() and index.read_bytes() != saved
-
-    # A damaged index that cannot be replaced, since someone else is writing the next one.
-    shutil.copy(large.folder / "1.s2v", path)
-    index.write_bytes(saved[:-99] + bytes([saved[-99] ^ 1]) + saved[-98:])
-    with (tmp_path / ".m.s2v.index.partial").open("w") as partial:
-        fcntl.flock(partial, fcntl.LOCK_EX)
-        with Server(path) as server:
-            log = wait_for_index(server)
-            assert "damaged" in log and "must build it again" in log
-            check(server)
+        assert {health["neighbours"] for health in healths} == {"indexed"} and "Building" in server.log()
+        assert server.ask("/v1/info")["index"]["doc"]["recall"] > 0.95
 
 
-def test_stopping_does_not_wait_for_an_index(large, tmp_path):
-    shutil.copy(large.folder / "1.s2v", tmp_path)
-    with Server(tmp_path / "1.s2v") as server:
-        wait_for(lambda: "Building" in server.log())
+def test_a_model_with_no_index_gets_one_in_memory(large, tmp_path):
+    shutil.copy(large.folder / "2.s2v", tmp_path)
+    with Server(tmp_path / "2.s2v") as server:
+        assert "Building" in wait_for_index(server)
         server.process.terminate()
         assert server.process.wait(5) == 0
-    assert [path.name for path in tmp_path.iterdir()] == ["1.s2v"]
+    assert [path.name for path in tmp_path.iterdir()] == ["2.s2v"]

@@ -55,19 +55,21 @@ class Reranked(TypedDict):
     relevance_score: float
 
 
-def load(path: Path, *, rules: Path | None = None, index: bool = False, quiet: bool = False) -> Space:
+def load(
+    path: Path, *, rules: Path | None = None, exact: bool = False, index: bool = False, quiet: bool = False
+) -> Space:
     """Opens a saved model. It is mapped, not read, so processes that open one file share its memory.
 
     Its answers obey the rules in the file `rules`, or else in `path` + ".rules.csv" if there is one.
 
-    With `index`, a large model finds neighbours approximately, through a graph that is read from `path` + ".index" or
-    else built and saved there.
+    A large default model finds neighbours through the indexes in its file, unless it is to be `exact`. With `index`,
+    any large kind that lacks one gets it now, in memory.
     """
-    native = _native.Space.open(path)
+    native = _native.Space.open(path, exact)
     if warning := native.read_rules(path, rules):
         teller(quiet)(f"{warning}\n")
     if index:
-        native.index(path, teller(quiet))
+        native.index(teller(quiet))
     return Space(native, os.path.abspath(path), os.path.abspath(rules) if rules else None)
 
 

@@ -167,3 +167,8 @@ pub fn field_docs(field: usize) -> String {
 pub fn necessity(kind: Kind) -> String {
     format!("{kind}.necessity")
 }
+
+/// One part of the neighbour index of a kind.
+pub fn index(kind: Kind, part: &str) -> String {
+    format!("{kind}.index.{part}")
+}

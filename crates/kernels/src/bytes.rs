@@ -1,35 +1,36 @@
-//! Matrices whose cells each hold four signed bytes.
+//! Products with rows of signed bytes.
 
-use bytemuck::cast_slice;
+use crate::isa::vectorised;
 
-use crate::Matrix;
-use crate::isa::dispatch;
+/// The length of a row is a multiple of this.
+pub const BYTE_BLOCK: usize = 64;
 
-const CACHE_LINE: usize = 64;
-
-/// Replaces `out` with the product of `question` and each of `rows`. The caller keeps the products within 32 bits.
-pub fn byte_products(question: &[i16], table: &Matrix, rows: &[u32], out: &mut Vec<i32>) {
-    let values = table.values();
-    let width = table.width();
-    assert_eq!(question.len(), 4 * width);
-    out.clear();
-    out.resize(rows.len(), 0);
-    dispatch(
+/// Sets `out` to the product of `question` and each of `rows`. The caller keeps the products within 32 bits.
+pub fn byte_products(question: &[i16], rows: &[i8], out: &mut [i32]) {
+    assert!(question.len().is_multiple_of(BYTE_BLOCK) && rows.len() == question.len() * out.len());
+    vectorised(
         #[inline(always)]
-        || {
-            for (product, &row) in out.iter_mut().zip(rows) {
-                let bytes: &[i8] = cast_slice(&values[row as usize * width..][..width]);
-                for (asked, bytes) in question.as_chunks::<CACHE_LINE>().0.iter().zip(bytes.as_chunks::<CACHE_LINE>().0)
-                {
-                    let mut sum = 0;
-                    for at in 0..CACHE_LINE {
-                        sum += i32::from(asked[at]) * i32::from(bytes[at]);
-                    }
-                    *product += sum;
-                }
-            }
+        || match question.len() {
+            // The usual lengths get loops of their own, with the question in registers and one sum across lanes.
+            128 => products::<128>(question, rows, out),
+            256 => products::<256>(question, rows, out),
+            _ => products::<BYTE_BLOCK>(question, rows, out),
         },
     );
+}
+
+#[inline(always)]
+fn products<const BLOCK: usize>(question: &[i16], rows: &[i8], out: &mut [i32]) {
+    let question = question.as_chunks::<BLOCK>().0;
+    for (product, row) in out.iter_mut().zip(rows.as_chunks::<BLOCK>().0.chunks_exact(question.len())) {
+        let mut sum = 0;
+        for (asked, bytes) in question.iter().zip(row) {
+            for at in 0..BLOCK {
+                sum += i32::from(asked[at]) * i32::from(bytes[at]);
+            }
+        }
+        *product = sum;
+    }
 }
 
 #[cfg(test)]
@@ -40,20 +41,15 @@ mod tests {
     #[test]
     fn every_instruction_set_gives_the_plain_products() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut table = Matrix::zeros(5, 48).unwrap();
-        let rows = [4, 0, 2, 4];
-        let bytes: Vec<Vec<i8>> = (0..5).map(|_| (0..192).map(|_| rng.i8(..)).collect()).collect();
-        for (row, bytes) in bytes.iter().enumerate() {
-            bytemuck::cast_slice_mut(table.row_mut(row)).copy_from_slice(bytes);
-        }
-        let question: Vec<i16> = (0..192).map(|_| rng.i16(..)).collect();
-        let plain = |row: u32| {
-            question.iter().zip(&bytes[row as usize]).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>()
-        };
-        for isa in Isa::available() {
-            let mut products = vec![7];
-            isa.force(|| byte_products(&question, &table, &rows, &mut products));
-            assert_eq!(products, rows.map(plain), "{}", isa.name());
+        for width in [64, 128, 192, 256] {
+            let rows: Vec<i8> = (0..5 * width).map(|_| rng.i8(..)).collect();
+            let question: Vec<i16> = (0..width).map(|_| rng.i16(..)).collect();
+            let plain = |row: &[i8]| question.iter().zip(row).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>();
+            for isa in Isa::available() {
+                let mut products = vec![7; 5];
+                isa.force(|| byte_products(&question, &rows, &mut products));
+                assert_eq!(products, Vec::from_iter(rows.chunks(width).map(plain)), "{}", isa.name());
+            }
         }
     }
 }

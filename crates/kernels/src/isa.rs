@@ -59,6 +59,20 @@ pub(crate) fn dispatch<Kernel: WithSimd>(kernel: Kernel) -> Kernel::Output {
     Isa::best().0.dispatch(kernel)
 }
 
+/// Runs `work`, compiled for the widest instruction set. It and all that it calls must be `#[inline(always)]`.
+///
+/// Asking for `FnOnce` matters: any other closure is called through a shim, which may not be inlined.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    dispatch(work)
+}
+
+/// Asks for `values` to be brought into the cache, and does not wait for them.
+#[inline]
+pub fn prefetch_slice<T>(values: &[T]) {
+    prefetch(values.as_ptr().cast(), size_of_val(values).div_ceil(size_of::<f32>()));
+}
+
 /// Asks for the `floats` values at `start` to be brought into the cache. Any address is allowed.
 #[inline(always)]
 pub(crate) fn prefetch(start: *const f32, floats: usize) {

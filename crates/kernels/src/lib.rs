@@ -16,15 +16,15 @@ mod relaxed;
 mod shared;
 mod vector;
 
-pub use bytes::byte_products;
-pub use isa::Isa;
+pub use bytes::{BYTE_BLOCK, byte_products};
+pub use isa::{Isa, prefetch_slice, vectorised};
 pub use logistic::{Target, logistic_step};
 pub use mapped::MappedFile;
 pub use matrix::{Matrix, padded};
 pub use negative::{Contrast, negative_step};
 pub use product::{View, multiply};
 pub use shared::{SharedMatrix, SharedRow, add_to_rows, sum_rows};
-pub use vector::{add_scaled, dot, normalise, scale, softmax, weighted_sum};
+pub use vector::{add_scaled, cosines_with, dot, normalise, scale, softmax, weighted_sum};
 
 #[cfg(test)]
 mod tests;

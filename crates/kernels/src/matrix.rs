@@ -71,14 +71,6 @@ impl Matrix {
         &self.values()[row * self.width()..][..self.width()]
     }
 
-    /// Asks for `rows` to be brought into the cache, and does not wait for them.
-    #[inline]
-    pub fn prefetch(&self, rows: &[u32]) {
-        let start = self.values().as_ptr();
-        let width = self.width();
-        rows.iter().for_each(|&row| crate::isa::prefetch(start.wrapping_add(row as usize * width), width));
-    }
-
     /// As [`Matrix::row`], to change.
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [f32] {

@@ -4,7 +4,7 @@ use pulp::{Simd, WithSimd};
 
 use crate::Matrix;
 use crate::exp::exp;
-use crate::isa::{dispatch, prefetch};
+use crate::isa::{dispatch, prefetch, vectorised};
 
 /// The dot product of two vectors of one length.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -13,32 +13,58 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
         type Output = f32;
         #[inline(always)]
         fn with_simd<S: Simd>(self, simd: S) -> f32 {
-            let (a, a_tail) = S::as_simd_f32s(self.0);
-            let (b, b_tail) = S::as_simd_f32s(self.1);
-            let (a_fours, a_ones) = a.as_chunks::<4>();
-            let (b_fours, b_ones) = b.as_chunks::<4>();
-            // Four sums hide the latency of the multiply-add.
-            let mut sums = [simd.splat_f32s(0.0); 4];
-            for (a, b) in a_fours.iter().zip(b_fours) {
-                for lane in 0..4 {
-                    sums[lane] = simd.mul_add_e_f32s(a[lane], b[lane], sums[lane]);
-                }
-            }
-            let mut sum = simd.add_f32s(simd.add_f32s(sums[0], sums[1]), simd.add_f32s(sums[2], sums[3]));
-            for (&a, &b) in a_ones.iter().zip(b_ones) {
-                sum = simd.mul_add_e_f32s(a, b, sum);
-            }
-            simd.reduce_sum_f32s(sum) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
+            dot_with(simd, self.0, self.1)
         }
     }
     assert_eq!(a.len(), b.len());
     dispatch(Kernel(a, b))
 }
 
+#[inline(always)]
+fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+    let (a, a_tail) = S::as_simd_f32s(a);
+    let (b, b_tail) = S::as_simd_f32s(b);
+    let (a_fours, a_ones) = a.as_chunks::<4>();
+    let (b_fours, b_ones) = b.as_chunks::<4>();
+    // Four sums hide the latency of the multiply-add.
+    let mut sums = [simd.splat_f32s(0.0); 4];
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        for lane in 0..4 {
+            sums[lane] = simd.mul_add_e_f32s(a[lane], b[lane], sums[lane]);
+        }
+    }
+    let mut sum = simd.add_f32s(simd.add_f32s(sums[0], sums[1]), simd.add_f32s(sums[2], sums[3]));
+    for (&a, &b) in a_ones.iter().zip(b_ones) {
+        sum = simd.mul_add_e_f32s(a, b, sum);
+    }
+    simd.reduce_sum_f32s(sum) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// Sets `out` to a row for each of `vectors`, with its cosine with each of a few `units`. A zero vector gets zeros.
+pub fn cosines_with(units: &[f32], vectors: &[f32], dim: usize, out: &mut [f32]) {
+    struct Kernel<'a>(&'a [f32], &'a [f32], usize, &'a mut [f32]);
+    impl WithSimd for Kernel<'_> {
+        type Output = ();
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let Kernel(units, vectors, dim, out) = self;
+            for (vector, out) in vectors.chunks_exact(dim).zip(out.chunks_exact_mut(units.len() / dim)) {
+                let length = dot_with(simd, vector, vector).sqrt();
+                let factor = if length > 0.0 { length.recip() } else { 0.0 };
+                for (cosine, unit) in out.iter_mut().zip(units.chunks_exact(dim)) {
+                    *cosine = factor * dot_with(simd, vector, unit);
+                }
+            }
+        }
+    }
+    assert_eq!(out.len() * dim * dim, units.len() * vectors.len());
+    dispatch(Kernel(units, vectors, dim, out));
+}
+
 /// `out += weight * step`.
 pub fn add_scaled(out: &mut [f32], step: &[f32], weight: f32) {
     assert_eq!(out.len(), step.len());
-    dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (out, step) in out.iter_mut().zip(step) {
@@ -50,7 +76,7 @@ pub fn add_scaled(out: &mut [f32], step: &[f32], weight: f32) {
 
 /// `vector *= factor`.
 pub fn scale(vector: &mut [f32], factor: f32) {
-    dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for value in vector {

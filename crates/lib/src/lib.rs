@@ -43,7 +43,6 @@
 //! | `train` | The readers, `train`, `update`, `forget`, `rollback`, `sessions` and `shards` |
 //! | `export` | `Model::export`, `Model::synonyms` and `judgments` |
 //! | `reports` | `Model::evaluate` and its like, `compare` and `Model::map` |
-//! | `index` | `Model::index`, for large models. It needs a C++ compiler |
 //! | `clap` | `clap::Args` for each struct of options. It alone is not a default |
 
 #[cfg(feature = "train")]
@@ -67,7 +66,6 @@ pub use session2vec_data::{
 };
 pub use session2vec_format::{Collections, FORMAT_VERSION, HeldBack, Info, Split};
 pub use session2vec_kernels::Isa;
-#[cfg(feature = "index")]
 pub use session2vec_search::index::{Indexing, Tuning};
 pub use session2vec_search::{Candidate, Clauses, Collection, Engine, FieldValue, Filter, Hit, Operator, Part, Parts};
 pub use session2vec_store::remove_unfinished_files;

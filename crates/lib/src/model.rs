@@ -9,7 +9,7 @@ use session2vec_search::Space;
 
 use crate::options::options;
 use crate::rules::Rules;
-use crate::{Collections, Info, Kind, Result, check_text};
+use crate::{Collections, Indexing, Info, Kind, Result, Tuning, check_text};
 
 /// The items of each kind that are shown for a dimension.
 const SALIENT: usize = 5;
@@ -154,24 +154,26 @@ impl Model {
         let Some(asked) = direction(query)? else { return Ok(vec![None; others.len()]) };
         others.iter().map(|other| Ok(direction(other)?.map(|other| dot(&asked, &other)))).collect()
     }
-}
 
-#[cfg(feature = "index")]
-impl Model {
-    /// Whether any kind has too many items to scan for every question.
-    pub fn needs_index(&self) -> bool {
-        !session2vec_search::index::large_kinds(&self.space).is_empty()
+    /// The same model, which compares a question with every item, and uses no index of neighbours.
+    pub fn exact(self) -> Self {
+        Model { space: self.space.exact(), ..self }
     }
 
-    /// From now on, finds the neighbours of each large kind approximately, through an HNSW graph.
+    /// Whether any kind has too many items to scan for every question, and no index.
     ///
-    /// `path` is the model's file. The graphs are read from `path` + `.index`, or else built and saved there. A kind
-    /// whose graph cannot be built is still scanned. It gives the kinds that have one, or `None` if it was cut short.
-    pub fn index(
-        &self,
-        path: impl AsRef<Path>,
-        indexing: &crate::Indexing<'_>,
-    ) -> Option<BTreeMap<Kind, crate::Tuning>> {
-        session2vec_search::index::provide(&self.space, path.as_ref(), indexing)
+    /// The default model is saved with those of its documents and queries.
+    pub fn needs_index(&self) -> bool {
+        !self.space.unindexed_kinds().is_empty()
+    }
+
+    /// Gives each such kind an index in memory. It ends with [`Error::Stopped`](crate::Error::Stopped) if it is cut short.
+    pub fn index(&self, indexing: &Indexing<'_>) -> Result<()> {
+        self.space.build_indexes(indexing)
+    }
+
+    /// The kinds whose neighbours are found through an index, with how widely it is searched.
+    pub fn indexes(&self) -> Result<BTreeMap<Kind, Tuning>> {
+        self.space.tunings()
     }
 }

@@ -10,7 +10,7 @@ use session2vec_data::{Error, Kind, Result};
 use session2vec_format::FileWriter;
 use session2vec_papers::CosineRule;
 use session2vec_search::Space;
-use session2vec_train::{Checkpoints, Classifier, TrainingInput, with_classifier};
+use session2vec_train::{Checkpoints, Classifier, TrainingInput, finished};
 
 use crate::estimates;
 use crate::output::{Output, Replaced};
@@ -85,5 +85,5 @@ pub(crate) fn fit(
     let input = TrainingInput { corpus: &corpus, terms: terms.as_ref(), seen, previous, checkpoints };
     trainer.train(input, FileWriter::new(file, path)?, job)?;
     drop(terms);
-    with_classifier(file, path, |space| Classifier::train(space, &corpus, job))
+    finished(file, path, job, |space| Classifier::train(space, &corpus, job))
 }

@@ -10,7 +10,7 @@ use session2vec_data::{Error, Kind, Result};
 use session2vec_history::HistoryReader;
 use session2vec_logs::ReadOptions;
 use session2vec_search::Space;
-use session2vec_train::{Checkpoints, Updater, with_classifier};
+use session2vec_train::{Checkpoints, Updater, written};
 
 use crate::output::{Output, Replaced, history_of};
 use crate::train::fit;
@@ -200,7 +200,7 @@ impl Refit {
 
     fn unchanged(&self) -> Result<Space> {
         self.output.write_copy(&self.old)?;
-        with_classifier(self.output.file(), self.output.files.model(), |_| Ok(None))
+        written(self.output.file(), self.output.files.model())
     }
 }
 

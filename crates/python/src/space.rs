@@ -14,7 +14,7 @@ use session2vec::{
 use crate::errors::{UsageError, raised};
 use crate::jobs::json;
 use crate::keywords::{Keywords, argument, job_options, question_options};
-use crate::threads::{detached, watched};
+use crate::threads::{detached, detached_here, watched};
 
 #[pyclass(frozen, module = "session2vec._native")]
 pub struct Space(Arc<Model>);
@@ -22,8 +22,9 @@ pub struct Space(Arc<Model>);
 #[pymethods]
 impl Space {
     #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        detached(py, || Model::open(path)).map(|model| Space(model.into()))
+    #[pyo3(signature = (path, exact=false))]
+    fn open(py: Python<'_>, path: PathBuf, exact: bool) -> PyResult<Self> {
+        detached(py, || Model::open(path)).map(|model| Space(if exact { model.exact() } else { model }.into()))
     }
 
     /// `rules` is their JSON.
@@ -55,14 +56,13 @@ impl Space {
         detached(py, || self.0.save_with_history(opened_at.as_deref(), path))
     }
 
-    /// Reads or builds the neighbour index beside `path`, which the model was opened from.
-    fn index(&self, path: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<()> {
+    /// Builds the neighbour indexes that the model lacks.
+    fn index(&self, tell: Bound<'_, PyAny>) -> PyResult<()> {
         let model = self.0.clone();
         watched(&tell, move |observer| {
             let is_wanted = || observer(Event::Advanced(0)).is_ok();
             let log = |line: &str| _ = observer(Event::Note(line));
-            model.index(path, &Indexing { is_wanted: &is_wanted, log: &log, ..Indexing::default() });
-            Ok(())
+            Ok(model.index(&Indexing { is_wanted: &is_wanted, log: &log })?)
         })
     }
 
@@ -130,7 +130,7 @@ impl Space {
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let question: Embed = question_options(keywords)?;
         let dim = question.dimensions.unwrap_or(self.0.info().dim);
-        let vectors = detached(py, || self.0.ask_each(&borrowed(&texts), &question))?;
+        let vectors = self.answer(py, &texts, &question, Ok)?;
         let rows: Vec<_> = vectors.into_iter().map(|vector| vector.unwrap_or_else(|| vec![f32::NAN; dim])).collect();
         rows.concat().into_pyarray(py).reshape([texts.len(), dim])
     }
@@ -175,7 +175,19 @@ impl Space {
 impl Space {
     fn ask<Q: Question>(&self, py: Python<'_>, texts: &[String], keywords: Keywords) -> PyResult<String> {
         let question: Q = question_options(keywords)?;
-        detached(py, || json(&self.0.ask_each(&borrowed(texts), &question)?))
+        self.answer(py, texts, &question, |answers| json(&answers))
+    }
+
+    /// What `then` makes of the answers.
+    fn answer<Q: Question, T: Send>(
+        &self,
+        py: Python<'_>,
+        texts: &[String],
+        question: &Q,
+        then: impl FnOnce(Vec<Q::Answer>) -> anyhow::Result<T> + Send,
+    ) -> PyResult<T> {
+        let work = || then(self.0.ask_each(&borrowed(texts), question)?);
+        if texts.len() == 1 { detached_here(py, work) } else { detached(py, work) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs work without the interpreter's lock.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
@@ -22,6 +23,22 @@ pub fn detached<T: Send, E: Into<anyhow::Error> + Send>(
 ) -> PyResult<T> {
     let pool = pool(py)?;
     py.detach(|| pool.install(work)).map_err(raised)
+}
+
+/// The same for the little work of one text, which would wait longer for another thread than it takes.
+///
+/// It must not fall to rayon's global pool, which is dead in a forked process. So the calling thread becomes a pool of
+/// one. That cannot be undone and leaks a few KiB, which only a thread that keeps asking is worth.
+pub fn detached_here<T: Send, E: Into<anyhow::Error> + Send>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Result<T, E> + Send,
+) -> PyResult<T> {
+    const CALLS_BEFORE: u64 = 16;
+    thread_local!(static CALLS: Cell<u64> = const { Cell::new(0) });
+    if CALLS.replace(CALLS.get() + 1) == CALLS_BEFORE {
+        std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
+    }
+    if rayon::current_thread_index().is_some() { py.detach(work).map_err(raised) } else { detached(py, work) }
 }
 
 /// Runs a long job on another thread, while this one gives its messages to `tell` and looks for Ctrl-C.

@@ -7,7 +7,6 @@
 mod answer;
 mod engine;
 mod filter;
-#[cfg(feature = "index")]
 pub mod index;
 pub mod joint;
 mod model;
@@ -27,7 +26,7 @@ pub use model::ContextVectors;
 pub use question::{Candidate, Context, FieldValue, Hit, Part, Parts, Question};
 pub use rules::{Boosts, Placements, Rulebook, Ruled};
 pub use space::scan::{cosine, nearest};
-pub use space::{Directions, Item, Items, NeighbourIndex, Space, Vectors};
+pub use space::{Directions, Item, Items, Space, Vectors};
 pub use spelling::HeldTexts;
 pub use suggest::{PHRASE_TITLES, write_suggestions};
 pub use synonyms::{Relation, Synonym};

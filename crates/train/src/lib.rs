@@ -20,7 +20,7 @@ mod writer;
 pub use checkpoint::{Checkpoints, State};
 pub use classifier::Classifier;
 pub use elements::Elements;
-pub use finish::with_classifier;
+pub use finish::{finished, written};
 pub use joint::Joint;
 pub use loss::Loss;
 pub use shard_round::ShardRound;

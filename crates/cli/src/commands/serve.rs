@@ -5,7 +5,6 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use session2vec::remove_unfinished_files;
 use session2vec_server::{Options, Server, TOKEN_VARIABLE};
 
 use crate::opening::Opening;
@@ -20,9 +19,6 @@ pub struct Args {
     /// A file with the bearer token that requests must carry [default: the variable SESSION2VEC_TOKEN]
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// Always scan for neighbours, however large the model, and build no index
-    #[arg(long)]
-    exact: bool,
     #[command(flatten)]
     opening: Opening,
 }
@@ -39,13 +35,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         rules,
         listen: args.listen,
         token,
-        exact: args.exact,
+        exact: args.opening.exact,
         log,
     })?;
     writeln!(io::stdout(), "Serving {} at http://{}/", args.model.display(), server.address())?;
     server.run();
-    // The process ends without waiting for an index that is being written, and no other file may be begun.
-    std::mem::forget(remove_unfinished_files());
     Ok(())
 }
 

@@ -21,7 +21,7 @@ use session2vec_format::{FileWriter, Info};
 use session2vec_papers::TermVectors;
 use session2vec_search::Space;
 use session2vec_train::message::{decode, encode};
-use session2vec_train::{Classifier, ShardEnd, ShardStart, with_classifier};
+use session2vec_train::{Classifier, ShardEnd, ShardStart, finished};
 
 pub use counts::{add_counts, count, times};
 pub use round::{add_changes, apply, learn};
@@ -111,7 +111,7 @@ pub fn finish(
             cut_to_fit: plan.cut_to_fit,
         };
         shard_trainer(&settings)?.finish(end, FileWriter::new(whole.file(), output)?, job)?;
-        with_classifier(whole.file(), output, |space| Classifier::train(space, &Corpus::read(listed, job)?, job))
+        finished(whole.file(), output, job, |space| Classifier::train(space, &Corpus::read(listed, job)?, job))
     })?;
     whole.commit(&space, history, Replaced::Removed).map(|()| space)
 }

@@ -25,6 +25,11 @@ impl Space {
         self.model().has_unit_vectors()
     }
 
+    /// Whether its ranker orders the items of `kind` for a query.
+    pub fn is_ranked(&self, kind: Kind) -> bool {
+        self.has_ranker() && matches!(kind, Kind::Doc | Kind::Query)
+    }
+
     /// Whether it ranks by words and clicks as well as by the cosine.
     pub fn has_ranker(&self) -> bool {
         self.model().ranker().is_some()

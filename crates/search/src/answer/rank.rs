@@ -1,13 +1,12 @@
 //! `search` and `similar`: by the model's ranker, or by the cosine.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::normalise;
 
+use crate::space::NeighbourSearch;
 use crate::spelling::Vocabulary;
-use crate::{ContextVectors, Directions, Hit, NeighbourIndex, Part, Question, Space, cosine};
+use crate::{ContextVectors, Directions, Hit, Part, Question, Space, cosine};
 
 impl Space {
     /// The results for each of `texts`, best first. Text that the model knows nothing about gets none, and an item
@@ -45,10 +44,10 @@ impl Space {
         self.vectors(kind, self.default_variant(kind, kind)).map(Directions)
     }
 
-    /// From now on, neighbours of this kind come from `index`, and are scored by their exact cosines.
-    /// A kind keeps the first index that it is given.
-    pub fn use_index(&self, kind: Kind, index: Arc<dyn NeighbourIndex>) {
-        self.set_index(kind, self.default_variant(kind, kind), index);
+    pub(crate) fn neighbours(&self, kind: Kind, variant: Variant) -> Result<NeighbourSearch<'_>> {
+        // Terms have one vector, whatever the variant.
+        let is_usual = kind == Kind::Term || variant == self.default_variant(kind, kind);
+        Ok(NeighbourSearch { vectors: self.vectors(kind, variant)?, index: self.index(kind)?.filter(|_| is_usual) })
     }
 
     fn by_cosine(&self, texts: &[&str], question: &Question, context: &ContextVectors) -> Result<Vec<Vec<Hit>>> {
@@ -59,7 +58,7 @@ impl Space {
         plain.iter_mut().flatten().for_each(|vector| _ = normalise(vector));
         let steered: Vec<_> = plain.iter().map(|vector| context.steer(vector.as_ref()?).or(vector.clone())).collect();
         let allowed = self.allowed(&question.filters, question.to)?;
-        let found = neighbours.nearest_among(&steered, question.k.saturating_add(1), allowed.as_ref());
+        let found = neighbours.nearest(&steered, question.k.saturating_add(1), allowed.as_ref());
 
         let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
             let text = texts[at];

@@ -1,12 +1,14 @@
 //! BM25 (Robertson and Zaragoza, 2009) over the default model's postings: score = Σ IDF · a posting's impact.
 
+use std::hint::select_unpredictable;
+
 use session2vec_format::Posting;
 use session2vec_store::{Lists, TopK};
 
 use super::parser::ParsedQuery;
 
 /// Scores are summed for this many consecutive items at a time, so that the sums stay in the cache.
-const WINDOW: usize = 8192;
+const WINDOW: usize = 4096;
 /// A token is common if it has this many times the postings of all the rarer ones together.
 const COMMON: usize = 16;
 
@@ -45,12 +47,25 @@ impl<'a> Bm25<'a> {
         Bm25 { tokens: tokens.collect() }
     }
 
-    pub fn score(&self, item: u32) -> f32 {
-        let part = |found: &Match<'_>| {
-            let at = found.postings.binary_search_by_key(&item, |posting| posting.item).ok()?;
-            Some(found.weight * found.postings[at].impact)
-        };
-        self.tokens.iter().filter_map(|matches| matches.iter().find_map(part)).fold(0.0, |sum, part| sum + part)
+    /// The score of each of `items`, which are in order.
+    pub fn scores(&self, items: &[u32]) -> Vec<f32> {
+        let mut scores = vec![0.0; items.len()];
+        let mut parts = vec![0.0; items.len()];
+        for matches in &self.tokens {
+            parts.fill(0.0);
+            // The likeliest match is written last.
+            for Match { weight, postings } in matches.iter().rev() {
+                if postings.len() < items.len() {
+                    for posting in *postings {
+                        _ = items.binary_search(&posting.item).map(|place| parts[place] = weight * posting.impact);
+                    }
+                } else {
+                    find_all(postings, items, |place, posting| parts[place] = weight * posting.impact);
+                }
+            }
+            scores.iter_mut().zip(&parts).for_each(|(score, part)| *score += part);
+        }
+        scores
     }
 
     /// The best `k` of the items that are `allowed`. No posting has an impact above `highest_impact`.
@@ -82,7 +97,10 @@ impl<'a> Bm25<'a> {
         let heaviest = |matches: Vec<Match<'_>>| matches.iter().map(|found| found.weight).fold(0.0, f32::max);
         let common_weight: f32 = rare.drain(first_common..).map(heaviest).sum();
         let mut best = TopK::new(k);
-        sum(rare, allowed, |_, item| best.offer(self.score(item), item));
+        let mut items = Vec::new();
+        sum(rare, allowed, |_, item| items.push(item));
+        items.sort_unstable();
+        self.scores(&items).into_iter().zip(items).for_each(|(score, item)| best.offer(score, item));
         // An item with common tokens alone cannot reach this, however its sum is rounded.
         let best = best.into_sorted();
         let unreached = 1.001 * common_weight * highest_impact();
@@ -90,29 +108,57 @@ impl<'a> Bm25<'a> {
     }
 }
 
+/// Calls `found` with the place and the posting of each of `items` that has one. There must be some postings.
+fn find_all(postings: &[Posting], items: &[u32], mut found: impl FnMut(usize, Posting)) {
+    /// Binary searches go in step, so that they wait for memory together.
+    const IN_STEP: usize = 16;
+    for (first, items) in (0..).step_by(IN_STEP).zip(items.chunks(IN_STEP)) {
+        let mut starts = [0; IN_STEP];
+        let mut length = postings.len();
+        while length > 1 {
+            let half = length / 2;
+            for (start, &item) in starts.iter_mut().zip(items) {
+                *start += half * usize::from(postings[*start + half].item <= item);
+            }
+            length -= half;
+        }
+        let ends = (first..).zip(items).zip(starts.map(|start| postings[start]));
+        ends.filter(|((_, item), posting)| posting.item == **item)
+            .for_each(|((place, _), posting)| found(place, posting));
+    }
+}
+
 /// Calls `found` with the score and number of each `allowed` item that has any of `tokens`.
 fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found: impl FnMut(f32, u32)) {
+    tokens.iter_mut().for_each(|matches| matches.retain(|found| !found.postings.is_empty()));
+    tokens.retain(|matches| !matches.is_empty());
+    if tokens.is_empty() {
+        return;
+    }
     // For each item its score, and the number of the token that last added to it.
     let mut cells = vec![(0.0_f32, 0_u32); WINDOW];
-    let mut touched = Vec::new();
+    let mut touched = vec![0_u16; WINDOW + 1];
     while let Some(first) = tokens.iter().flatten().filter_map(|next| Some(next.postings.first()?.item)).min() {
+        let mut count = 0;
         for (number, matches) in (1..).zip(&mut tokens) {
             for Match { weight, postings } in matches {
-                while let [posting, rest @ ..] = *postings
-                    && let Some((score, last)) = cells.get_mut(posting.item.wrapping_sub(first) as usize)
-                {
-                    if *last == 0 {
-                        touched.push(posting.item);
-                    }
-                    if std::mem::replace(last, number) != number {
-                        *score += *weight * posting.impact;
-                    }
-                    *postings = rest;
+                let mut read = 0;
+                // Whether an item is new cannot be predicted, so nothing branches on it.
+                for posting in *postings {
+                    let place = posting.item.wrapping_sub(first) as usize;
+                    let Some((score, last)) = cells.get_mut(place) else { break };
+                    touched[count] = place as u16;
+                    count += usize::from(*last == 0);
+                    *score += select_unpredictable(*last == number, 0.0, *weight * posting.impact);
+                    *last = number;
+                    read += 1;
                 }
+                *postings = &postings[read..];
             }
         }
-        for item in touched.drain(..) {
-            let (score, _) = std::mem::take(&mut cells[(item - first) as usize]);
+        for &place in &touched[..count] {
+            let (score, _) = std::mem::take(&mut cells[usize::from(place)]);
+            let item = first + u32::from(place);
             if allowed(item) {
                 found(score, item);
             }
@@ -123,6 +169,14 @@ fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn score(bm25: &Bm25<'_>, item: u32) -> f32 {
+        let part = |found: &Match<'_>| {
+            let at = found.postings.binary_search_by_key(&item, |posting| posting.item).ok()?;
+            Some(found.weight * found.postings[at].impact)
+        };
+        bm25.tokens.iter().filter_map(|matches| matches.iter().find_map(part)).fold(0.0, |sum, part| sum + part)
+    }
 
     #[test]
     fn the_best_are_those_that_scoring_every_item_gives() {
@@ -142,7 +196,9 @@ mod tests {
             };
             let bm25 = Bm25 { tokens: vec![token(), token(), token()] };
             let allowed = |item: u32| !item.is_multiple_of(5);
-            let every = TopK::of(10, (0..ITEMS).filter(|&item| allowed(item)).map(|item| (bm25.score(item), item)));
+            let every = TopK::of(10, (0..ITEMS).filter(|&item| allowed(item)).map(|item| (score(&bm25, item), item)));
+            let some = Vec::from_iter((0..ITEMS).step_by(rng.usize(1..500)));
+            assert_eq!(bm25.scores(&some), Vec::from_iter(some.iter().map(|&item| score(&bm25, item))));
             assert_eq!(bm25.best(10, allowed, || 4.0), Vec::from_iter(every.into_iter().map(|(_, item)| item)));
             pruned += usize::from(bm25.best_with_rare_tokens(10, allowed, || 4.0).is_some());
         }

@@ -14,15 +14,18 @@ use super::index::Index;
 use super::linear::LinearRanker;
 use super::parser::{ParsedQuery, QueryParser, Token, letters};
 use super::query::Query;
-use super::{click_features, subject_features, text_features};
+use super::{click_features, subject_features, text_features, verbatim_features};
 use crate::Space;
 use crate::space::{Vectors, cached};
 
 /// What features are worked out from.
+#[derive(Clone, Copy)]
 pub(super) struct Measurer<'a> {
     parser: QueryParser<'a>,
     index: Index<'a>,
     keys: Strings<'a>,
+    /// A document's title, or a query's own text.
+    titles: Strings<'a>,
     queries: Option<Vectors<'a>>,
     parameters: &'a Parameters,
     prior: &'a LinearRanker,
@@ -39,6 +42,7 @@ impl<'a> Measurer<'a> {
     pub fn open(space: &'a Space, index: Index<'a>) -> Result<Self> {
         Ok(Measurer {
             keys: space.items(index.kind)?.keys,
+            titles: if index.kind == Kind::Doc { space.titles()? } else { space.items(index.kind)?.keys },
             parser: QueryParser::open(space)?,
             queries: space.holds(Kind::Query).then(|| space.vectors(Kind::Query, Variant::A)).transpose()?,
             parameters: space.parameters(),
@@ -60,7 +64,9 @@ impl<'a> Measurer<'a> {
     }
 
     pub fn measure(&self, query: &Query, parsed: &ParsedQuery, items: Vec<u32>, scores: &WordScores<'_>) -> Candidates {
-        let WordScores { bm25, field_bm25, expanded } = scores;
+        let bm25 = scores.bm25.scores(&items);
+        let field_bm25 = scores.field_bm25.as_ref().map(|bm25| bm25.scores(&items));
+        let expanded = scores.expanded.as_ref().map_or_else(Vec::new, |expanded| expanded.scores(&items));
         let titles = &query.new_titles;
         let dim = parsed.vector.len();
         let mut features = vec![Features::default(); items.len() + titles.len()];
@@ -75,6 +81,10 @@ impl<'a> Measurer<'a> {
             let subjects = subjects.chain(titles.iter().map(|title| title.subject));
             subject_features::measure(parsed, subjects, &texts, &mut features);
         }
+        let written = items.iter().map(|&item| self.titles.get(item)).chain(titles.iter().map(|title| &*title.text));
+        written
+            .zip(&mut features)
+            .for_each(|(text, features)| verbatim_features::measure(&parsed.words, text, features));
 
         let mut vectors = vec![0.0; items.len() * dim];
         self.index.vectors.fetch(&items);
@@ -89,7 +99,7 @@ impl<'a> Measurer<'a> {
             features[Feature::Profile] = nearness(&query.context.profile);
             features[Feature::Repeat] = f32::from(item.is_some_and(|item| query.context.seen.contains(item)));
             features[Feature::Bm25] =
-                item.map_or_else(|| bm25_of_new(parsed, texts[place]), |&item| bm25.score(item)) / query_idf;
+                bm25.get(place).copied().unwrap_or_else(|| bm25_of_new(parsed, texts[place])) / query_idf;
         }
 
         if let Some((fields, bm25)) = self.index.fields.zip(field_bm25.as_ref()) {
@@ -98,20 +108,19 @@ impl<'a> Measurer<'a> {
                 let item = items.get(place);
                 matcher.measure(title, item.map_or(&[], |&item| fields.tokens.get(item)), features);
                 features[Feature::FieldBm25] =
-                    item.map_or(features[Feature::Bm25], |&item| bm25.score(item) / query_idf);
+                    bm25.get(place).map_or(features[Feature::Bm25], |score| score / query_idf);
             }
         }
         for (&item, features) in items.iter().zip(&mut features).filter(|_| !self.index.levels.is_empty()) {
             set_levels(self.index.levels[item as usize], features);
         }
 
-        for (expanded, (&item, features)) in expanded.iter().cycle().zip(items.iter().zip(&mut features)) {
-            features[Feature::Expansion] = expanded.score(item) / query_idf;
+        for (score, features) in expanded.iter().zip(&mut features) {
+            features[Feature::Expansion] = score / query_idf;
         }
-        let exact = Bm25::exact(self.index.postings, parsed, self.keys.len());
+        let exact = Bm25::exact(self.index.postings, parsed, self.keys.len()).scores(&items);
         for (place, features) in features.iter_mut().enumerate() {
-            features[Feature::ExactBm25] =
-                items.get(place).map_or(features[Feature::Bm25] * query_idf, |&item| exact.score(item));
+            features[Feature::ExactBm25] = exact.get(place).copied().unwrap_or(features[Feature::Bm25] * query_idf);
         }
         for (feature, rank) in [
             (Feature::ExactBm25, Feature::ExactBm25Rank),
@@ -131,6 +140,7 @@ impl<'a> Measurer<'a> {
         let centroid = centroid(&vectors, &features, self.prior, dim);
         // The more often a query has been clicked on, the less its results need to be guessed.
         let guess = 1.0 - self.parameters.click_precedence * evidence.clicks;
+        let factors = Vec::from_iter(Feature::VARIANTS.iter().map(|it| if it.is_guess() { guess } else { 1.0 }));
         for (vector, features) in vectors.chunks(dim).zip(&mut features) {
             features[Feature::Feedback] = dot(vector, &centroid);
             features[Feature::CosineIfKnown] = features[Feature::Cosine] * best_cosine;
@@ -142,10 +152,7 @@ impl<'a> Measurer<'a> {
             let plausibility =
                 (guess * features[Feature::CosineGap].sqrt()).max(2.0 * features[Feature::OwnLogShare]).min(1.0);
             features[Feature::NeedIfPlausible] = features[Feature::Need] * plausibility;
-            Feature::VARIANTS
-                .iter()
-                .filter(|feature| feature.is_guess())
-                .for_each(|&feature| features[feature] *= guess);
+            features.0.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
         }
         Candidates { items, features, evidence }
     }

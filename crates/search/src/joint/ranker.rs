@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::confidence::Calibration;
 use super::features::{Candidates, Feature, Features};
 use super::linear::LinearRanker;
-use super::trees::Tree;
+use super::trees::{Tree, add_scores};
 use crate::space::cached;
 use crate::{Part, Parts, Space};
 
@@ -55,14 +55,11 @@ impl FittedRanker {
         }
     }
 
-    /// The score of one candidate.
-    pub fn score(&self, features: &Features) -> f32 {
-        self.trees.iter().fold(self.linear.score(features), |score, tree| score + tree.score(features))
-    }
-
     /// The score of each candidate.
     pub fn scores(&self, candidates: &Candidates) -> Vec<f32> {
-        candidates.features.iter().map(|features| self.score(features)).collect()
+        let mut scores: Vec<f32> = candidates.features.iter().map(|features| self.linear.score(features)).collect();
+        add_scores(&self.trees, &candidates.features, &mut scores);
+        scores
     }
 
     /// The `k` best of the candidates, as `(score, place)`.

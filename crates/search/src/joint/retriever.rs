@@ -1,7 +1,7 @@
 //! Gathers a query's candidates.
 
 use rayon::prelude::*;
-use session2vec_data::{Kind, Result, Variant};
+use session2vec_data::{Kind, Result};
 use session2vec_format::{Link, Parameters};
 use session2vec_store::TopK;
 
@@ -13,7 +13,7 @@ use super::measure::{Measurer, WordScores};
 use super::parser::ParsedQuery;
 use super::query::Query;
 use crate::Space;
-use crate::space::{Allowed, Cache, NeighbourSearch};
+use crate::space::{Allowed, Cache, NeighbourIndex, NeighbourSearch};
 
 /// A near spelling that is worth more than this makes a token known.
 const KNOWN: f32 = 0.6;
@@ -21,6 +21,7 @@ const KNOWN: f32 = 0.6;
 const HIGHEST_FIELD_IMPACT: f32 = 2.2;
 
 /// Finds the documents, or the queries, that are worth ranking for a query.
+#[derive(Clone, Copy)]
 pub struct Retriever<'a> {
     index: Index<'a>,
     neighbours: NeighbourSearch<'a>,
@@ -33,13 +34,19 @@ impl<'a> Retriever<'a> {
     /// A retriever of `kind` from the default model in `space`.
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
         let index = Index::open(space, kind)?;
+        let of_neighbours = space.index(kind)?.map(|index| index.searched(index.tuning.candidates_breadth));
         Ok(Retriever {
             index,
-            neighbours: space.neighbours(kind, Variant::A)?,
+            neighbours: NeighbourSearch { vectors: index.vectors, index: of_neighbours },
             cache: &space.cache,
             parameters: space.parameters(),
             measurer: Measurer::open(space, index)?,
         })
+    }
+
+    /// The same retriever, which finds neighbours through `index` or else by a scan.
+    pub(crate) fn through(self, index: Option<NeighbourIndex<'a>>) -> Self {
+        Retriever { neighbours: NeighbourSearch { index, ..self.neighbours }, ..self }
     }
 
     /// For each of `queries`, the candidates for its first results.
@@ -58,8 +65,8 @@ impl<'a> Retriever<'a> {
         let popular = self.popular();
         let plain: Vec<_> = queries.iter().map(Query::vector).collect();
         let steered = queries.iter().zip(&plain).map(|(query, plain)| query.context.steer(plain.as_ref()?));
-        let near = self.neighbours.nearest_among(&plain, pool, allowed);
-        let near_steered = self.neighbours.nearest_among(&steered.collect::<Vec<_>>(), pool, allowed);
+        let near = self.neighbours.nearest(&plain, pool, allowed);
+        let near_steered = self.neighbours.nearest(&steered.collect::<Vec<_>>(), pool, allowed);
         let gather = |(query, near, near_steered): (&Query, Vec<_>, Vec<_>)| {
             let linked = self.links(query).iter().map(|link| link.item).filter(|&item| is_allowed(item));
             let Some(parsed) = &query.parsed else { return self.measurer.by_clicks_alone(query, linked.collect()) };

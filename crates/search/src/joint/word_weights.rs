@@ -224,7 +224,7 @@ impl<'a> WordWeights<'a> {
         let found = Retriever::open(self.space, Kind::Doc)?.candidates(&queries);
         let rows = (examples, found).into_par_iter().map(|((_, words), candidates)| {
             let senses: Vec<usize> = words.iter().filter_map(|&word| sense_of[word as usize]).collect();
-            let scores = candidates.features.iter().map(|features| self.ranker.score(features));
+            let scores = self.ranker.scores(&candidates).into_iter();
             self.deviations(&senses, &candidates.items, scores.collect())
         });
         let mut products = [[0.0_f64; SIGNALS + 1]; SIGNALS];

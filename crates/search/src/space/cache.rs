@@ -4,19 +4,22 @@ use std::sync::OnceLock;
 
 use session2vec_data::{Kind, Result};
 use session2vec_format::Strings;
-use session2vec_store::Ragged;
 use session2vec_text::normalise;
 use strum::VariantArray;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::{OwnedIndex, Tuning};
 use crate::joint::FittedRanker;
-use crate::spelling::SpellingTables;
+use crate::spelling::{Deletions, SpellingTables};
 
 /// Each field is filled by the module that uses it.
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
     pub prior_ranker: OnceLock<FittedRanker>,
     pub rankers: ByKind<FittedRanker>,
+    pub tunings: ByKind<Tuning>,
+    /// For a model whose file has none.
+    pub indexes: ByKind<OwnedIndex>,
     pub popular: ByKind<Vec<u32>>,
     pub highest_impact: ByKind<f32>,
     /// Sites by name, and documents by title.
@@ -24,8 +27,8 @@ pub(crate) struct Cache {
     pub collections: OnceLock<Vec<String>>,
     pub principal_directions: OnceLock<Vec<f32>>,
     /// Those of the tokens, and of the words as they are spelt.
-    pub deletions: OnceLock<Ragged<u32>>,
-    pub word_deletions: OnceLock<Ragged<u32>>,
+    pub deletions: Deletions,
+    pub word_deletions: Deletions,
     /// For a model whose file has none.
     pub spelling: OnceLock<SpellingTables>,
 }

@@ -1,8 +1,10 @@
 //! A trained model: one mapped file of items and their vectors.
 
 mod cache;
+mod codes;
 mod copies;
 mod fields;
+mod index;
 mod inspect;
 mod items;
 mod lookup;
@@ -11,18 +13,20 @@ pub(crate) mod scan;
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
 
-use session2vec_data::{Error, Kind, Result, Variant};
+use session2vec_data::{Error, Kind, Result};
 use session2vec_format::{Info, ModelFile, Parameters, section};
 use session2vec_kernels::MappedFile;
 
-pub(crate) use cache::{ByKind, Cache, cached};
+pub(crate) use cache::{Cache, cached};
+pub(crate) use codes::{CodeTable, encode, width};
 pub(crate) use fields::Allowed;
+pub use index::Tuning;
+pub(crate) use index::{NeighbourIndex, OwnedIndex};
 pub use inspect::Item;
 pub use items::{Items, Vectors};
+pub use neighbours::Directions;
 pub(crate) use neighbours::NeighbourSearch;
-pub use neighbours::{Directions, NeighbourIndex};
 
 /// A model, open for questions. Opening reads almost nothing, and any number of threads may share it.
 #[derive(Debug)]
@@ -31,7 +35,7 @@ pub struct Space {
     pub(crate) cache: Cache,
     info: Info,
     parameters: Parameters,
-    indexes: ByKind<(Variant, Arc<dyn NeighbourIndex>)>,
+    is_exact: bool,
 }
 
 impl Space {
@@ -65,8 +69,17 @@ impl Space {
             parameters: file.json(section::PARAMETERS)?,
             file,
             cache: Cache::default(),
-            indexes: ByKind::default(),
+            is_exact: false,
         })
+    }
+
+    /// The same model, which scans for neighbours and uses no index.
+    pub fn exact(self) -> Self {
+        Space { is_exact: true, ..self }
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
     /// Its settings and counts.

@@ -1,20 +1,13 @@
-//! Nearest neighbours from an approximate index, where a caller has given one, and from the exact scan otherwise.
-
-use std::fmt::Debug;
-use std::sync::Arc;
+//! Nearest neighbours from a kind's index, where it has one, and from the exact scan otherwise.
 
 use rayon::prelude::*;
-use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::normalise;
 
 use super::scan::{nearest, rescored};
-use super::{Allowed, Space, Vectors};
+use super::{Allowed, NeighbourIndex, Vectors};
 
-/// An approximate index of one kind's [`Directions`].
-pub trait NeighbourIndex: Debug + Send + Sync {
-    /// The numbers of items that are likely to include the `k` nearest to a unit vector. `None` asks for a scan.
-    fn candidates(&self, unit: &[f32], k: usize) -> Option<Vec<u32>>;
-}
+/// A filter that leaves no more items than this has each of them scored.
+const FEW_ALLOWED: usize = 1000;
 
 /// The default vectors of one kind, by the items' numbers.
 #[derive(Clone, Copy, Debug)]
@@ -26,24 +19,30 @@ impl Directions<'_> {
         self.0.len() as u32
     }
 
+    pub(crate) fn dim(self) -> usize {
+        self.0.dim
+    }
+
+    /// Whether an item has a vector.
+    pub(crate) fn has(self, id: u32) -> bool {
+        self.0.get(id).iter().any(|&value| value != 0.0)
+    }
+
     /// An item's vector at unit length, or `None` if it has none.
     pub fn unit(self, id: u32) -> Option<Vec<f32>> {
         let mut vector = (id < self.count()).then(|| self.0.get(id))?;
         (normalise(&mut vector) > 0.0).then_some(vector)
     }
 
-    /// For each unit vector, its `k` nearest items as `(cosine, number)`, best first. With no index they are exact.
-    pub fn nearest(
-        self,
-        index: Option<&dyn NeighbourIndex>,
-        asked: &[Option<Vec<f32>>],
-        k: usize,
-    ) -> Vec<Vec<(f32, u32)>> {
-        let look_up = |unit: &Option<Vec<f32>>| match unit {
-            Some(unit) => Some(rescored(self.0, unit, &index?.candidates(unit, k)?, k)),
-            None => Some(Vec::new()),
-        };
-        asked.iter().map(look_up).collect::<Option<_>>().unwrap_or_else(|| nearest(self.0, asked, k))
+    /// Those of `ids`, one after another.
+    pub(crate) fn units(self, ids: &[u32]) -> Vec<f32> {
+        let mut units = vec![0.0; ids.len() * self.dim()];
+        self.0.fetch(ids);
+        for (unit, &id) in units.chunks_mut(self.dim()).zip(ids) {
+            self.0.read(id, unit);
+            normalise(unit);
+        }
+        units
     }
 }
 
@@ -51,52 +50,44 @@ impl Directions<'_> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NeighbourSearch<'a> {
     pub vectors: Vectors<'a>,
-    index: Option<&'a dyn NeighbourIndex>,
+    pub index: Option<NeighbourIndex<'a>>,
 }
 
 impl NeighbourSearch<'_> {
-    pub fn nearest(self, asked: &[Option<Vec<f32>>], k: usize) -> Vec<Vec<(f32, u32)>> {
-        Directions(self.vectors).nearest(self.index, asked, k)
+    /// For each unit vector, its `k` nearest of the `allowed` items as `(cosine, number)`, best first.
+    pub fn nearest(self, asked: &[Option<Vec<f32>>], k: usize, allowed: Option<&Allowed>) -> Vec<Vec<(f32, u32)>> {
+        const MOST_SPARE: usize = 16;
+        let count = allowed.map_or(self.vectors.len(), Allowed::count);
+        if let Some(index) = self.index.filter(|_| count > FEW_ALLOWED) {
+            let found = index.nearest(self.vectors, asked, k, allowed);
+            return self.filled(found, asked, k, allowed);
+        }
+        // Where many are allowed, the nearest of all are likely to include enough.
+        let spare = 2 * self.vectors.len().div_ceil(count.max(1));
+        match allowed {
+            None => nearest(self.vectors, asked, k),
+            Some(_) if spare > MOST_SPARE => self.filled(vec![Vec::new(); asked.len()], asked, k, allowed),
+            Some(_) => self.filled(nearest(self.vectors, asked, k.saturating_mul(spare)), asked, k, allowed),
+        }
     }
 
-    /// The same among the `allowed` items. Where those are many, the nearest of all are likely to include enough.
-    pub fn nearest_among(
+    /// The allowed among each of `found` or, where those are under `k`, what scoring every allowed item gives.
+    fn filled(
         self,
+        found: Vec<Vec<(f32, u32)>>,
         asked: &[Option<Vec<f32>>],
         k: usize,
         allowed: Option<&Allowed>,
     ) -> Vec<Vec<(f32, u32)>> {
-        const MOST_SPARE: usize = 16;
-        let Some(allowed) = allowed else { return self.nearest(asked, k) };
-        let spare = 2 * self.vectors.len().div_ceil(allowed.0.count_ones(..).max(1));
-        let found = if spare <= MOST_SPARE {
-            self.nearest(asked, k.saturating_mul(spare))
-        } else {
-            vec![Vec::new(); asked.len()]
-        };
-        let sifted = |(mut found, unit): (Vec<(f32, u32)>, &Option<Vec<f32>>)| {
-            found.retain(|&(_, item)| allowed.has(item));
+        let fill = |(mut found, unit): (Vec<(f32, u32)>, &Option<Vec<f32>>)| {
+            found.retain(|&(_, item)| allowed.is_none_or(|allowed| allowed.has(item)));
             found.truncate(k);
-            match unit {
-                Some(unit) if found.len() < k => {
-                    rescored(self.vectors, unit, &Vec::from_iter(allowed.0.ones().map(|item| item as u32)), k)
-                }
-                _ => found,
+            match (unit.as_ref().filter(|_| found.len() < k), allowed) {
+                (None, _) => found,
+                (Some(unit), Some(allowed)) => rescored(self.vectors, unit, &Vec::from_iter(allowed.docs()), k),
+                (Some(_), None) => nearest(self.vectors, std::slice::from_ref(unit), k).concat(),
             }
         };
-        found.into_par_iter().zip(asked).map(sifted).collect()
-    }
-}
-
-impl Space {
-    /// Gives `kind` an index of its vectors of this `variant`, unless it has one.
-    pub(crate) fn set_index(&self, kind: Kind, variant: Variant, index: Arc<dyn NeighbourIndex>) {
-        self.indexes[kind].get_or_init(|| (variant, index));
-    }
-
-    pub(crate) fn neighbours(&self, kind: Kind, variant: Variant) -> Result<NeighbourSearch<'_>> {
-        // Terms have one vector, whatever the variant.
-        let index = self.indexes[kind].get().filter(|(indexed, _)| kind == Kind::Term || *indexed == variant);
-        Ok(NeighbourSearch { vectors: self.vectors(kind, variant)?, index: index.map(|(_, index)| index.as_ref()) })
+        found.into_par_iter().zip(asked).map(fill).collect()
     }
 }

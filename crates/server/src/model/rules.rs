@@ -1,4 +1,4 @@
-//! Notices a change to the rules. It has a thread of its own, since that of the model may be indexing for minutes.
+//! Notices a change to the rules. It has a thread of its own, since that of the model may be indexing.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Notices a new file at the model's path, and gives each model its index.
+//! Notices a new file at the model's path, and gives each model any index that it lacks.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use session2vec::{Error, Indexing, Result};
 
 use super::stamp::{LOOK_EVERY, Stamp, stamp};
 use super::{Current, Served};
-use crate::{Log, limits};
+use crate::Log;
 
 /// A failure that is not the file's fault, such as a full disk, may pass.
 const LOOKS_BEFORE_RETRY: u32 = 150;
@@ -67,7 +67,7 @@ impl Watcher {
     /// one carries, so one that has its index goes on serving until its successor has too.
     fn advance(&mut self) {
         if let Some(next) = self.next.clone() {
-            if !self.current.get().awaits_index() && !self.index(&next, limits::workers() / 2) {
+            if !self.current.get().awaits_index() && !self.index(&next) {
                 return;
             }
             let id = next.model.id();
@@ -83,18 +83,14 @@ impl Watcher {
                 }
             }
         }
-        self.index(&self.current.get(), limits::workers());
+        self.index(&self.current.get());
     }
 
     /// Whether it came to an end, and was not cut short by a newer file.
-    fn index(&self, served: &Served, threads: usize) -> bool {
+    fn index(&self, served: &Served) -> bool {
         let is_wanted = || !self.current.is_retired() && stamp(&self.path) == self.seen;
-        if served.awaits_index() && is_wanted() {
-            let indexing = Indexing { threads, is_wanted: &is_wanted, log: &self.log };
-            if let Some(tunings) = served.model.index(&self.path, &indexing) {
-                served.indexed.get_or_init(|| tunings);
-            }
-        }
+        // The whole file was verified, so being cut short is the only way to fail.
         !served.awaits_index()
+            || is_wanted() && served.model.index(&Indexing { is_wanted: &is_wanted, log: &self.log }).is_ok()
     }
 }

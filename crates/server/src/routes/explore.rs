@@ -22,7 +22,7 @@ pub async fn info(State(shared): App) -> Reply {
             "items": info.items,
             "kinds": model.kinds(),
             "collections": model.collections()?.map(|known| known.names).unwrap_or_default(),
-            "index": served.indexed.get().cloned().unwrap_or_default(),
+            "index": served.model.indexes()?,
         });
         Ok(Json(described).into_response())
     });

@@ -12,9 +12,9 @@ use crate::refusal::Refusal;
 /// A stale server still answers, so it gives 200 too. It needs no token, so the log has the details.
 pub async fn health(State(shared): App) -> Reply {
     let served = shared.model.get();
-    let neighbours = match served.indexed.get() {
+    let neighbours = match served.model.indexes() {
         _ if served.awaits_index() => "indexing",
-        Some(indexed) if !indexed.is_empty() => "indexed",
+        Ok(indexed) if !indexed.is_empty() => "indexed",
         _ => "exact",
     };
     let reloads = shared.model.reloads();

@@ -10,7 +10,7 @@ use session2vec_search::Space;
 
 use super::merged::MergedCorpus;
 use super::{estimates, past};
-use crate::{Checkpoints, Classifier, Merge, Updater, with_classifier};
+use crate::{Checkpoints, Classifier, Merge, Updater, finished};
 
 pub(super) struct JointUpdater;
 
@@ -37,7 +37,7 @@ impl Updater for JointUpdater {
         if merged.has_news() || new.label_source() == Some(LabelSource::Labels) {
             let checkpoints = Checkpoints::beside(path, merged.corpus.digest() ^ old.checksum(), job)?;
             merged.train(old, seen, FileWriter::new(file, path)?, &checkpoints, job)?;
-            let space = with_classifier(file, path, |space| Classifier::update(space, old, new, job))?;
+            let space = finished(file, path, job, |space| Classifier::update(space, old, new, job))?;
             merge.model = Some((space, checkpoints));
         }
         Ok(merge)

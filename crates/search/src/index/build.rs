@@ -1,0 +1,112 @@
+//! Builds an index, and writes it to a model's file.
+
+use rayon::prelude::*;
+use session2vec_data::{Error, Kind, Result};
+use session2vec_format::{FileWriter, section};
+use session2vec_kernels::{add_scaled, normalise};
+use session2vec_store::Ragged;
+
+use super::clusters::cluster;
+use super::tuning::tune;
+use crate::Space;
+use crate::space::{CodeTable, Directions, OwnedIndex, Tuning, encode, width};
+
+/// The items in a list, on average. Shorter lists are told apart better, and have more centroids to compare.
+const LIST_ITEMS: usize = 40;
+/// Items that a thread encodes at a time.
+const PIECE: usize = 256;
+
+/// One kind's index, in memory.
+pub struct BuiltIndex {
+    pub(super) kind: Kind,
+    pub(super) index: OwnedIndex,
+}
+
+impl BuiltIndex {
+    /// Indexes the usual vectors of `kind`. It ends with [`Error::Stopped`] once it is not wanted.
+    pub fn of(space: &Space, kind: Kind, is_wanted: &(dyn Fn() -> bool + Sync)) -> Result<Self> {
+        let vectors = space.directions(kind)?;
+        let dim = vectors.dim();
+        let items: Vec<u32> = (0..vectors.count()).into_par_iter().filter(|&item| vectors.has(item)).collect();
+        let (group_centroids, groups) = cluster(vectors, &items, (items.len() / LIST_ITEMS).isqrt().max(1));
+        let divide = |group: u32| {
+            let items = &groups[group];
+            is_wanted().then(|| cluster(vectors, items, items.len().div_ceil(LIST_ITEMS))).ok_or(Error::Stopped)
+        };
+        let divided = (0..groups.len() as u32).into_par_iter().map(divide).collect::<Result<Vec<_>>>()?;
+        let mut group_ends = Vec::new();
+        let mut list_centroids = Vec::new();
+        let mut lists = Ragged::default();
+        for (centroids, own) in divided {
+            list_centroids.extend(centroids);
+            own.iter().for_each(|items| lists.push(items));
+            group_ends.push(lists.len() as u32);
+        }
+        let mut index = OwnedIndex {
+            groups: CodeTable::of(&group_centroids, dim),
+            group_ends,
+            centroids: CodeTable::of(&list_centroids, dim),
+            codes: CodeTable::default(),
+            lists,
+            tuning: Tuning::default(),
+        };
+        drop(list_centroids);
+        refine(&mut index, vectors, is_wanted)?;
+        index.codes = encoded(vectors, index.lists.lists().values);
+        index.tuning = tune(index.view(), space, kind)?;
+        Ok(BuiltIndex { kind, index })
+    }
+
+    /// The memory that indexing `kind` takes, with the vectors that it reads.
+    pub fn bytes(space: &Space, kind: Kind) -> usize {
+        let dim = space.info().dim;
+        let an_item = width(dim) + 2 * dim + 2 * size_of::<f32>() * dim / LIST_ITEMS + 32;
+        space.info().items.get(&kind).map_or(0, |items| items * an_item)
+    }
+
+    /// Adds it to the file of its model.
+    pub fn write(&self, file: &mut FileWriter<'_>) -> Result<()> {
+        let index = &self.index;
+        let name = |part| section::index(self.kind, part);
+        index.groups.write(file, &name("groups"))?;
+        file.array(&name("group_ends"), &index.group_ends)?;
+        index.centroids.write(file, &name("centroids"))?;
+        file.ragged(&name("lists"), &index.lists)?;
+        index.codes.write(file, &name("codes"))?;
+        file.json(&name("tuning"), &index.tuning)
+    }
+}
+
+/// One more round of k-means over all the lists at once, since an item's nearest centroid is often in another group.
+fn refine(index: &mut OwnedIndex, vectors: Directions<'_>, is_wanted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+    let dim = vectors.dim();
+    let view = index.view();
+    let items = index.lists.lists().values;
+    let nearest = |items: &[u32]| {
+        let lists = || Vec::from_iter(vectors.units(items).chunks(dim).map(|unit| view.nearest_list(unit)));
+        is_wanted().then(lists).ok_or(Error::Stopped)
+    };
+    let nearest = items.par_chunks(PIECE).map(nearest).collect::<Result<Vec<_>>>()?.concat();
+    let lists = Ragged::grouped(index.lists.len(), nearest.iter().copied().zip(items.iter().copied()));
+    let mut centroids = vec![0.0; lists.len() * dim];
+    centroids.par_chunks_mut(dim).enumerate().for_each(|(list, centroid)| {
+        for items in lists[list as u32].chunks(PIECE) {
+            vectors.units(items).chunks(dim).for_each(|unit| add_scaled(centroid, unit, 1.0));
+        }
+        normalise(centroid);
+    });
+    index.centroids = CodeTable::of(&centroids, dim);
+    index.lists = lists;
+    Ok(())
+}
+
+fn encoded(vectors: Directions<'_>, items: &[u32]) -> CodeTable {
+    let dim = vectors.dim();
+    let mut table = CodeTable::zeros(items.len(), dim);
+    let pieces = (table.bytes.par_chunks_mut(PIECE * width(dim)), table.scales.par_chunks_mut(PIECE));
+    pieces.into_par_iter().zip(items.par_chunks(PIECE)).for_each(|((bytes, scales), items)| {
+        let rows = bytes.chunks_mut(width(dim)).zip(scales);
+        rows.zip(vectors.units(items).chunks(dim)).for_each(|((row, scale), unit)| *scale = encode(unit, row));
+    });
+    table
+}
