@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every linter and test. It needs Rust, a C and C++ compiler, Python 3.11, Node.js, Java 17, and micromamba, mamba
+# Runs every linter and test. It needs Rust, a C compiler, Python 3.11, Node.js, Java 17, and micromamba, mamba
 # or conda, and installs the rest. OpenSearch and Solr go in .engines, or in the folder that SESSION2VEC_ENGINES names.
 #
 # --quick leaves out the engines, Spark, the browser, the tests of memory and load, and the builds with fewer features.
@@ -47,14 +47,14 @@ cargo clippy --locked --workspace --all-targets -- -D warnings
 target=$(realpath "${CARGO_TARGET_DIR:-target}")
 if $is_full; then
     cargo clippy --manifest-path fuzz/Cargo.toml --target-dir "$target" --all-targets -- -D warnings
-    # A service that only answers builds without the readers, the reports, the command line or a C++ compiler.
+    # A service that only answers builds without the readers, the reports, the command line or a C compiler.
     for features in "" rules train; do
         cargo clippy --locked --package session2vec-lib --no-default-features --features "$features" -- -D warnings
     done
 fi
 dependencies() { cargo tree --locked --edges normal,build --prefix none "$@"; }
 answering=$(dependencies --package session2vec-lib --no-default-features)
-if grep -E '^(session2vec-(logs|train|reports|export)|parquet|calamine|bhtsne|clap|usearch|cc) ' <<<"$answering"; then
+if grep -E '^(session2vec-(logs|train|reports|export)|parquet|calamine|bhtsne|clap|cc) ' <<<"$answering"; then
     echo "A library that only answers must not need these." >&2
     exit 1
 fi

@@ -87,8 +87,8 @@ fn completions_are_spelt_right_come_once_and_find_something() {
 
 #[test]
 fn a_last_word_is_never_finished_after_a_slip() {
-    let offered = shop("").keys("complete m.s2v 'ketle ste'");
-    assert_eq!(offered, ["kettle steel"]);
+    let offered = shop("").keys("complete m.s2v 'softt cou'");
+    assert_eq!(offered, ["soft couch"]);
 }
 
 #[test]
@@ -117,7 +117,8 @@ fn a_blocked_word_is_not_offered_in_another_spelling() {
     folder.write("catalog.csv", "doc,title\nA,Blue lantern\nB,Brown paper\nC,Clown mask\nD,Crown mould\n");
     folder.write("log.csv", log("crown:D:9|clown:C:9|crowm:A:9|lantern:A:9|lamturn:A:4|paper:B:9", 1));
     folder.ok("train log.csv --catalog catalog.csv -o m.s2v --dim 32");
-    let offered = || [folder.keys("complete m.s2v '' -k 50"), folder.keys("similar m.s2v paper -k 50")].concat();
+    let offered =
+        || [folder.keys("complete m.s2v '' -k 50"), folder.keys("similar m.s2v paper --vectors-only -k 50")].concat();
     let has = |offered: Vec<String>| ["crowm", "lamturn", "clown"].map(|word| offered.contains(&word.into()));
     assert_eq!(has(offered()), [true; 3]);
     folder.write("m.s2v.rules.csv", "action,query\nblock,crown\nblock,lantern\n");

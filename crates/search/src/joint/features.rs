@@ -257,7 +257,7 @@ impl Feature {
         use Feature::*;
         match self {
             // Few held-back searches are ambiguous, and those are what a caller gives the session for.
-            NeedIfPlausible => 6.0,
+            NeedIfPlausible => 9.0,
             Profile => 1.0,
             // A log has few searches for a name alone, and there is no doubt what they mean.
             NamesValue => 8.0,

@@ -33,6 +33,8 @@ pub(crate) struct Shape {
 pub(crate) struct Batch {
     /// 1 / τ: a logit is a cosine times this.
     pub inverse_temperature: f32,
+    /// The share of the learning rate that its step takes.
+    pub rate_share: f32,
     /// The `(unit, weight)` parts of each left text and then of each right text. Units are numbered within the batch.
     pub texts: Ragged<(u32, f32)>,
     /// For each left text, its answer among the right texts.
@@ -129,6 +131,7 @@ impl Batches {
             self.matching(turn, set)?
         };
         batch.inverse_temperature = self.tasks[turn].sharpness.inverse_temperature;
+        batch.rate_share = self.tasks[turn].sharpness.rate_share;
 
         for unit in self.units.take() {
             let parts = &encoder.units[unit];

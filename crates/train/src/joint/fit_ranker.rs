@@ -60,6 +60,8 @@ fn floor(feature: Feature, kind: Kind) -> f32 {
     match feature {
         // It is what gets clicked that turns with taste, not how people rewrite.
         Feature::OwnRecentIfSure if kind == Kind::Query => 0.0,
+        // Queries are trained less sharply than documents, so their cosines lie further apart.
+        Feature::NeedIfPlausible if kind == Kind::Query => 6.0,
         _ => feature.lowest_weight(),
     }
 }

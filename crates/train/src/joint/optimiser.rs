@@ -60,7 +60,7 @@ impl Optimiser {
     pub fn step(&mut self, batch: &Batch) -> Result<Loss> {
         let total = self.unit_gradients(batch)?;
         let units = &self.units;
-        let rate = self.rate;
+        let rate = self.rate * batch.rate_share;
         let width = self.table.width();
         let mut accumulators: Vec<f32> = batch.rows.iter().map(|&row| self.accumulators[row as usize]).collect();
         // The batch's rows are distinct, so no two threads meet.

@@ -17,13 +17,15 @@ use crate::stats::{LogStats, Pair, Pairs};
 pub(crate) struct Sharpness {
     /// 1 / τ.
     pub inverse_temperature: f32,
+    /// The share of the learning rate that it takes.
+    pub rate_share: f32,
     /// The share of its tokens that an excerpt keeps.
     pub excerpt_share: f32,
 }
 
-const USUAL: Sharpness = Sharpness { inverse_temperature: 10.0, excerpt_share: 0.4 };
+const USUAL: Sharpness = Sharpness { inverse_temperature: 10.0, rate_share: 1.0, excerpt_share: 0.4 };
 /// Clicks pull together documents that differ in one word, and those must stay apart.
-const AMONG_CLICKED_DOCS: Sharpness = Sharpness { inverse_temperature: 20.0, excerpt_share: 0.3 };
+const AMONG_CLICKED_DOCS: Sharpness = Sharpness { inverse_temperature: 20.0, rate_share: 0.5, excerpt_share: 0.3 };
 
 /// How an example's two sides are made from its two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,7 +124,11 @@ impl Task {
         let chances = vec![0.0; negatives.len()];
         let first_doc = Elements::of(set.corpus).number(Kind::Doc, 0);
         let finds_docs = negatives == (first_doc..first_doc + set.corpus.docs.len() as u32);
-        let sharpness = if finds_docs && set.corpus.clicks() > 0 { AMONG_CLICKED_DOCS } else { USUAL };
+        let sharpness = if finds_docs && !matches!(source, Source::NextClicks) && set.corpus.clicks() > 0 {
+            AMONG_CLICKED_DOCS
+        } else {
+            USUAL
+        };
         let mut task =
             Task { objective, source, draws_a_weight: 0.0, shuffled, drawn, negatives, chances, size: 0.0, sharpness };
         let mut pairs = 0.0;

@@ -14,9 +14,6 @@ use crate::stats::{LogStats, PairCounts, Recency};
 
 /// A space of more queries and documents than this gets shorter vectors, which halves the time and the file.
 const LARGE_SPACE: usize = 200_000;
-/// The learning rate. Titles match well by their words alone, which large steps towards clicks would blur.
-const RATE: f32 = 0.3;
-const RATE_WITH_CLICKS: f32 = 0.15;
 
 /// The choices that every run on the way to one model shares.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +30,7 @@ impl Hyperparameters {
         Hyperparameters {
             dim: settings.dim.unwrap_or(if corpus.queries.len() + corpus.docs.len() > LARGE_SPACE { 128 } else { 256 }),
             min_count: settings.min_count.unwrap_or(1),
-            rate: settings.learning_rate.unwrap_or(if corpus.clicks() == 0 { RATE } else { RATE_WITH_CLICKS }),
+            rate: settings.learning_rate.unwrap_or(0.3),
             seed: settings.seed,
         }
     }
