@@ -3,6 +3,7 @@
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::{add_scaled, normalise};
 
+use crate::space::Allowed;
 use crate::{Hit, Question, Space};
 
 /// How a model turns text into vectors, and whether it ranks by more than their cosines.
@@ -25,6 +26,9 @@ pub(crate) trait Model: Sync {
 
 /// Ranks documents or queries for a query.
 pub(crate) trait Ranker: Sync {
+    /// The `k` of the `allowed` items of a kind that best match the words of `text`.
+    fn by_words(&self, space: &Space, text: &str, kind: Kind, k: usize, allowed: Option<&Allowed>) -> Result<Vec<u32>>;
+
     /// The results for each of `texts`, best first.
     fn rank(
         &self,

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::normalise;
 
-use crate::space::NeighbourSearch;
+use crate::space::{Allowed, NeighbourSearch};
 use crate::spelling::Vocabulary;
 use crate::{ContextVectors, Directions, Hit, Part, Question, Space, cosine};
 
@@ -50,6 +50,27 @@ impl Space {
         Ok(NeighbourSearch { vectors: self.vectors(kind, variant)?, index: self.index(kind)?.filter(|_| is_usual) })
     }
 
+    /// The nearest items to the vectors of `texts`, which a ranker's words help an index to find.
+    pub(crate) fn nearest_to_texts(
+        &self,
+        neighbours: NeighbourSearch<'_>,
+        texts: &[&str],
+        units: &[Option<Vec<f32>>],
+        &Question { kind, to, k, .. }: &Question,
+        allowed: Option<&Allowed>,
+    ) -> Result<Vec<Vec<(f32, u32)>>> {
+        let found = neighbours.nearest(units, k, allowed);
+        let wanted = neighbours.wanted_by_words();
+        let Some(ranker) = self.model().ranker().filter(|_| wanted > 0 && self.is_ranked(to)) else { return Ok(found) };
+        let widened = |(found, &text, unit): (Vec<(f32, u32)>, &&str, &Option<Vec<f32>>)| {
+            let Some(unit) = unit else { return Ok(found) };
+            let doc = if kind == Kind::Doc { self.find(text, kind)? } else { None };
+            let words = doc.map_or(Ok(text), |doc| self.titles().map(|titles| titles.get(doc)))?;
+            Ok(neighbours.with_others(found, unit, &ranker.by_words(self, words, to, wanted, allowed)?, k))
+        };
+        (found, texts, units).into_par_iter().map(widened).collect()
+    }
+
     fn by_cosine(&self, texts: &[&str], question: &Question, context: &ContextVectors) -> Result<Vec<Vec<Hit>>> {
         let variant = question.variant.unwrap_or_else(|| self.default_variant(question.kind, question.to));
         let neighbours = self.neighbours(question.to, variant)?;
@@ -58,7 +79,9 @@ impl Space {
         plain.iter_mut().flatten().for_each(|vector| _ = normalise(vector));
         let steered: Vec<_> = plain.iter().map(|vector| context.steer(vector.as_ref()?).or(vector.clone())).collect();
         let allowed = self.allowed(&question.filters, question.to)?;
-        let found = neighbours.nearest(&steered, question.k.saturating_add(1), allowed.as_ref());
+        let k = question.k.saturating_add(1);
+        let found =
+            self.nearest_to_texts(neighbours, texts, &steered, &Question { k, ..question.clone() }, allowed.as_ref())?;
 
         let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
             let text = texts[at];

@@ -5,17 +5,18 @@ use rayon::prelude::*;
 use session2vec_data::{Kind, Result};
 
 use crate::joint::{FittedRanker, Query, Retriever};
-use crate::space::{NeighbourIndex, Tuning};
-use crate::{Context, Space, nearest};
+use crate::space::{NeighbourIndex, NeighbourSearch, Tuning};
+use crate::{Context, Question, Space, nearest};
 
-/// Of the first ten results.
-const WANTED_RECALL: f32 = 0.985;
+/// The recall of the first ten results, by the ranker and by the cosine alone.
+const WANTED_BY_RANKER: f32 = 0.985;
+const WANTED_BY_COSINE: f32 = 0.96;
 const DEPTH: usize = 10;
 const SAMPLES: usize = 200;
 /// The fewest lists that are searched for an answer, and for the ranker's candidates. A new query is harder than most
 /// that can be tried here.
-const FEWEST_LISTS: usize = 256;
-const FEWEST_LISTS_OF_CANDIDATES: usize = 32;
+const FEWEST_LISTS: usize = 128;
+const FEWEST_LISTS_OF_CANDIDATES: usize = 16;
 /// With more than one list in this many, an index would save little.
 const LISTS_A_SEARCHED: usize = 4;
 /// A few words of a title stand for a query that nobody has typed yet.
@@ -26,19 +27,24 @@ type Results = Vec<Vec<(f32, u32)>>;
 pub(super) fn tune(index: NeighbourIndex<'_>, space: &Space, kind: Kind) -> Result<Tuning> {
     let mut rng = Rng::with_seed(1);
     let vectors = space.directions(kind)?;
-    let queries = space.directions(Kind::Query).ok().filter(|queries| kind != Kind::Query && queries.count() > 0);
+    let has_queries = kind != Kind::Query && space.directions(Kind::Query).is_ok_and(|queries| queries.count() > 0);
     let mut trials = Vec::new();
-    // An item is its own nearest, which does not count.
-    for (source, skipped) in [(vectors, 1)].into_iter().chain(queries.map(|queries| (queries, 0))) {
-        let asked: Vec<_> = (0..SAMPLES).map(|_| source.unit(rng.u32(..source.count()))).collect();
-        trials.push((nearest(vectors.0, &asked, DEPTH + skipped), asked, skipped));
+    for from in [kind].into_iter().chain(has_queries.then_some(Kind::Query)) {
+        let keys = space.items(from)?.keys;
+        let source = space.directions(from)?;
+        let ids = (0..SAMPLES).map(|_| rng.u32(..source.count()));
+        let (texts, units): (Vec<_>, Vec<_>) = ids.map(|id| (keys.get(id), source.unit(id))).unzip();
+        // An item is its own nearest, which does not count.
+        let question = Question { k: DEPTH + usize::from(from == kind), ..Question::similar(from, kind) };
+        trials.push((nearest(vectors.0, &units, question.k), texts, units, question));
     }
-    let (breadth, recall) = narrowest(index, FEWEST_LISTS, |breadth| {
-        let recalls = trials.iter().map(|(exact, asked, skipped)| {
-            recall(&index.searched(breadth).nearest(vectors.0, asked, DEPTH + skipped, None), exact, *skipped)
-        });
-        recalls.fold(1.0, f32::min)
-    });
+    let (breadth, recall) = narrowest(index, FEWEST_LISTS, WANTED_BY_COSINE, |breadth| {
+        let neighbours = NeighbourSearch { vectors: vectors.0, index: Some(index.searched(breadth)) };
+        trials.iter().try_fold(1.0, |least, (exact, texts, units, question)| {
+            let found = space.nearest_to_texts(neighbours, texts, units, question, None)?;
+            Ok(recall(&found, exact, question.k - DEPTH).min(least))
+        })
+    })?;
     let candidates_breadth =
         if space.is_ranked(kind) { tune_candidates(index, space, kind, &mut rng)? } else { breadth };
     Ok(Tuning { breadth, recall, candidates_breadth })
@@ -63,8 +69,8 @@ fn tune_candidates(index: NeighbourIndex<'_>, space: &Space, kind: Kind, rng: &m
         best.collect()
     };
     let exact = results(None);
-    let recall_at = |breadth| recall(&results(Some(index.searched(breadth))), &exact, 0);
-    Ok(narrowest(index, FEWEST_LISTS_OF_CANDIDATES, recall_at).0)
+    let recall_at = |breadth| Ok(recall(&results(Some(index.searched(breadth))), &exact, 0));
+    Ok(narrowest(index, FEWEST_LISTS_OF_CANDIDATES, WANTED_BY_RANKER, recall_at)?.0)
 }
 
 /// Held queries and excerpts of titles, as far as the model has them.
@@ -84,13 +90,18 @@ fn sample_queries(space: &Space, rng: &mut Rng) -> Result<Vec<String>> {
     Ok(texts)
 }
 
-/// The first breadth from `fewest` on that reaches the wanted recall, or else the widest, with its recall.
-fn narrowest(index: NeighbourIndex<'_>, fewest: usize, recall_at: impl Fn(usize) -> f32) -> (usize, f32) {
+/// The first breadth from `fewest` on that reaches the `wanted` recall, or else the widest, with its recall.
+fn narrowest(
+    index: NeighbourIndex<'_>,
+    fewest: usize,
+    wanted: f32,
+    recall_at: impl Fn(usize) -> Result<f32>,
+) -> Result<(usize, f32)> {
     let mut breadth = fewest;
     loop {
-        let recall = recall_at(breadth);
-        if recall >= WANTED_RECALL || breadth * LISTS_A_SEARCHED >= index.lists() {
-            return (breadth, recall);
+        let recall = recall_at(breadth)?;
+        if recall >= wanted || breadth * LISTS_A_SEARCHED >= index.lists() {
+            return Ok((breadth, recall));
         }
         breadth *= 2;
     }

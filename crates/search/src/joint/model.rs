@@ -11,7 +11,8 @@ use super::relevance::relevance;
 use super::results::Results;
 use super::retriever::Retriever;
 use crate::model::{Known, Model, Ranker, Relevance};
-use crate::{ContextVectors, Hit, Part, Question, Space};
+use crate::space::Allowed;
+use crate::{Context, ContextVectors, Hit, Part, Question, Space};
 
 /// The default model.
 pub(crate) struct Joint;
@@ -39,6 +40,11 @@ impl Model for Joint {
 }
 
 impl Ranker for Joint {
+    fn by_words(&self, space: &Space, text: &str, kind: Kind, k: usize, allowed: Option<&Allowed>) -> Result<Vec<u32>> {
+        let query = Query::new(space, text, &space.context_vectors(&Context::default(), kind)?)?;
+        Ok(Retriever::open(space, kind)?.by_words(&query, k, allowed))
+    }
+
     fn rank(
         &self,
         space: &Space,

@@ -72,7 +72,15 @@ impl<'a> Retriever<'a> {
             let Some(parsed) = &query.parsed else { return self.measurer.by_clicks_alone(query, linked.collect()) };
             let bm25 = Bm25::new(self.index.postings, parsed);
             let field_bm25 = self.index.fields.map(|fields| Bm25::new(fields.postings, parsed));
-            let mut items = bm25.best(pool, is_allowed, || self.highest_impact());
+            let mut items =
+                bm25.best(pool.max(self.neighbours.wanted_by_words()), is_allowed, || self.highest_impact());
+            let widened = |(near, unit): (Vec<(f32, u32)>, Option<Vec<f32>>)| match unit {
+                Some(unit) if self.neighbours.index.is_some() => self.neighbours.with_others(near, &unit, &items, pool),
+                _ => near,
+            };
+            let [near, near_steered] =
+                [(near, query.vector()), (near_steered, query.context.steer(&parsed.vector))].map(widened);
+            items.truncate(pool);
             items.extend(field_bm25.iter().flat_map(|bm25| bm25.best(pool, is_allowed, || HIGHEST_FIELD_IMPACT)));
             let expanded = self.index.expansions.map(|postings| Bm25::new(postings, parsed));
             items.extend(expanded.iter().flat_map(|expanded| expanded.best(pool / 5, is_allowed, || 1.0)));
@@ -87,6 +95,13 @@ impl<'a> Retriever<'a> {
             if allowed.is_some() || self.is_matched(parsed, &candidates) { candidates } else { Candidates::default() }
         };
         (queries, near, near_steered).into_par_iter().map(gather).collect()
+    }
+
+    /// The `k` of the `allowed` items that best match the words of `query`.
+    pub(crate) fn by_words(&self, query: &Query, k: usize, allowed: Option<&Allowed>) -> Vec<u32> {
+        let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
+        let best = |parsed| Bm25::new(self.index.postings, parsed).best(k, is_allowed, || self.highest_impact());
+        query.parsed.as_ref().map(best).unwrap_or_default()
     }
 
     /// Whether anything speaks for any candidate but its popularity.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rapidfuzz::distance::osa;
 use session2vec_format::Strings;
+use session2vec_kernels::vectorised;
 use session2vec_store::Ragged;
 
 use super::deletions;
@@ -20,7 +21,7 @@ pub fn signature(token: &str) -> u64 {
 }
 
 /// Filing the strings takes about as long as this many passes over their signatures.
-const SCANS_AN_INDEX: usize = 600;
+const SCANS_AN_INDEX: usize = 5000;
 
 /// The index of some strings, which is built once searching without it has cost as much.
 #[derive(Debug, Default)]
@@ -35,6 +36,29 @@ pub(crate) struct NearSpellings<'a> {
     pub keys: Strings<'a>,
     pub signatures: &'a [u64],
     pub deletions: &'a Deletions,
+}
+
+/// The places of the few `signatures` that match. `is_match` must not branch, so that a block is tested at once.
+#[inline(always)]
+fn matching(signatures: &[u64], is_match: impl Fn(u64) -> bool) -> Vec<u32> {
+    const BLOCK: usize = 32;
+    let mut ids = Vec::new();
+    vectorised(
+        #[inline(always)]
+        || {
+            for (first, block) in (0..).step_by(BLOCK).zip(signatures.chunks(BLOCK)) {
+                let mut found = 0_u64;
+                for (at, &signature) in block.iter().enumerate() {
+                    found |= u64::from(is_match(signature)) << at;
+                }
+                while found != 0 {
+                    ids.push(first + found.trailing_zeros());
+                    found &= found - 1;
+                }
+            }
+        },
+    );
+    ids
 }
 
 impl<'a> NearSpellings<'a> {
@@ -65,8 +89,8 @@ impl<'a> NearSpellings<'a> {
         let is_few = |letters: u64| (0..EDITS).fold(letters << 8, |rest, _| rest & rest.wrapping_sub(1)) == 0;
         let may_be_near = |other: u64| {
             is_few(own & !other)
-                && is_few(other & !own)
-                && (own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64
+                & is_few(other & !own)
+                & ((own >> LETTER_BITS).abs_diff(other >> LETTER_BITS) <= EDITS as u64)
         };
         if self.deletions.filed.get().is_none()
             && self.deletions.scans.fetch_add(1, Ordering::Relaxed) == SCANS_AN_INDEX
@@ -78,7 +102,7 @@ impl<'a> NearSpellings<'a> {
                 let near = deletions::near(filed, token, EDITS.min(2));
                 near.filter(|&id| may_be_near(self.signatures[id as usize])).collect()
             }
-            None => (0..).zip(self.signatures).filter(|&(_, &other)| may_be_near(other)).map(|(id, _)| id).collect(),
+            None => matching(self.signatures, may_be_near),
         };
         if ids.is_empty() {
             return Vec::new();
