@@ -19,7 +19,7 @@ pub use compare::{Comparison, Extras, SEGMENTS, compare};
 pub use frequency::{Breakdown, Frequencies};
 pub use judged::JudgedSet;
 pub use rankers::Scorer;
-pub use report::{html, verdict};
+pub use report::{STYLE, audit_table, grouped, html, verdict};
 pub use scoring::Run;
 pub use session2vec_metrics::{DEPTHS, Ndcg};
 pub use session2vec_metrics::{Estimate, TTest};

@@ -10,7 +10,7 @@ use crate::compare::pictures::Point;
 const COLOURS: usize = 10;
 
 /// Digits in groups of three.
-pub(super) fn grouped(count: u64) -> String {
+pub fn grouped(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 

@@ -8,10 +8,14 @@ use maud::{DOCTYPE, Markup, PreEscaped};
 use session2vec_format::Split;
 use session2vec_pipeline::Survey;
 
+pub use charts::grouped;
+pub use tables::audit as audit_table;
 pub use verdict::verdict;
 
 use crate::Comparison;
-use charts::grouped;
+
+/// The style sheet that every report starts from.
+pub const STYLE: &str = include_str!("style.css");
 
 const COLLECTIONS_SHOWN: usize = 12;
 
@@ -28,7 +32,7 @@ pub fn html(comparison: &Comparison) -> String {
             meta name="viewport" content="width=device-width, initial-scale=1";
             meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
             title { "Search ranking on your own log" }
-            style { (PreEscaped(include_str!("style.css"))) }
+            style { (PreEscaped(STYLE)) }
         }
         body {
             h1 { "Search ranking on your own log" }

@@ -81,7 +81,7 @@ pub(super) fn sheet(columns: &[&str], rows: &[(String, Vec<Option<f64>>)]) -> Ma
 }
 
 /// The audit's counts. Its examples are raw text, so they are never here.
-pub(super) fn audit(counts: &Counts) -> Markup {
+pub fn audit(counts: &Counts) -> Markup {
     let share = |share: Option<f64>| share.map(|share| format!("{:.1}%", (1000.0 * share).floor() / 10.0));
     let shares = [
         ("Clicks joined to a query", counts.share_of_clicks_joined()),
