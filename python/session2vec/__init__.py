@@ -7,7 +7,7 @@ space.search("rain jaket", k=5)
 from ._native import VERSION as __version__
 from .errors import DataError, Error, MemoryLimitError, ModelError, UsageError
 from .space import Clauses, Hit, Reranked, Space, load
-from .training import compare, forget, judgments, rollback, sessions, train, update
+from .training import compare, forget, insights, judgments, rollback, sessions, train, update
 
 __all__ = [
     "Clauses",
@@ -22,6 +22,7 @@ __all__ = [
     "__version__",
     "compare",
     "forget",
+    "insights",
     "judgments",
     "load",
     "rollback",

@@ -89,6 +89,15 @@ class Comparing(Learning, total=False):
     questions: Path
 
 
+class Insights(Reading, total=False):
+    csv: Path
+    review: Path
+    add_rules: Path
+    min_users: int
+    memory: str
+    threads: int
+
+
 class Judging(Reading, total=False):
     to: Literal["csv", "quepid", "opensearch", "ranklib"]
     min_users: int

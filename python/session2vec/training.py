@@ -13,7 +13,7 @@ from .space import Space
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from .options import Comparing, Forgetting, Judging, Sessions, Training, Updating
+    from .options import Comparing, Forgetting, Insights, Judging, Sessions, Training, Updating
 
 
 def train(
@@ -80,6 +80,22 @@ def compare(
         given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
         figures: dict[str, Any] = json.loads(_native.compare(given, path, teller(quiet)))
         return figures
+
+
+def insights(
+    log: Sources,
+    *,
+    catalog: Source | None = None,
+    output: Path | None = None,
+    quiet: bool = False,
+    **options: Unpack[Insights],
+) -> dict[str, Any]:
+    """Finds the searches that fail, with their likely causes and cures. With `output`, writes the HTML report."""
+    with scratch() as files:
+        path = output or files.path("report.html")
+        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
+        found: dict[str, Any] = json.loads(_native.insights(given, path, teller(quiet)))
+        return found
 
 
 def judgments(

@@ -15,7 +15,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use session2vec::{Boost, Classify, Complete, Correct, Embed, Error, Related, Search, Similar};
 
 use commands::{
-    analogy, ask, compare, eval, export, forget, info, judgments, rollback, serve, sessions, synonyms, train, update,
+    analogy, ask, compare, eval, export, forget, info, insights, judgments, rollback, serve, sessions, synonyms, train,
+    update,
 };
 
 /// Turns a search log into one vector space of queries, documents, sites and terms.
@@ -38,6 +39,8 @@ enum Command {
     Forget(forget::Args),
     /// Show the sessions of a log, and what was read, dropped and why
     Sessions(sessions::Args),
+    /// Write a report of the searches that fail, with their likely causes and cures
+    Insights(insights::Args),
     /// Show a model's settings and counts
     Info(info::Args),
     /// Rank documents for a query
@@ -102,6 +105,7 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Rollback(args) => rollback::run(&args),
         Command::Forget(args) => forget::run(&args),
         Command::Sessions(args) => sessions::run(&args),
+        Command::Insights(args) => insights::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Search(args) => ask::run(&args),
         Command::Boost(args) => ask::run(&args),

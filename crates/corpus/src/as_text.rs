@@ -22,9 +22,11 @@ impl Corpus {
         let mut later = &shown[..];
         let searches = session.searches.iter().zip(&clicks).map(|(search, clicks)| session2vec_data::Search {
             time: (search.time > 0).then_some(i64::from(search.time) * 1_000_000),
+            id: None,
             query: &self.queries.keys[search.query],
             count: search.count,
             collection: None,
+            results: None,
             clicks,
             shown: later.split_off(..usize::from(search.shown)).unwrap_or_default(),
         });
@@ -32,6 +34,7 @@ impl Corpus {
             person: session.header.person.into(),
             headcount: session.header.headcount.into(),
             user: some(session.header.user).map(|user| &self.users.keys[user]),
+            id: None,
             own_id: session.header.own_id != 0,
             is_new: session.header.is_earlier == 0,
             searches: &searches.collect::<Vec<_>>(),
@@ -49,6 +52,7 @@ impl Corpus {
 
     fn click_as_text(&self, click: Click) -> session2vec_data::Click<'_> {
         session2vec_data::Click {
+            time: None,
             doc: &self.docs.keys[click.doc],
             title: self.title(click.doc),
             site: self.site_name(click.doc),

@@ -91,6 +91,7 @@ impl Searches {
         for shown in session.searches.iter().flat_map(|search| search.shown) {
             let session2vec_data::Impression { doc, title, rank, .. } = *shown;
             let unopened = session2vec_data::Click {
+                time: None,
                 doc,
                 title,
                 site: site_of(doc),

@@ -43,6 +43,7 @@ pub use fields::{FieldColumn, Fields};
 pub use history::{History, Notes};
 pub use job::{Footprint, Job};
 pub use labels::{Labels, Vote};
+pub use log::Onlooker;
 pub use people::{People, Searcher};
 pub use plain_text::{PlainText, sentences};
 pub use progress::{Event, KeptAudit, Observer, without_losses};

@@ -17,6 +17,9 @@ const BATCH_IMPRESSIONS: usize = 4096;
 
 type TextPlaces = [Option<Range<usize>>; 3];
 
+/// Sees each session as it was read, in the order of the corpus's, to note what a corpus does not keep.
+pub type Onlooker<'a> = &'a mut (dyn FnMut(&session2vec_data::Session<'_>) -> Result<()> + Send);
+
 /// Sessions whose documents have no ids yet.
 #[derive(Default)]
 struct Batch {
@@ -37,6 +40,7 @@ pub(crate) fn read_log(
     options: &ReadOptions,
     history: Option<&RowHistory<'_>>,
     builder: &mut Builder,
+    onlooker: Onlooker<'_>,
     job: Job<'_>,
 ) -> Result<(Sessions, Audit)> {
     let Builder { searches, docs, labels, .. } = builder;
@@ -49,6 +53,7 @@ pub(crate) fn read_log(
             if !gauge.has_room(|| searches.bytes() + labels.bytes() + docs_bytes.load(Ordering::Relaxed))? {
                 return Ok(());
             }
+            onlooker(session)?;
             let user = session.user.filter(|_| job.settings.user_profiles).map(plain_hash);
             let encoded = searches.encode(session, user.as_deref(), |click, searcher| batch.note(click, searcher));
             labels.add_logged(session, encoded);

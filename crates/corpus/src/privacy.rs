@@ -37,6 +37,11 @@ impl Sessions {
 }
 
 impl Corpus {
+    /// Whether what these `people` did may be told.
+    pub fn are_enough(&self, people: People) -> bool {
+        are_enough(people, self.min_users)
+    }
+
     /// The people who typed each of `count` terms, or `None` for one that is in no query without personal data.
     pub(crate) fn people_by_term(&self, count: usize, of_query: &Ragged<u32>) -> Result<Vec<Option<People>>> {
         let terms_of = |query: u32| if self.is_personal[query as usize] { &[] } else { &of_query[query] };

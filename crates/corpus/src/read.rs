@@ -15,7 +15,7 @@ use crate::docs::Docs;
 use crate::history::key_of;
 use crate::job::Job;
 
-use crate::log::read_log;
+use crate::log::{Onlooker, read_log};
 use crate::memory::Gauge;
 use crate::{Builder, Corpus, Counted, Event, Footprint, History, PlainText, Sessions};
 
@@ -51,10 +51,16 @@ impl Corpus {
         Corpus::read_after(inputs, None, None, job)
     }
 
+    /// As [`Corpus::read`], with an `onlooker`.
+    pub fn read_watched(inputs: &Inputs, onlooker: Onlooker<'_>, job: Job<'_>) -> Result<Self> {
+        Corpus::read_with(inputs, Joining::Log, None, None, onlooker, job, |_| ())
+    }
+
     /// Also gives the documents as they were read, for a [`crate::Census`].
     pub fn read_for_census(inputs: &Inputs, joining: Joining<'_>, job: Job<'_>) -> Result<(Self, Docs)> {
         let mut docs = Docs::new(job.settings.min_users);
-        let corpus = Corpus::read_with(inputs, joining, None, None, job, |builder| docs.clone_from(&builder.docs))?;
+        let keep_docs = |builder: &mut Builder| docs.clone_from(&builder.docs);
+        let corpus = Corpus::read_with(inputs, joining, None, None, &mut |_| Ok(()), job, keep_docs)?;
         Ok((corpus, docs))
     }
 
@@ -66,7 +72,8 @@ impl Corpus {
         job: Job<'_>,
     ) -> Result<Self> {
         let joining = model.map_or(Joining::Log, |model| Joining::Model(model.docs));
-        Corpus::read_with(inputs, joining, history, model.and_then(|model| model.profile_key), job, |_| ())
+        let profile_key = model.and_then(|model| model.profile_key);
+        Corpus::read_with(inputs, joining, history, profile_key, &mut |_| Ok(()), job, |_| ())
     }
 
     fn read_with(
@@ -74,6 +81,7 @@ impl Corpus {
         joining: Joining<'_>,
         mut history: Option<&mut History>,
         profile_key: Option<ProfileKey>,
+        onlooker: Onlooker<'_>,
         job: Job<'_>,
         before_finish: impl FnOnce(&mut Builder),
     ) -> Result<Self> {
@@ -98,8 +106,9 @@ impl Corpus {
             job.beside(&builder)?,
         )?;
         let catalog_is = catalog.as_ref().and_then(|catalog| catalog.is);
-        let mut read =
-            |rows: Option<&RowHistory<'_>>| read_log(&inputs.logs, &options, rows, &mut builder, job.beside(&catalog)?);
+        let mut read = |rows: Option<&RowHistory<'_>>| {
+            read_log(&inputs.logs, &options, rows, &mut builder, onlooker, job.beside(&catalog)?)
+        };
         let (mut sessions, mut audit) = match &mut history {
             Some(history) if !inputs.logs.is_empty() || history.earlier.is_some() => {
                 history.with_rows(|rows| read(Some(rows)))?

@@ -1,6 +1,7 @@
 //! What reading a log delivers. Serialised, a session is one line of `sessions --json`.
 
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// In a log with no ids: the hours for which rows with the same text may be one person's.
 pub const SAME_PERSON_HOURS: u32 = 4;
@@ -15,9 +16,12 @@ pub struct Session<'a> {
     /// What it adds to the people behind its queries and documents.
     #[serde(skip)]
     pub headcount: Headcount,
-    /// The raw user id.
-    #[serde(skip)]
+    /// The raw user id, or else the client's.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<&'a str>,
+    /// The raw session id.
+    #[serde(rename = "session", skip_serializing_if = "Option::is_none")]
+    pub id: Option<&'a str>,
     /// Whether the log's own session id delimits it.
     #[serde(skip)]
     pub own_id: bool,
@@ -54,8 +58,11 @@ pub enum Headcount {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Search<'a> {
     /// When it was made, in microseconds since 1970 UTC.
-    #[serde(skip)]
+    #[serde(serialize_with = "as_rfc_3339", skip_serializing_if = "Option::is_none")]
     pub time: Option<i64>,
+    /// The log's id for it. Of several pages of results, it is the first's.
+    #[serde(rename = "query_id", skip_serializing_if = "Option::is_none")]
+    pub id: Option<&'a str>,
     /// The normalised query; never empty.
     pub query: &'a str,
     /// How many searches this stands for: 1, or an aggregated row's number. It is 0 for a result that was shown and that
@@ -65,6 +72,9 @@ pub struct Search<'a> {
     /// The vertical or category that was searched.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collection: Option<&'a str>,
+    /// How many results it found, if the log says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub results: Option<u32>,
     /// One click for each distinct document, in click order.
     pub clicks: &'a [Click<'a>],
     /// Its results, clicked or not, if the log says what was shown. Each document is there once.
@@ -92,6 +102,9 @@ pub struct Impression<'a> {
 /// A document chosen from a search's results.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Click<'a> {
+    /// When it was first chosen, in microseconds since 1970 UTC.
+    #[serde(serialize_with = "as_rfc_3339", skip_serializing_if = "Option::is_none")]
+    pub time: Option<i64>,
     /// The cleaned URL or id.
     pub doc: &'a str,
     /// The title as written.
@@ -125,6 +138,13 @@ pub enum Action {
     Cart,
     /// It was bought.
     Purchase,
+}
+
+fn as_rfc_3339<S: Serializer>(micros: &Option<i64>, serializer: S) -> Result<S::Ok, S::Error> {
+    match micros.and_then(|micros| Timestamp::from_microsecond(micros).ok()) {
+        Some(time) => serializer.collect_str(&time),
+        None => serializer.serialize_none(),
+    }
 }
 
 fn is_one(count: &u32) -> bool {

@@ -8,11 +8,11 @@ use session2vec_data::{Judgment, Result};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::output::{check_output, write_file};
+use crate::spreadsheet::{on_one_line, without_formulas};
 
 const CSV_HEADER: [&str; 7] = ["query", "doc", "score", "grade", "clicks", "impressions", "title"];
 const QUEPID_HEADER: [&str; 3] = ["query", "docid", "rating"];
 const LIST_NAME: &str = "Judgments from clicks, by session2vec";
-const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// What to write judgments as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -100,19 +100,4 @@ fn write_ranklib(out: &mut dyn Write, judgments: &[Judgment<'_>]) -> io::Result<
         own.iter().try_for_each(|it| writeln!(out, "{} qid:{number} # {}", it.grade, on_one_line(it.doc)))?;
     }
     Ok(())
-}
-
-fn on_one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// `text`, with an apostrophe wherever a spreadsheet might start a formula. One that splits at semicolons starts a cell
-/// after each. Numbers stay as they are, since they are the ids that other programs look for.
-fn without_formulas(text: &str) -> String {
-    let text = on_one_line(text);
-    let as_text = |cell: &str| {
-        let is_formula = cell.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
-        if is_formula { format!("'{cell}") } else { cell.into() }
-    };
-    text.split(';').map(as_text).collect::<Vec<_>>().join(";")
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use session2vec_data::{Error, Result};
 use session2vec_store::WholeFile;
@@ -49,4 +49,11 @@ pub(crate) fn write_file(path: &Path, fill: impl FnOnce(&mut Out<'_>) -> io::Res
     let whole = WholeFile::create(path)?;
     fill_file(whole.file(), fill).map_err(failed("write", path))?;
     whole.commit()
+}
+
+/// `path` without links or dots, though its file may not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder =
+        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
 }

@@ -42,7 +42,7 @@
 //! | `rules` | The reader of a [`RulesFile`]. `train` brings it |
 //! | `train` | The readers, `train`, `update`, `forget`, `rollback`, `sessions` and `shards` |
 //! | `export` | `Model::export`, `Model::synonyms` and `judgments` |
-//! | `reports` | `Model::evaluate` and its like, `compare` and `Model::map` |
+//! | `reports` | `Model::evaluate` and its like, `compare`, `insights` and `Model::map` |
 //! | `index` | `Model::index`, for large models. It needs a C++ compiler |
 //! | `clap` | `clap::Args` for each struct of options. It alone is not a default |
 

@@ -69,7 +69,7 @@ pub struct Counts {
     pub rows_alone: u64,
     /// Rows used as a search alone, because what they clicked was a results page.
     pub results_pages: u64,
-    /// Ranks and dwell times that were not numbers; their rows were used without them.
+    /// Ranks, dwell times and counts of results that were not numbers; their rows were used without them.
     pub values_ignored: u64,
 }
 

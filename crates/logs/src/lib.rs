@@ -33,10 +33,11 @@ pub use options::{Columns, Encoding, EventNames, Format, ReadOptions, ReadingFla
 pub use pipeline::pipeline;
 pub use read::{read_lines, read_sessions, read_sessions_with_history};
 pub use reason::Reason;
-pub use rules::read_rules;
+pub use rules::{RULES_COLUMNS, read_rules, shape_of_rules};
 pub use session2vec_data::InputError as Error;
 pub use table::guard::ignoring_caught_panics;
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
+pub use table::shape::TableShape;
 pub use tables::{Judged, Judgment, Label, read_judged, read_labels};
 pub use values::time::TimeFormat;
 pub use values::unknown_ids;

@@ -126,7 +126,7 @@ pub struct Columns {
 
 impl Columns {
     const ROLES: &str = "time date user client session query query_id doc page title site rank count clicked clicks type dwell dwell_ms \
-                         event collection agent people impressions sku url handle group variant_id variant_sku barcode \
+                         event collection agent people impressions results sku url handle group variant_id variant_sku barcode \
                          address forwarded method target params status referrer candidate grade label";
 
     pub(crate) fn name_for(&self, role: &str) -> Option<&str> {

@@ -11,18 +11,24 @@ use crate::input;
 use crate::limits::{FIELD_BYTES, RULES};
 use crate::options::ReadOptions;
 use crate::table::columns::{Role, Schema};
+use crate::table::delimited::Layout;
+use crate::table::shape::{TableShape, open_to_add};
 use crate::table::{self, names};
 use crate::values::number;
 use crate::values::time::{self, SECOND, Time, TimeFormat};
 
 const DAY: i64 = 86_400;
 
-const ROLES: [Role; 5] = [
+/// The columns of a rules file, in the order of a new one.
+pub const RULES_COLUMNS: [&str; 6] = ["action", "query", "doc", "start", "end", "note"];
+
+const ROLES: [Role; 6] = [
     Role::needed("action", &["action rule type"]),
     Role::optional("query", &[names::QUERY, "suggestion words text"]),
     Role::optional("doc", &[names::DOC, "id"]),
     Role::optional("start", &["start starts startdate starttime startsat from validfrom begin begins"]),
     Role::optional("end", &["end ends enddate endtime endsat until to validto validuntil expires expiry"]),
+    Role::optional("note", &["note notes comment"]),
 ];
 
 /// Reads a rules file. One bad row is an error, since leaving it out could show what was to be hidden.
@@ -62,6 +68,16 @@ pub fn read_rules(path: &Path) -> Result<Vec<Rule>> {
         rule(*line, cells, order.as_ref()).map_err(|problem| Error::at_line(&name, *line, problem))
     };
     rows.iter().map(rule).collect()
+}
+
+/// The shape of a rules file that pins are to be added to.
+pub fn shape_of_rules(path: &Path) -> Result<TableShape> {
+    let options = ReadOptions::default();
+    let layout = Layout::find(&mut open_to_add(path, "a rules file")?, &Schema::new(&ROLES, &options, false), None)?;
+    let has_columns = |shape: &TableShape| (0..3).all(|role| shape.columns.contains(&Some(role)));
+    layout.map(|layout| layout.shape()).filter(has_columns).ok_or_else(|| {
+        Error::in_file(&input::name_of(path), "pins need a header with action, query and doc. Add what it lacks")
+    })
 }
 
 /// Whether the day or the month comes first, if the dates that can be read only one way agree.

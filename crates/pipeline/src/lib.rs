@@ -17,5 +17,5 @@ pub use judgments::{JudgmentsSummary, judgments};
 pub use output::{rollback, save_with_history};
 pub use sessions::read_sessions_by_topic;
 pub use study::{Case, Study, Survey};
-pub use train::train;
+pub use train::{train, train_unsaved};
 pub use update::{Erasure, forget, update};

@@ -1,5 +1,6 @@
 //! `train`: from files to a saved model.
 
+use std::borrow::BorrowMut;
 use std::fs::File;
 use std::path::Path;
 
@@ -41,6 +42,12 @@ pub fn train(inputs: &Inputs, settings: &Settings, output: &Path, observer: Obse
     })
 }
 
+/// Trains a model that is only asked and never saved, in a nameless file.
+pub fn train_unsaved(corpus: &mut Corpus, job: Job<'_>) -> Result<Space> {
+    let file = tempfile::tempfile().map_err(Error::scratch)?;
+    fit(corpus, SeenLogs::default(), None, &file, &std::env::temp_dir(), &Checkpoints::none(), job)
+}
+
 /// What was forgotten stays so, though the model is trained anew.
 pub(crate) fn first_history(output: &Output, settings: &Settings) -> Result<History> {
     let mut notes = Notes::default();
@@ -52,7 +59,7 @@ pub(crate) fn first_history(output: &Output, settings: &Settings) -> Result<Hist
 /// Trains on `corpus`, which is from the files in `seen`, from the start or from the `previous` model.
 /// It writes the model to `file`, which errors call `path`.
 pub(crate) fn fit(
-    mut corpus: Corpus,
+    mut corpus: impl BorrowMut<Corpus>,
     seen: SeenLogs,
     previous: Option<&Space>,
     file: &File,
@@ -60,30 +67,31 @@ pub(crate) fn fit(
     checkpoints: &Checkpoints,
     job: Job<'_>,
 ) -> Result<Space> {
+    let corpus: &mut Corpus = corpus.borrow_mut();
     let trainer = trainer(job.settings.model);
     let needs = trainer.needs();
-    let job = job.expecting(corpus.bytes()).beside(&corpus)?;
-    Classifier::check_room(&corpus, &corpus, job)?;
+    let job = job.expecting(corpus.bytes()).beside(corpus)?;
+    Classifier::check_room(corpus, corpus, job)?;
     let rule = CosineRule::wanted(job.settings, needs);
     let phrases = needs.terms.or((rule.is_some() && corpus.has_rewrites).then_some(Phrases::Mined));
 
     job.stage("Finding terms")?;
     // Finding terms leaves a thread idle at times, so the keys are sorted meanwhile.
     let sorted = corpus.elements().into_iter().filter(|&(kind, _)| needs.sorted_queries || kind != Kind::Query);
-    let while_sorting = estimates::sorting(job, &corpus)?;
+    let while_sorting = estimates::sorting(job, corpus)?;
     let (terms, ()) = rayon::join(
-        || phrases.map(|phrases| Terms::of(&corpus, phrases, while_sorting)).transpose(),
+        || phrases.map(|phrases| Terms::of(corpus, phrases, while_sorting)).transpose(),
         || sorted.for_each(|(_, items)| _ = items.in_order()),
     );
     let terms = terms?;
     if let Some((rule, terms)) = rule.zip(terms.as_ref()) {
-        rule.apply(&mut corpus, terms, checkpoints, job.beside(terms)?)?;
+        rule.apply(corpus, terms, checkpoints, job.beside(terms)?)?;
     }
     let terms = terms.filter(|_| needs.terms.is_some());
 
     let job = job.beside(&terms)?.beside(checkpoints.cuts.get().map_or(&[][..], Vec::as_slice))?;
-    let input = TrainingInput { corpus: &corpus, terms: terms.as_ref(), seen, previous, checkpoints };
+    let input = TrainingInput { corpus: corpus, terms: terms.as_ref(), seen, previous, checkpoints };
     trainer.train(input, FileWriter::new(file, path)?, job)?;
     drop(terms);
-    with_classifier(file, path, |space| Classifier::train(space, &corpus, job))
+    with_classifier(file, path, |space| Classifier::train(space, corpus, job))
 }

@@ -46,6 +46,12 @@ pub fn judgments(keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) ->
     watched(&tell, move |observer| json(&session2vec::judgments(&options, output, observer)?))
 }
 
+#[pyfunction]
+pub fn insights(keywords: Keywords, output: PathBuf, tell: Bound<'_, PyAny>) -> PyResult<String> {
+    let options = job_options(keywords)?;
+    watched(&tell, move |observer| json(&session2vec::insights(&options, output, observer)?))
+}
+
 /// Each session, and the audit.
 #[pyfunction]
 pub fn sessions(keywords: Keywords, tell: Bound<'_, PyAny>) -> PyResult<(Vec<String>, String)> {

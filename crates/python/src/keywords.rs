@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use session2vec::options::{KeywordError, Value};
 use session2vec::{
     Analogy, Boost, Classify, CompareOptions, Complete, Correct, Embed, EvalOptions, ExportOptions, ForgetOptions,
-    InfoOptions, JudgmentsOptions, Options, Related, Rerank, Search, SessionsOptions, Similar, SynonymsOptions,
-    TrainOptions, UpdateOptions,
+    InfoOptions, InsightsOptions, JudgmentsOptions, Options, Related, Rerank, Search, SessionsOptions, Similar,
+    SynonymsOptions, TrainOptions, UpdateOptions,
 };
 
 use crate::errors::UsageError;
@@ -47,6 +47,7 @@ pub fn keywords() -> String {
         "forget": ForgetOptions::keywords(),
         "sessions": SessionsOptions::keywords(),
         "compare": CompareOptions::keywords(),
+        "insights": InsightsOptions::keywords(),
         "judgments": JudgmentsOptions::keywords(),
         "evaluate": EvalOptions::keywords(),
         "export": ExportOptions::keywords(),

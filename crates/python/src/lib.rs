@@ -12,7 +12,7 @@ mod threads;
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
-    use crate::jobs::{compare, forget, judgments, main, rollback, sessions, train, update};
+    use crate::jobs::{compare, forget, insights, judgments, main, rollback, sessions, train, update};
     #[pymodule_export]
     use crate::keywords::keywords;
     #[pymodule_export]

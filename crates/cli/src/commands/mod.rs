@@ -7,6 +7,7 @@ pub mod eval;
 pub mod export;
 pub mod forget;
 pub mod info;
+pub mod insights;
 pub mod judgments;
 pub mod rollback;
 pub mod serve;

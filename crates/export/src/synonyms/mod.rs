@@ -2,7 +2,6 @@
 
 mod harm;
 mod review;
-mod rows;
 mod solr;
 
 use std::path::{Path, PathBuf};
@@ -13,9 +12,9 @@ use session2vec_search::{Relation, Ruled, Synonym};
 use strum::Display;
 
 use crate::analysis::spellings;
-use crate::output::{check_output, write_file};
+use crate::output::{check_output, real_path, write_file};
 use harm::Titles;
-use review::Review;
+pub use review::Review;
 use solr::StopWords;
 
 /// What shapes the synonym file, besides the model.
@@ -119,9 +118,7 @@ fn rule(
     Ok(solr::rule(&typed, &sides))
 }
 
-/// `path` without links or dots, though its file may not exist yet.
-fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder =
-        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+/// The line by which `from` also finds `to`, and not the other way round.
+pub fn one_way_rule(from: &str, to: &str) -> String {
+    solr::rule(&[from.into()], &[from.into(), to.into()])
 }

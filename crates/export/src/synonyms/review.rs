@@ -1,22 +1,22 @@
-//! The review file. It is only ever added to, so a person's rows, columns, notes and order stay as they saved them.
+//! The review file, in which people accept and reject pairs.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use session2vec_data::{Error, Result, printable};
-use session2vec_logs::{REVIEW_COLUMNS, ReviewTable, read_review};
+use session2vec_logs::{REVIEW_COLUMNS, TableShape, read_review};
 use session2vec_search::{Relation, Synonym};
-use session2vec_store::WholeFile;
 use session2vec_text::{Analyser, normalise};
 
 use super::Decision;
-use super::rows::appended;
-use crate::output::{check_output, failed};
+use crate::edited::EditedFile;
+use crate::spreadsheet::as_text;
 
-/// Without it, Excel does not read a CSV file as UTF-8.
-const BOM: &str = "\u{feff}";
+/// The type of a pair that is no misspelling, and is written as one is.
+const ONE_WAY: &str = "one-way";
+
+/// In the order of [`REVIEW_COLUMNS`].
+type Cells = [String; REVIEW_COLUMNS.len()];
 
 /// Two texts, whichever comes first and however they are punctuated.
 type Pair = [String; 2];
@@ -29,38 +29,27 @@ struct Decided {
     relation: Option<Relation>,
 }
 
-pub(super) struct Review<'p> {
-    path: &'p Path,
-    next: WholeFile,
-    contents: Vec<u8>,
-    table: ReviewTable,
+/// A review file, which no other run may write while this is open.
+pub struct Review<'p> {
+    file: EditedFile<'p>,
+    /// `None` for a new one.
+    shape: Option<TableShape>,
     listed: HashSet<Pair>,
+    /// The first line that decides each pair.
+    decisions: HashMap<Pair, (u64, Decision)>,
     /// In the file's order.
     decided: Vec<Decided>,
 }
 
 impl<'p> Review<'p> {
+    /// Reads it, if it exists. An unclear row is an error.
     pub fn open(path: &'p Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Err(Error::WrongCall("--review must be a file, since rows are added to it".into()));
-        }
-        let is_compressed =
-            |start: &str| start.starts_with("\u{1f}\u{fffd}") || start.starts_with("(\u{fffd}/\u{fffd}");
-        check_output(path, "a review file in plain CSV", |start| !is_compressed(start))?;
-        let next = WholeFile::create(path)?;
-        let read = if path.exists() { read_review(path)? } else { None };
-        let (contents, table) = match read {
-            Some(table) => (fs::read(path).map_err(failed("read", path))?, table),
-            None => {
-                let columns = (0..REVIEW_COLUMNS.len()).map(Some).collect();
-                let header = format!("{BOM}{}\r\n", REVIEW_COLUMNS.join(","));
-                (header.into_bytes(), ReviewTable { separator: b',', columns, rows: Vec::new() })
-            }
-        };
+        let file = EditedFile::claim(path, "--review", "a review file")?;
+        let table = if path.exists() { read_review(path)? } else { None };
         let mut listed = HashSet::new();
         let mut decided = Vec::<Decided>::new();
-        let mut first = HashMap::new();
-        for (line, cells) in &table.rows {
+        let mut decisions = HashMap::new();
+        for (line, cells) in table.iter().flat_map(|table| &table.rows) {
             let fault = |problem: String| {
                 let file = path.display().to_string();
                 let problem = printable(&problem).into_owned();
@@ -70,7 +59,7 @@ impl<'p> Review<'p> {
             let pair = pair(&cells[1], &cells[2]);
             listed.insert(pair.clone());
             let Some(row) = Decided::of(*line, cells).map_err(fault)? else { continue };
-            let (other, decision) = *first.entry(pair).or_insert((row.line, row.decision));
+            let (other, decision) = *decisions.entry(pair).or_insert((row.line, row.decision));
             if decision != row.decision {
                 return Err(fault(format!(
                     "line {other} says to {decision} the same pair. Keep one of the two decisions"
@@ -78,11 +67,11 @@ impl<'p> Review<'p> {
             }
             decided.push(row);
         }
-        Ok(Review { path, next, contents, table, listed, decided })
+        Ok(Review { file, shape: table.map(|table| table.shape), listed, decisions, decided })
     }
 
     /// Each pair of `found` with its decision, then the other accepted pairs. Accepted pairs follow their rows.
-    pub fn decide(&self, found: &[Synonym]) -> Vec<(Synonym, Option<Decision>)> {
+    pub(super) fn decide(&self, found: &[Synonym]) -> Vec<(Synonym, Option<Decision>)> {
         let mut all: Vec<_> = found.iter().map(|synonym| (synonym.clone(), None)).collect();
         let places: HashMap<Pair, usize> = found.iter().map(|it| pair(&it.from, &it.to)).zip(0..).collect();
         let mut seen = HashSet::new();
@@ -102,16 +91,44 @@ impl<'p> Review<'p> {
         all
     }
 
-    /// Adds the pairs that the file lacks, undecided, and says how many they were.
-    pub fn add(self, found: &[Synonym]) -> Result<usize> {
-        let new: Vec<&Synonym> = found.iter().filter(|it| !self.listed.contains(&pair(&it.from, &it.to))).collect();
-        if new.is_empty() && self.path.metadata().is_ok_and(|old| old.len() > 0) {
-            return Ok(0);
-        }
-        let write = || self.next.file().write_all(&appended(&self.contents, &self.table, &new)?);
-        write().map_err(failed("write", self.path))?;
-        self.next.commit().map(|()| new.len())
+    /// Whether somebody rejected the pair of these two texts.
+    pub fn rejects(&self, from: &str, to: &str) -> bool {
+        self.decisions.get(&pair(from, to)).is_some_and(|&(_, decision)| decision == Decision::Reject)
     }
+
+    /// Adds the pairs that the file lacks, undecided, and says how many they were.
+    pub(super) fn add(self, found: &[Synonym]) -> Result<usize> {
+        self.add_rows(found.iter().map(|synonym| (pair(&synonym.from, &synonym.to), cells(synonym))))
+    }
+
+    /// As `synonyms` adds its pairs, for these that are to work one way, each with a note.
+    pub fn add_one_way<'a>(self, pairs: impl Iterator<Item = (&'a Synonym, &'a str)>) -> Result<usize> {
+        self.add_rows(pairs.map(|(synonym, note)| {
+            let [decision, from, to, relation, clicks, overlap, rewrites, example, _] = cells(synonym);
+            let relation = if synonym.relation == Relation::Spelling { relation } else { ONE_WAY.into() };
+            let cells = [decision, from, to, relation, clicks, overlap, rewrites, example, as_text(note)];
+            (pair(&synonym.from, &synonym.to), cells)
+        }))
+    }
+
+    fn add_rows(self, rows: impl Iterator<Item = (Pair, Cells)>) -> Result<usize> {
+        let new: Vec<Cells> = rows.filter(|(pair, _)| !self.listed.contains(pair)).map(|(_, cells)| cells).collect();
+        self.file.add(self.shape.as_ref(), REVIEW_COLUMNS, &new).map(|()| new.len())
+    }
+}
+
+fn cells(synonym: &Synonym) -> Cells {
+    [
+        String::new(),
+        as_text(&synonym.from),
+        as_text(&synonym.to),
+        synonym.relation.to_string(),
+        synonym.clicks.to_string(),
+        synonym.overlap.map(|overlap| format!("{:.0}%", 100.0 * overlap)).unwrap_or_default(),
+        synonym.rewrites.to_string(),
+        as_text(&synonym.example.join(" / ")),
+        String::new(),
+    ]
 }
 
 impl Decided {
@@ -134,7 +151,7 @@ impl Decided {
         }
         let relation = match relation.as_str() {
             "" => None,
-            "misspelling" => Some(Relation::Spelling),
+            "misspelling" | ONE_WAY => Some(Relation::Spelling),
             "equivalent" => Some(Relation::Synonym),
             name => {
                 Some(name.parse().map_err(|_| format!("the type \"{name}\" is unclear. Write spelling or synonym"))?)

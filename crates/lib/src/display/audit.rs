@@ -123,7 +123,7 @@ fn write_result(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     let notes = [
         (counts.rows_alone, "with no usable user or session id: each is its own session"),
         (counts.results_pages, "with a results page as document: the search was kept, the click was not"),
-        (counts.values_ignored, "with a rank or dwell time that is not a number: used without it"),
+        (counts.values_ignored, "with a rank, dwell time or count of results that is not a number: used without it"),
     ];
     for (count, note) in notes.into_iter().filter(|(count, _)| *count > 0) {
         writeln!(out, "note: {} {note}", counted(count, "row", "rows"))?;

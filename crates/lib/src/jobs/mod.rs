@@ -8,6 +8,8 @@ mod evaluate;
 mod export;
 mod forget;
 mod groups;
+#[cfg(feature = "reports")]
+mod insights;
 #[cfg(feature = "export")]
 mod judgments;
 mod sessions;
@@ -24,6 +26,8 @@ pub use evaluate::*;
 pub use export::*;
 pub use forget::*;
 pub use groups::*;
+#[cfg(feature = "reports")]
+pub use insights::*;
 #[cfg(feature = "export")]
 pub use judgments::*;
 pub use session2vec_corpus::{CatalogIs, Event, Observer, SessionCosine};

@@ -65,6 +65,8 @@ impl<'a> Intake<'a> {
             title,
             site: present(raw.site),
             collection: present(raw.collection),
+            // No model learns from it, and a history must know a row again whose count has been revised.
+            results: raw.results.filter(|_| self.history.is_none()),
             ..with_clean_ids(raw)
         };
         let fault = match (query, event.doc) {

@@ -47,6 +47,8 @@ pub(crate) struct Event<'a> {
     pub count: Option<u32>,
     /// How many people an aggregated row says that it stands for.
     pub people: Option<u32>,
+    /// How many results its search found.
+    pub results: Option<u32>,
     /// How many times the row says that its document was shown, or 0.
     pub impressions: u32,
     pub outcome: Outcome,
@@ -143,6 +145,12 @@ impl<'a> Event<'a> {
     /// Whether it is no search or click, and only shows its ids to be one person's.
     pub fn has_ids_alone(&self) -> bool {
         self.query.is_empty() && self.doc.is_empty()
+    }
+
+    /// When it happened. A click that was joined to its search has that one's `time`, and its own as its `order`.
+    pub fn own_time(&self) -> Option<i64> {
+        let is_joined = !self.query_id.is_empty() && self.link != Link::Own;
+        self.time.map(|time| if is_joined { time.max(self.order) } else { time })
     }
 
     /// The text that shows this event as an example of a dropped row.

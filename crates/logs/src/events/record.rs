@@ -10,6 +10,8 @@ const TEXTS: usize = 9;
 const FIXED_BYTES: usize = 39;
 const HEAD_BYTES: usize = FIXED_BYTES + 2 * TEXTS;
 const PLACE_BYTES: usize = 12;
+/// Beside the outcome: a count of results follows the texts. Most rows have none, and no row of a history has.
+const HAS_RESULTS: u8 = 0x80;
 const NO_TIME: i64 = i64::MIN;
 const NO_NUMBER: u32 = u32::MAX;
 
@@ -45,7 +47,7 @@ impl<'a> Event<'a> {
         }
         head[28] = self.action as u8;
         head[29] = self.link as u8;
-        head[30] = self.outcome as u8;
+        head[30] = self.outcome as u8 | self.results.map_or(0, |_| HAS_RESULTS);
         head[35..39].copy_from_slice(&self.impressions.to_be_bytes());
         for (length, text) in head[FIXED_BYTES..].chunks_exact_mut(2).zip(texts) {
             length.copy_from_slice(&u16::try_from(text.len()).expect("texts are within the limits").to_le_bytes());
@@ -54,6 +56,7 @@ impl<'a> Event<'a> {
         for text in texts.into_iter().filter(|text| !text.is_empty()) {
             out.extend_from_slice(text.as_bytes());
         }
+        self.results.inspect(|results| out.extend_from_slice(&results.to_be_bytes()));
         out.extend_from_slice(&self.place.file.to_be_bytes());
         out.extend_from_slice(&self.place.line.to_be_bytes());
     }
@@ -62,6 +65,10 @@ impl<'a> Event<'a> {
     pub(crate) fn decode(record: &'a [u8]) -> Event<'a> {
         let (head, rest) = record.split_first_chunk::<HEAD_BYTES>().expect("a record has a head");
         let (text, place) = rest.split_last_chunk::<PLACE_BYTES>().expect("a record has a place");
+        let (text, results) = match text.split_last_chunk().filter(|_| head[30] & HAS_RESULTS != 0) {
+            Some((text, results)) => (text, Some(u32::from_be_bytes(*results))),
+            None => (text, None),
+        };
         let signed = |at| i64::from_be_bytes(bytes_at(head, at)) ^ i64::MIN;
         let number = |at| Some(u32::from_be_bytes(bytes_at(head, at))).filter(|number| *number != NO_NUMBER);
         let mut rest = simdutf8::basic::from_utf8(text).expect("a record holds the text that was written");
@@ -87,8 +94,9 @@ impl<'a> Event<'a> {
             client,
             count: number(24),
             people: number(31),
+            results,
             impressions: u32::from_be_bytes(bytes_at(head, 35)),
-            outcome: [Outcome::Chosen, Outcome::Listed, Outcome::Shown][usize::from(head[30])],
+            outcome: [Outcome::Chosen, Outcome::Listed, Outcome::Shown][usize::from(head[30] & !HAS_RESULTS)],
             action: [Action::Click, Action::Cart, Action::Purchase][usize::from(head[28])],
             link: [Link::Own, Link::Follows, Link::Inferred, Link::Requested, Link::Viewed, Link::Next, Link::Adds]
                 [usize::from(head[29])],

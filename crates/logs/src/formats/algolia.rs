@@ -111,7 +111,12 @@ fn take_call(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, record: 
         let clients = [member(&inner[at], &["user_token"]), setting("userToken"), Cow::Borrowed(&*address)];
         let [query_id, client] =
             [&ids, &clients].map(|all| all.iter().find(|id| !id.is_empty()).map_or("", |id| &**id));
-        let event = Event { place: auditor.row(line), client, query_id, query: &setting("query"), ..Event::default() };
+        // The call's own count is that of all its searches together.
+        let of_call = if searches.len() == 1 { field(record, &["query_nb_hits"]) } else { "".into() };
+        let counts = [member(&answer["results"][at], &["nbHits"]), member(&answer, &["nbHits"]), of_call];
+        let results = counts.iter().find_map(|count| number::whole(count));
+        let query = &setting("query");
+        let event = Event { place: auditor.row(line), client, query_id, query, results, ..Event::default() };
         intake.push(auditor, &event, &time)
     })
 }

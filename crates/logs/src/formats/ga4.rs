@@ -9,7 +9,9 @@ use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
+use crate::table::names;
 use crate::table::records::{Record, field, member};
+use crate::values::number;
 
 const LIST_KEYS: [&str; 2] = ["item_list_name", "item_list_id"];
 
@@ -32,7 +34,9 @@ pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, re
         unplaced: Link::Next,
     };
     let step = match &*name {
-        "view_search_results" | "search" => return context.take_search(intake, auditor, &param(record, "search_term")),
+        "view_search_results" | "search" => {
+            return context.take_search(intake, auditor, &param(record, "search_term"), results_of(record));
+        }
         "page_view" => return context.take_page(intake, auditor, &param(record, "page_title")),
         "view_item_list" => Step::List,
         "select_item" => Step::Select,
@@ -59,6 +63,12 @@ fn param<'r>(record: &'r Record, key: &str) -> Cow<'r, str> {
     let params = record.get("event_params").and_then(Value::as_array);
     let value = params.and_then(|params| params.iter().find(|param| param["key"] == key)?["value"].as_object());
     value.map(|value| field(value, &["string_value", "int_value", "double_value", "float_value"])).unwrap_or_default()
+}
+
+/// GA4 has no parameter of its own for the count of results, so sites name one.
+fn results_of(record: &Record) -> Option<u32> {
+    let keys = record.get("event_params")?.as_array()?.iter().filter_map(|param| param["key"].as_str());
+    keys.filter(|key| names::is_of_results(key)).find_map(|key| number::whole(&param(record, key)))
 }
 
 /// Events that were sent together share a time, and these three fields give their order.

@@ -10,14 +10,14 @@ use crate::table::{Row, names};
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::time::with_date;
-use crate::values::{is_one_of, number, present};
+use crate::values::{is_one_of, non_empty, number, present};
 
 const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "purchase"];
 /// The indexes of two of [`ROLES`].
 const DOC: usize = 6;
 const CLICKS: usize = 19;
 
-pub(super) const ROLES: [Role; 23] = [
+pub(super) const ROLES: [Role; 24] = [
     Role::optional("time", &[names::TIME]),
     Role::optional("date", &[names::DATE]),
     Role::optional("user", &[names::USER]),
@@ -41,6 +41,7 @@ pub(super) const ROLES: [Role; 23] = [
     Role::optional("type", &[names::TYPE]),
     Role::optional("people", &[names::PEOPLE]),
     Role::optional("impressions", &[names::IMPRESSIONS]),
+    Role::optional("results", &[names::RESULTS]),
 ];
 
 pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, row: &Row<'_>) -> Result<()> {
@@ -55,7 +56,8 @@ pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, row: &Row<'_>
 
 fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Result<Event<'a>, (Reason, &'a str)> {
     let [_, _, user, session, query, query_id, doc, title, site, rank, rest @ ..] = row.values;
-    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, people, shown] = rest;
+    let [count, clicked, dwell, dwell_ms, name, collection, agent, client, page, clicks, kind, rest @ ..] = rest;
+    let [people, shown, results] = rest;
     let name = if name.is_empty() && is_one_of(kind, &PLAIN_EVENTS) { kind } else { name };
 
     let clicked = present(clicked);
@@ -68,6 +70,7 @@ fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Re
     let mut event =
         Event { place, user, client, session, query, query_id, doc, title, site, collection, ..Event::default() };
     event.people = number::whole(people);
+    event.results = rounded(results);
     event.count = match present(count) {
         "" if count.eq_ignore_ascii_case("nan") => return Err((Reason::BadCount, count)),
         "" if user.is_empty() && client.is_empty() => event.people.filter(|&people| people > 0),
@@ -138,17 +141,20 @@ fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Re
 
     let mut ignored = 0;
     let mut note = |text: &str, is_read: bool| ignored += u64::from(!is_read && !present(text).is_empty());
-    if !rank.is_empty() {
-        // Reports give a mean position.
-        event.rank = number::whole(rank).or_else(|| number::whole(&number::decimal(rank)?.round().to_string()));
-        note(rank, event.rank.is_some());
-    }
+    event.rank = rounded(rank);
+    note(rank, event.rank.is_some());
+    note(results, event.results.is_some());
     for (text, unit) in [(dwell_ms, 0.001), (dwell, 1.0)].into_iter().filter(|(text, _)| !text.is_empty()) {
         event.dwell = number::seconds(text, unit);
         note(text, event.dwell.is_some());
     }
     auditor.audit.counts.values_ignored += ignored;
     Ok(event)
+}
+
+/// Reports give a mean position, and a mean count of results.
+fn rounded(text: &str) -> Option<u32> {
+    number::whole(non_empty(text)?).or_else(|| number::whole(&number::decimal(text)?.round().to_string()))
 }
 
 /// The document of a row that has no column for it by name.

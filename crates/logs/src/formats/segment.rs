@@ -10,7 +10,7 @@ use crate::auditor::Auditor;
 use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::reason::Reason;
-use crate::table::records::{Record, field, member};
+use crate::table::records::{Record, field, member, results_in};
 use crate::values::agent::is_robot;
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 
@@ -68,7 +68,7 @@ fn take_track(intake: &mut Intake<'_>, auditor: &mut Auditor, context: &Context<
     let products = properties["products"].as_array().map_or(std::slice::from_ref(properties), Vec::as_slice);
     let id_of = |product| member(product, &["product_id", "productId", "id", "sku"]);
     let step = match intake.options.events.kind_of(context.name) {
-        Kind::Search => return context.take_search(intake, auditor, &term),
+        Kind::Search => return context.take_search(intake, auditor, &term, results_in(properties)),
         _ if products.is_empty() => return context.skip(auditor, Reason::OtherEvent),
         Kind::Impression => Step::List,
         Kind::Chose(Action::Click) => Step::Select,

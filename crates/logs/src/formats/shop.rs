@@ -27,6 +27,7 @@ pub(super) enum Step {
 }
 
 /// One event, less its products.
+#[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     /// Who it was.
     pub event: Event<'a>,
@@ -52,7 +53,14 @@ pub(super) struct Item<'a> {
 
 impl Context<'_> {
     /// Counts the event as a row, which is the search for `term` or else the one that the page's address shows.
-    pub fn take_search(&self, intake: &mut Intake<'_>, auditor: &mut Auditor, term: &str) -> Result<()> {
+    pub fn take_search(
+        mut self,
+        intake: &mut Intake<'_>,
+        auditor: &mut Auditor,
+        term: &str,
+        results: Option<u32>,
+    ) -> Result<()> {
+        self.event.results = results;
         let visit =
             if term.is_empty() { pages::visit(self.page, "", intake.options) } else { Ok(Visit::Search(term.into())) };
         self.take_visit(intake, auditor, visit, "")

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::events::{Event, Intake, Link};
 use crate::limits::LISTED_HITS;
 use crate::reason::Reason;
-use crate::table::records::{Record, field, member, text_of};
+use crate::table::records::{Record, field, member, results_in, text_of};
 use crate::values::kind::{Kind, UNKNOWN_EVENTS};
 use crate::values::number;
 
@@ -91,8 +91,9 @@ pub(super) fn take(intake: &mut Intake<'_>, auditor: &mut Auditor, line: u64, re
 fn take_search(intake: &mut Intake<'_>, auditor: &mut Auditor, search: Event<'_>, record: &Record) -> Result<()> {
     let time = field(record, &TIME);
     let dropped = auditor.audit.counts.rows_dropped();
-    intake.push(auditor, &search, &time)?;
     let hits = HITS.iter().find_map(|&key| record.get(key)?.as_array());
+    let results = record.get("query_attributes").and_then(results_in).or(hits.map(|hits| hits.len() as u32));
+    intake.push(auditor, &Event { results, ..search }, &time)?;
     let Some(hits) = hits.filter(|_| auditor.audit.counts.rows_dropped() == dropped) else { return Ok(()) };
     // These attributes are the site's own, and the names are the usual ones.
     let paging = |keys: &[&str]| number::whole(&member(record.get("query_attributes")?, keys));

@@ -159,6 +159,9 @@ impl<'a> Draft<'a> {
         if let Some(open) = earlier.map(|index| &mut self.searches[index]) {
             open.last_seen = event.time;
             open.search.collection = open.search.collection.or(non_empty(event.collection));
+            open.search.id = open.search.id.or(non_empty(event.query_id));
+            // A page past the last, or a filter, finds less than the query did.
+            open.search.results = open.search.results.max(event.results);
         }
         let count = event.count.unwrap_or(1);
         if event.doc.is_empty() {
@@ -216,7 +219,8 @@ impl<'a> Draft<'a> {
         open.search.count = open.search.count.max(count);
         let title = non_empty(event.title);
         let site = non_empty(event.site).or_else(|| site_of(doc));
-        self.clicks.push((index, Click { doc, title, site, rank, dwell: event.dwell, action: event.action, count }));
+        let Event { dwell, action, .. } = *event;
+        self.clicks.push((index, Click { time: event.own_time(), doc, title, site, rank, dwell, action, count }));
         Ok(())
     }
 
@@ -314,8 +318,16 @@ impl<'a> Draft<'a> {
     }
 
     fn open(&mut self, event: &Event<'a>, count: u32) -> usize {
-        let collection = non_empty(event.collection);
-        let search = Search { time: event.time, query: event.query, count, collection, clicks: &[], shown: &[] };
+        let search = Search {
+            time: event.time,
+            id: non_empty(event.query_id),
+            query: event.query,
+            count,
+            collection: non_empty(event.collection),
+            results: event.results,
+            clicks: &[],
+            shown: &[],
+        };
         self.searches.push(OpenSearch { search, event: self.fates.len(), last_seen: event.time, clicks: 0, shown: 0 });
         self.searches.len() - 1
     }

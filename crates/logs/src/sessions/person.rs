@@ -211,7 +211,8 @@ impl<'c> Cutter<'c> {
             run = rest;
             let (person, headcount) = self.person(group, who, first);
             let counts = &mut self.auditor.audit.counts;
-            let own_id = !first.session.is_empty();
+            let id = non_empty(first.session);
+            let own_id = id.is_some();
             // A person who signs in during a session gives it to their account.
             let account = taken.iter().find(|event| !event.user.is_empty() && event.user != event.client);
             let user = non_empty(account.unwrap_or(first).user).filter(|_| who != Who::Unknown);
@@ -234,7 +235,7 @@ impl<'c> Cutter<'c> {
                         self.docs.note(click.doc, click.title.is_some());
                     }
                 }
-                (self.each)(&Session { person, headcount, user, own_id, is_new, searches })
+                (self.each)(&Session { person, headcount, user, id, own_id, is_new, searches })
             })?;
         }
         Ok(())
@@ -289,7 +290,8 @@ fn in_time_order(a: &Event<'_>, b: &Event<'_>) -> Ordering {
     }
     // Of two duplicates the fuller comes first, and is kept.
     fn detail<'a>(e: &Event<'a>) -> impl Ord + use<'a> {
-        Reverse((e.dwell.map(f32::to_bits), e.title, e.site, e.collection, e.user != e.client, e.user, e.people))
+        let dwell = e.dwell.map(f32::to_bits);
+        Reverse((dwell, e.title, e.site, e.collection, e.user != e.client, e.user, e.people, e.results, e.query_id))
     }
     (a.time, a.order)
         .cmp(&(b.time, b.order))

@@ -6,6 +6,7 @@ use super::columns::Schema;
 use super::csv::{Dialect, NO_SEPARATOR, RowReader};
 use super::grid::Grid;
 use super::header::Header;
+use super::shape::TableShape;
 use super::{EachRow, Row, too_wide};
 use crate::auditor::Auditor;
 use crate::error::{Error, Result};
@@ -74,9 +75,9 @@ impl Layout {
     }
 
     /// The separator, and the role of each column.
-    pub fn shape(&self) -> (u8, Vec<Option<usize>>) {
+    pub fn shape(&self) -> TableShape {
         let role_of = |column| self.header.columns.iter().position(|&filled| filled == Some(column));
-        (self.dialect.separator, (0..self.header.names.len()).map(role_of).collect())
+        TableShape { separator: self.dialect.separator, columns: (0..self.header.names.len()).map(role_of).collect() }
     }
 
     /// Passes on the rows in their order.

@@ -19,6 +19,7 @@ const NAME_BYTES: usize = 256;
 /// A list with one of these names gives a row for each of its items. Others, such as the results shown, give none.
 const CLICK_LISTS: &[&str] =
     &["clicks", "clicked", "clickeddocs", "clickedids", "clickedurls", "clickeditems", "clickedproducts", "doc"];
+const RESULT_LISTS: &[&str] = &["results", "search_results", "searchresults"];
 
 /// For each role, the value of the best field so far, after how well that fits.
 type Values<'r> = [Option<(usize, Cow<'r, str>)>; MOST_ROLES];
@@ -140,11 +141,14 @@ impl<'s> Fields<'s> {
     fn walk<'r>(&mut self, value: &'r Value, values: &mut Values<'r>, list: &mut Option<(String, &'r [Value])>) {
         match value {
             Value::Object(inner) => self.walk_object(inner, values, list),
+            Value::Array(items) if self.is_result_list() => self.offer(items.len().to_string().into(), true, values),
             Value::Array(items) if items.is_empty() => {}
             Value::Array(items) if self.is_click_list() => *list = Some((self.path.clone(), items)),
             // Search engines return every stored field as a list.
-            Value::Array(items) if items.len() == 1 && !items[0].is_object() => self.offer(&items[0], values),
-            _ => self.offer(value, values),
+            Value::Array(items) if items.len() == 1 && !items[0].is_object() => {
+                self.offer(text_of(&items[0]), !items[0].is_array(), values)
+            }
+            _ => self.offer(text_of(value), !value.is_array(), values),
         }
     }
 
@@ -152,7 +156,12 @@ impl<'s> Fields<'s> {
         self.schema.names_within(&self.path) || is_one_of(&fold(&self.path), CLICK_LISTS)
     }
 
-    fn offer<'r>(&mut self, value: &'r Value, values: &mut Values<'r>) {
+    /// Whether it is a search's results, of which a log takes the number.
+    fn is_result_list(&self) -> bool {
+        is_one_of(&self.path, RESULT_LISTS) && self.schema.index_of("results").is_some() && !self.is_click_list()
+    }
+
+    fn offer<'r>(&mut self, text: Cow<'r, str>, is_used: bool, values: &mut Values<'r>) {
         let mut unkept;
         let name = match self.names.get_mut(&self.path) {
             Some(name) => name,
@@ -167,13 +176,12 @@ impl<'s> Fields<'s> {
             }
         };
         for &(role, rank) in &name.fits {
-            let text = text_of(value);
             // An empty user id gives way to a client id, but an empty document means that nothing was clicked.
             let counts = !text.is_empty() || self.schema.roles[role].name == "doc";
             if counts && values[role].as_ref().is_none_or(|(best, _)| rank < *best) {
-                values[role] = Some((rank, text));
+                values[role] = Some((rank, text.clone()));
             }
-            name.is_used |= !value.is_array();
+            name.is_used |= is_used;
         }
     }
 }

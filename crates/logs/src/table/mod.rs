@@ -13,6 +13,7 @@ pub(crate) mod names;
 mod parquet;
 pub(crate) mod records;
 pub(crate) mod review;
+pub(crate) mod shape;
 mod workbook;
 mod workbook_parts;
 
@@ -29,7 +30,7 @@ use fields::Fields;
 use records::Records;
 
 /// The most roles that one kind of table has.
-pub(crate) const MOST_ROLES: usize = 23;
+pub(crate) const MOST_ROLES: usize = 24;
 
 /// One row's trimmed values, in the order of the schema's roles; empty where there is none.
 pub(crate) struct Row<'a> {

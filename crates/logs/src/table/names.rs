@@ -38,6 +38,10 @@ pub(crate) const CLICKS: &str = "clicks clickcount numclicks totalclicks urlclic
     last7daysclicks last28daysclicks last3monthsclicks last6monthsclicks";
 pub(crate) const IMPRESSIONS: &str = "impressions impressionen impresiones 表示回数 \
     last7daysimpressions last28daysimpressions last3monthsimpressions last6monthsimpressions";
+/// How many results a search found. `hits` is not here, since reports also call searches that.
+pub(crate) const RESULTS: &str = "numresults resultcount resultscount numberofresults totalresults resultstotal nbhits \
+    numhits totalhits hitstotal numfound resultsfound nresults nbresults searchresultcount searchresultscount \
+    searchresults results treffer trefferanzahl";
 /// The event if its value is plainly one, and otherwise perhaps a type of product.
 pub(crate) const TYPE: &str = "type kind";
 pub(crate) const DWELL: &str =
@@ -46,6 +50,13 @@ pub(crate) const DWELL_MS: &str = "dwellms dwelltimems dwellmillis";
 pub(crate) const EVENT: &str = "event eventtype eventname action actionname actiontype eventaction interaction";
 pub(crate) const COLLECTION: &str = "collection vertical category department productcategory itemcategory kategorie";
 pub(crate) const AGENT: &str = "agent useragent httpuseragent ua";
+
+/// Whether a site's own property of an event is the count of results.
+pub(crate) fn is_of_results(name: &str) -> bool {
+    RESULTS.split(' ').any(|known| {
+        known.bytes().eq(name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()))
+    })
+}
 
 /// A name as it is compared: `" User_ID"` and `"userId"` are both `userid`.
 pub(crate) fn fold(name: &str) -> String {

@@ -203,6 +203,12 @@ pub(crate) fn field<'r>(record: &'r Record, keys: &[&str]) -> Cow<'r, str> {
     keys.iter().filter_map(|key| record.get(*key)).map(text_of).find(|text| !text.is_empty()).unwrap_or_default()
 }
 
+/// The count of results among a site's own `properties` of a search.
+pub(crate) fn results_in(properties: &Value) -> Option<u32> {
+    let named = properties.as_object()?.iter().filter(|(name, _)| super::names::is_of_results(name));
+    named.filter_map(|(_, count)| crate::values::number::whole(&text_of(count))).max()
+}
+
 /// As [`field`], of a value that may be no object.
 pub(crate) fn member<'r>(value: &'r Value, keys: &[&str]) -> Cow<'r, str> {
     value.as_object().map(|record| field(record, keys)).unwrap_or_default()

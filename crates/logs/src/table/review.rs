@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::columns::{Role, Schema};
 use super::delimited::Layout;
-use super::json;
+use super::shape::{TableShape, open_to_add};
 use crate::auditor::Auditor;
 use crate::error::{Error, Result, excerpt};
-use crate::input::{self, Input};
+use crate::input;
 use crate::limits::REVIEW_BYTES;
 use crate::options::ReadOptions;
 use crate::reason::Reason;
@@ -31,10 +31,8 @@ const ROLES: [Role; 9] = [
 /// A review file's rows, and the shape that further rows must have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReviewTable {
-    /// What stands between cells.
-    pub separator: u8,
-    /// For each column, its place in [`REVIEW_COLUMNS`], unless it is the user's own.
-    pub columns: Vec<Option<usize>>,
+    /// By [`REVIEW_COLUMNS`].
+    pub shape: TableShape,
     /// Each row's line, and its `decision`, `from`, `to` and `type` as written.
     pub rows: Vec<(u64, [String; 4])>,
 }
@@ -43,8 +41,6 @@ pub struct ReviewTable {
 pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
     let name = input::name_of(path);
     let options = ReadOptions::default();
-    let not_csv =
-        || Error::in_file(&name, "a review file must be CSV, so that rows can be added. Save it as CSV UTF-8");
     let too_large = || {
         let limit = REVIEW_BYTES >> 20;
         Error::in_file(&name, format!("the review file is over the limit of {limit} MiB. Remove rows with no decision"))
@@ -52,17 +48,14 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
     if path.metadata().is_ok_and(|file| file.len() > REVIEW_BYTES) {
         return Err(too_large());
     }
-    let Input::Text(mut text) = input::open(path, &options)? else { return Err(not_csv()) };
-    if json::recognises(text.head()?) {
-        return Err(not_csv());
-    }
+    let mut text = open_to_add(path, "a review file")?;
     let schema = Schema::new(&ROLES, &options, false);
     let Some(layout) = Layout::find(&mut text, &schema, None)? else { return Ok(None) };
     if !layout.is_certain(&schema) {
         let problem = "this is not a review file, whose header has decision, from and to. Give another path";
         return Err(Error::in_file(&name, problem));
     }
-    let (separator, columns) = layout.shape();
+    let shape = layout.shape();
     let mut auditor = Auditor::default();
     let mut rows = Vec::new();
     auditor.begin_file(&name);
@@ -77,7 +70,7 @@ pub fn read_review(path: &Path) -> Result<Option<ReviewTable>> {
         Ok(())
     })?;
     let Some(bad) = auditor.audit.examples.iter().find(|example| example.reason.is_unreadable()) else {
-        return Ok(Some(ReviewTable { separator, columns, rows }));
+        return Ok(Some(ReviewTable { shape, rows }));
     };
     let advice = if bad.reason == Reason::BadBytes { Some("Save the file as CSV UTF-8") } else { bad.reason.advice() };
     let problem = format!("{}: \"{}\". {}", bad.reason.describe(), excerpt(&bad.text), advice.unwrap_or_default());

@@ -8,18 +8,18 @@ mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
-use session2vec_corpus::{Corpus, HeldOut, Inputs, Job, KeptAudit, Observer, SeenLogs, Settings};
-use session2vec_data::{Error, Kind, Result};
+use session2vec_corpus::{Corpus, HeldOut, Inputs, Job, KeptAudit, Observer, Settings};
+use session2vec_data::{Kind, Result};
 use session2vec_format::Split;
 use session2vec_logs::Counts;
 use session2vec_search::{Item, Space};
 use session2vec_text::Analyser;
-use session2vec_train::{Checkpoints, InversePropensities};
+use session2vec_train::InversePropensities;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use survey::Survey;
 
-use crate::train::fit;
+use crate::train::train_unsaved;
 use crate::trainers::training_job;
 use choices::Choices;
 use present_order::PresentOrder;
@@ -103,9 +103,8 @@ impl Study {
     pub fn train(&self, settings: &Settings, observer: Observer<'_>) -> Result<Space> {
         let job = training_job(settings, observer)?.beside(&self.whole)?.beside(&self.training)?;
         // The cosine rule cuts a corpus's sessions, so each model gets a copy.
-        let copy = self.training.part(self.training.catalog(|_| true), settings, |session, keep| keep(session))?;
-        let file = tempfile::tempfile().map_err(Error::scratch)?;
-        job.on_threads(|| fit(copy, SeenLogs::default(), None, &file, &std::env::temp_dir(), &Checkpoints::none(), job))
+        let mut copy = self.training.part(self.training.catalog(|_| true), settings, |session, keep| keep(session))?;
+        job.on_threads(|| train_unsaved(&mut copy, job))
     }
 
     /// The cases for ranking documents or next queries, and how many more have no answer that a ranker could know.

@@ -1,0 +1,150 @@
+//! Other ways to write a query, by the synonyms and corrections of a model that is trained on the log.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use session2vec_corpus::{Corpus, Job, Settings, without_losses};
+use session2vec_data::{Error, Kind, Result};
+use session2vec_pipeline::train_unsaved;
+use session2vec_search::{Relation, Synonym};
+use session2vec_text::{Analyser, normalise};
+
+/// Synonyms and corrections come from a model's counts, so its vectors are as small and brief as can be.
+const DIM: usize = 8;
+const EPOCHS: u32 = 1;
+
+/// A query in other words.
+#[derive(Clone, Debug)]
+pub(crate) struct Rewording {
+    pub text: String,
+    /// What was replaced, and by what.
+    pub pairs: Vec<Synonym>,
+}
+
+impl Rewording {
+    /// Whether it has the same words, rightly spelt.
+    pub fn is_respelling(&self) -> bool {
+        self.pairs.iter().all(|pair| matches!(pair.relation, Relation::Spelling | Relation::Spacing))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Speller {
+    analyser: Analyser,
+    /// Under the first word of `from`, best supported first. A pair that holds both ways is here twice.
+    synonyms: HashMap<String, Vec<Synonym>>,
+    corrections: HashMap<u32, String>,
+}
+
+impl Speller {
+    /// Learns from `corpus` what is needed for these `queries` of it.
+    pub fn learn(corpus: &mut Corpus, queries: &[u32], job: Job<'_>) -> Result<Self> {
+        let mut speller = Speller { analyser: corpus.analyser, ..Speller::default() };
+        if queries.is_empty() {
+            return Ok(speller);
+        }
+        let settings = &Settings { dim: Some(DIM), epochs: Some(EPOCHS), ..job.settings.clone() };
+        let space = match train_unsaved(corpus, Job { settings, observer: &without_losses(job.observer), ..job }) {
+            // The queries have no words, as emoji have none.
+            Err(Error::Insufficient(_)) => return Ok(speller),
+            space => space?,
+        };
+        job.stage("Finding synonyms")?;
+        let texts: Vec<&str> = queries.iter().map(|&query| &corpus.queries.keys[query]).collect();
+        let corrections = queries.iter().zip(space.correct(&texts)?);
+        speller.corrections = corrections.filter_map(|(&query, text)| Some((query, normalise(&text?)))).collect();
+        for synonym in if space.holds(Kind::Query) { space.synonyms()? } else { Vec::new() } {
+            let back = Synonym { from: synonym.to.clone(), to: synonym.from.clone(), ..synonym.clone() };
+            for pair in (synonym.relation != Relation::Spelling).then_some(back).into_iter().chain([synonym]) {
+                let first = speller.analyser.words(&pair.from).first().copied().unwrap_or_default().to_owned();
+                speller.synonyms.entry(first).or_default().push(pair);
+            }
+        }
+        Ok(speller)
+    }
+
+    /// What `correct` makes of a query.
+    pub fn correction(&self, query: u32) -> Option<&str> {
+        self.corrections.get(&query).map(String::as_str)
+    }
+
+    /// `text` with each of the model's pairs that applies to it, those of spelling first.
+    pub fn by_synonyms(&self, text: &str) -> Vec<Rewording> {
+        let words = self.analyser.words(text);
+        let mut found = Vec::new();
+        for at in 0..words.len() {
+            for pair in self.synonyms.get(words[at]).into_iter().flatten() {
+                let from = self.analyser.words(&pair.from);
+                if words[at..].starts_with(&from) {
+                    let mut reworded = text.to_owned();
+                    reworded.replace_range(span(text, &words[at..at + from.len()]), &pair.to);
+                    found.push(Rewording { text: reworded, pairs: vec![pair.clone()] });
+                }
+            }
+        }
+        found.sort_by_key(|rewording| !rewording.is_respelling());
+        found
+    }
+
+    /// `typed` as `meant`, by a pair for each word that differs. A rule applies to every query, so a word that
+    /// `is_real` keeps the words beside it.
+    pub fn respelt(&self, typed: &str, meant: &str, is_real: impl Fn(&str) -> bool) -> Rewording {
+        let texts = [typed, meant];
+        let words = texts.map(|text| self.analyser.words(text));
+        let start = words[0].iter().zip(&words[1]).take_while(|(a, b)| a == b).count();
+        let rests = words.each_ref().map(|words| &words[start..]);
+        let end = rests[0].iter().rev().zip(rests[1].iter().rev()).take_while(|(a, b)| a == b).count();
+        let sides = rests.map(|rest| &rest[..rest.len() - end]);
+        let mut pairs: Vec<[&str; 2]> = if sides[0].len() == sides[1].len() {
+            sides[0].iter().zip(sides[1]).filter(|(from, to)| from != to).map(|(&from, &to)| [from, to]).collect()
+        } else {
+            vec![[0, 1].map(|side| &texts[side][span(texts[side], sides[side])])]
+        };
+        if pairs.is_empty() || pairs.iter().any(|[from, to]| from.is_empty() || to.is_empty() || is_real(from)) {
+            pairs = vec![texts];
+        }
+        let pair = |[from, to]: [&str; 2]| {
+            let is_spacing = from.replace(' ', "") == to.replace(' ', "");
+            unattested(from, to, if is_spacing { Relation::Spacing } else { Relation::Spelling }, texts)
+        };
+        Rewording { text: meant.into(), pairs: pairs.into_iter().map(pair).collect() }
+    }
+
+    /// The stems of `text`, which are the same whatever its punctuation and endings.
+    pub fn stems(&self, text: &str) -> Vec<String> {
+        self.analyser.tokens(text).iter().map(|token| self.analyser.stem(token).into_owned()).collect()
+    }
+}
+
+/// A pair that is not among the model's, for which these queries are the `example`.
+pub(crate) fn unattested(from: &str, to: &str, relation: Relation, example: [&str; 2]) -> Synonym {
+    let example = example.map(String::from);
+    Synonym { from: from.into(), to: to.into(), relation, clicks: 0, overlap: None, rewrites: 0, contexts: 1, example }
+}
+
+/// Where these successive `words` of `text` stand in it.
+fn span(text: &str, words: &[&str]) -> Range<usize> {
+    let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    words.first().zip(words.last()).map_or(0..0, |(first, last)| start_of(first)..start_of(last) + last.len())
+}
+
+/// For each query, a key that the spellings of one need share.
+pub(crate) struct Needs(HashMap<u32, String>);
+
+impl Needs {
+    /// From each query with its right spelling.
+    pub fn new(speller: &Speller, spelt: impl Iterator<Item = (u32, String)>) -> Self {
+        let key = |text: String| {
+            let stems = speller.stems(&text);
+            // Spaces do not count, except between numbers.
+            let ended =
+                |stem: &String| if stem.ends_with(char::is_numeric) { format!("{stem} ") } else { stem.clone() };
+            if stems.is_empty() { text } else { stems.iter().map(ended).collect() }
+        };
+        Needs(spelt.map(|(query, text)| (query, key(text))).collect())
+    }
+
+    pub fn of(&self, query: u32) -> &str {
+        &self.0[&query]
+    }
+}
