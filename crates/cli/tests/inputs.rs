@@ -23,7 +23,11 @@ fn finish(mut child: Child, input: &str) -> (i32, String, String) {
 #[test]
 fn sessions_go_to_standard_output_and_the_audit_to_standard_error() {
     let (code, out, audit) = finish(start(&["-", "--json"]), LOG);
-    let session = r#"{"searches":[{"query":"wool hat","clicks":[{"doc":"H1"}]},{"query":"beanie","clicks":[]}]}"#;
+    let session = concat!(
+        r#"{"user":"7","searches":[{"time":"2026-03-04T10:00:00Z","query":"wool hat","#,
+        r#""clicks":[{"time":"2026-03-04T10:00:00Z","doc":"H1"}]},"#,
+        r#"{"time":"2026-03-04T10:10:00Z","query":"beanie","clicks":[]}]}"#
+    );
     assert_eq!((code, out.trim_end()), (0, session));
     for part in [
         "standard input: CSV, 3 rows",
@@ -34,6 +38,24 @@ fn sessions_go_to_standard_output_and_the_audit_to_standard_error() {
     ] {
         assert!(audit.contains(part), "{audit}");
     }
+}
+
+#[test]
+fn sessions_have_the_logs_ids_times_and_counts_of_results_however_they_are_cut() {
+    let log = "time,user,session,query_id,event,query,doc,num_results\n\
+               2026-03-04 11:00:00.25 +01:00,u7,s1,q1,search,hat,,12\n2026-03-04 10:00:09,u7,s1,q1,click,,H1,\n\
+               2026-03-04 10:01:00,u7,s1,q2,search,wool hat,,0\n";
+    let session = concat!(
+        r#"{"user":"u7","session":"s1","searches":[{"time":"2026-03-04T10:00:00.25Z","query_id":"q1","query":"hat","#,
+        r#""results":12,"clicks":[{"time":"2026-03-04T10:00:09Z","doc":"H1"}]},"#,
+        r#"{"time":"2026-03-04T10:01:00Z","query_id":"q2","query":"wool hat","results":0,"clicks":[]}]}"#
+    );
+    for cosine in ["--session-cosine=off", "--session-cosine=-1"] {
+        let (_, out, errors) = finish(start(&["-", "--json", cosine]), log);
+        assert_eq!(out.trim_end(), session, "{errors}");
+    }
+    let bare = finish(start(&["-", "--json"]), "query\nhat\n").1;
+    assert_eq!(bare.trim_end(), r#"{"searches":[{"query":"hat","clicks":[]}]}"#);
 }
 
 #[test]

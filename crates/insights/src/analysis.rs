@@ -63,7 +63,12 @@ impl Analysis {
         let evidence = gather(&log, &queries)?;
 
         let job = job.reserve(tallies.bytes() + catalog.as_ref().map_or(0, Catalog::bytes))?;
-        let speller = Speller::learn(&mut log.corpus, &queries, job)?;
+        let mut speller = Speller::learn(&mut log.corpus, &queries, job)?;
+        if let Some(catalog) = &catalog {
+            let failing =
+                Vec::from_iter(queries.iter().copied().filter(|&it| tallies.of_query(it).is_seldom_clicked()));
+            speller.learn_from_catalog(catalog, &log.corpus, &failing, job)?;
+        }
         Ok(Analysis {
             log,
             counts: audit.get().counts,

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use session2vec_export::{Review, RulesTable, one_way_rule};
 use session2vec_metrics::binomial_tail;
 use session2vec_search::{Relation, Synonym};
+use session2vec_text::normalise;
 
 use crate::catalog::{Catalog, Offer};
 use crate::evidence::{Evidence, Favourite};
@@ -21,8 +22,9 @@ const LEAST_RETYPED: f64 = 0.1;
 const COMMON_SEARCHES: u64 = 10;
 /// A shorter word may well mean something in another query.
 const SHORTEST_SLIP: usize = 4;
-/// How likely it may be that a low result has more clicks than the first by chance.
-const MOST_CHANCE: f64 = 0.05;
+/// How likely it may be that a low result has more clicks than the first two by chance. It is small, because every query
+/// is tested and a pin is seen by all.
+const MOST_CHANCE: f64 = 0.001;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnosis {
@@ -119,10 +121,6 @@ impl Case<'_> {
         tally.failure_rate(&self.known.tallies.total)
     }
 
-    fn fails_mostly(&self) -> bool {
-        self.known.tallies.total.clicked() == 0 || self.failure_rate(&self.tally) > 0.5
-    }
-
     fn does_better(&self, other: &Tally) -> bool {
         self.failure_rate(other) < BETTER * self.failure_rate(&self.tally) && !other.finds_nothing()
     }
@@ -201,22 +199,19 @@ impl Case<'_> {
         let mut sentences = Vec::new();
         if let Some((_, next)) = self.usual_retyping().filter(|(next, _)| *next == rewording.text) {
             sentences.push(format!("{own} was retyped as {other} {}.", times(next.times(), next.of)));
-        } else if rewording.pairs.iter().any(|pair| pair.clicks > 0) {
-            sentences.push(format!("What people click shows that {own} means {other}."));
-        } else if rewording.pairs.iter().any(|pair| pair.rewrites > 0) {
-            sentences.push(format!("How people retype shows that {own} means {other}."));
+        } else if let Some(pair) = rewording.pairs.iter().find(|pair| pair.clicks + pair.rewrites > 0) {
+            let sign = if pair.clicks > 0 { "what people click" } else { "how people retype" };
+            sentences.push(format!("By {sign}, {own} means {other}."));
         } else {
             sentences.push(format!("By its letters, {own} is likely {other}."));
         }
         match self.known.tally_of(&rewording.text).filter(|it| self.does_better(it)) {
             Some(better) => {
                 let [less, more] = [better, self.tally].map(|tally| percent(self.failure_rate(&tally)));
-                sentences.push(format!("That fails in {less} of its searches, and this in {more}."));
+                sentences.push(format!("The first fails in {more} of its searches, and the second in {less}."));
             }
-            None if self.offer == Some(Offer::Nothing) => {
-                sentences.push("The catalogue matches that, and not this.".into())
-            }
-            None => sentences.push("The catalogue has products for that.".into()),
+            None if self.offer == Some(Offer::Nothing) => sentences.push("Only the second matches a product.".into()),
+            None => sentences.push("The second matches a product.".into()),
         }
         let cure = |pair: Synonym| {
             let rule = one_way_rule(&pair.from, &pair.to);
@@ -225,17 +220,17 @@ impl Case<'_> {
         Some(Diagnosis { cause, evidence: sentences.join(" "), cures: rewording.pairs.into_iter().map(cure).collect() })
     }
 
-    /// People look less at lower ranks, so a low result with more clicks than the first is the better one.
+    /// People look less at lower ranks, so a low result with more clicks than the first two together is better.
     fn ranked_low(&self) -> Option<Diagnosis> {
         let favourite = self.evidence.clicked.filter(|_| !self.tally.finds_nothing())?;
         let low = favourite.choice.low;
-        let first = self.tally.on_first;
+        let high = self.tally.on_high;
         let is_low = 3 * low.times > 2 * favourite.times() && self.known.log.corpus.are_enough(low.people);
-        if !is_low || binomial_tail(low.times, low.times + first, 0.5) > MOST_CHANCE {
+        if !is_low || binomial_tail(low.times, low.times + high, 0.5) > MOST_CHANCE {
             return None;
         }
         let evidence = format!(
-            "{} was chosen {}, though it stands at rank {:.0} on average. Clicks on the first result: {first}.",
+            "{} was chosen {}, though it stands at rank {:.0} on average. Clicks on the first two results: {high}.",
             self.name_of(favourite),
             times(favourite.times(), favourite.of),
             favourite.choice.rank()?
@@ -249,7 +244,7 @@ impl Case<'_> {
         let doc = favourite.choice.item;
         let is_found = self.evidence.clicked.is_some_and(|own| own.times() >= favourite.times());
         let matches = self.known.catalog.is_some_and(|catalog| catalog.matches(doc, self.text));
-        if !matches || is_found || !self.fails_mostly() || self.tally.finds_nothing() {
+        if !matches || is_found || !self.tally.is_seldom_clicked() || self.tally.finds_nothing() {
             return None;
         }
         let chosen = times(favourite.times(), favourite.of);
@@ -266,8 +261,12 @@ impl Case<'_> {
             words => format!("No product has {}.", list(words.iter().map(|word| quoted(word)), "or")),
         };
         let (cause, evidence, cure) = match self.offer {
-            Some(Offer::Nothing) if !self.fails_mostly() => return self.other_words(&lack),
-            Some(Offer::Nothing) => (Cause::NotInCatalog, lack, Some(Action::Stock { query })),
+            Some(Offer::Nothing) if !self.tally.is_seldom_clicked() => return self.other_words(&lack),
+            Some(Offer::Nothing) => {
+                let slip = self.known.speller.correction(self.query).filter(|meant| self.finds_more(meant));
+                let doubt = slip.map(|meant| format!(" It may be a slip for {}.", quoted(meant)));
+                (Cause::NotInCatalog, lack + &doubt.unwrap_or_default(), Some(Action::Stock { query }))
+            }
             Some(Offer::OutOfStock) => (
                 Cause::OutOfStock,
                 "Every product with these words is out of stock.".into(),
@@ -288,19 +287,18 @@ impl Case<'_> {
         Diagnosis::new(cause, (evidence + &retyped.unwrap_or_default()).trim_start().into(), cure)
     }
 
-    /// People do find something, so the demand is met.
+    /// People click what lacks its words. They may be settling for it, so it is pinned only if the query names it.
     fn other_words(&self, lack: &str) -> Diagnosis {
         let Some(favourite) = self.evidence.clicked.filter(Favourite::is_majority) else {
-            return Diagnosis::new(
-                Cause::OtherWords,
-                format!("{lack} People click all the same, with no clear favourite."),
-                None,
-            );
+            return Diagnosis::new(Cause::OtherWords, format!("{lack} People click all the same."), None);
         };
-        let evidence =
-            format!("{lack} {} was chosen {}.", self.name_of(favourite), times(favourite.times(), favourite.of));
+        let chosen = times(favourite.times(), favourite.of);
+        let evidence = format!("{lack} {} was chosen {chosen}.", self.name_of(favourite));
+        let title = self.known.log.corpus.title(favourite.choice.item).map(normalise).unwrap_or_default();
+        let [typed, title] = [self.text, &title].map(|text| self.known.speller.stems(text));
+        let is_named = !title.is_empty() && typed.starts_with(&title);
         let is_high = favourite.choice.rank().is_some_and(|rank| rank < LOW_RANK.into());
-        Diagnosis::new(Cause::OtherWords, evidence, self.pin(favourite).filter(|_| !is_high))
+        Diagnosis::new(Cause::OtherWords, evidence, self.pin(favourite).filter(|_| is_named && !is_high))
     }
 
     fn intermittent(&self) -> Diagnosis {

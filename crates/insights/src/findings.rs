@@ -150,7 +150,7 @@ pub enum Cause {
     MissingSynonym,
     /// What people want stands low in its results, or is not among them.
     RankedLow,
-    /// What people choose lacks its words.
+    /// What people choose lacks its words. It may be the same thing, or the next best.
     OtherWords,
     /// No product matches it.
     NotInCatalog,
@@ -217,7 +217,7 @@ pub struct Cure {
     pub(crate) pair: Option<Synonym>,
 }
 
-/// A need whose share of the searches has changed.
+/// A need that has risen or fallen.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trend {
     /// The spelling that changed most.
@@ -228,7 +228,7 @@ pub struct Trend {
     pub recent: u64,
     /// The same in the earlier ones.
     pub earlier: u64,
-    /// What `recent` would be, had it kept its share.
+    /// What `recent` would be, had it kept its share or its searches a day, whichever is nearer.
     pub expected: u64,
 }
 

@@ -73,5 +73,10 @@ pub(crate) fn limits(
             corpus.min_users
         ),
     );
+    say(
+        corpus.has_ids == Some(false) && 2 * withheld.searches > total.searches,
+        "With no ids, it takes many rows to show that several people typed a query. For a log that is already public, \
+         pass --min-users 1.",
+    );
     limits
 }

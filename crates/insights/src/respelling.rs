@@ -6,8 +6,10 @@ use hashbrown::HashMap;
 use session2vec_corpus::{Corpus, Job, Settings, without_losses};
 use session2vec_data::{Error, Kind, Result};
 use session2vec_pipeline::train_unsaved;
-use session2vec_search::{Relation, Synonym};
+use session2vec_search::{Relation, Space, Synonym};
 use session2vec_text::{Analyser, normalise};
+
+use crate::catalog::{Catalog, Offer};
 
 /// Synonyms and corrections come from a model's counts, so its vectors are as small and brief as can be.
 const DIM: usize = 8;
@@ -40,20 +42,11 @@ impl Speller {
     /// Learns from `corpus` what is needed for these `queries` of it.
     pub fn learn(corpus: &mut Corpus, queries: &[u32], job: Job<'_>) -> Result<Self> {
         let mut speller = Speller { analyser: corpus.analyser, ..Speller::default() };
-        if queries.is_empty() {
-            return Ok(speller);
-        }
-        let settings = &Settings { dim: Some(DIM), epochs: Some(EPOCHS), ..job.settings.clone() };
-        let space = match train_unsaved(corpus, Job { settings, observer: &without_losses(job.observer), ..job }) {
-            // The queries have no words, as emoji have none.
-            Err(Error::Insufficient(_)) => return Ok(speller),
-            space => space?,
-        };
+        let Some(space) = model_for(queries, corpus, job)? else { return Ok(speller) };
         job.stage("Finding synonyms")?;
-        let texts: Vec<&str> = queries.iter().map(|&query| &corpus.queries.keys[query]).collect();
-        let corrections = queries.iter().zip(space.correct(&texts)?);
-        speller.corrections = corrections.filter_map(|(&query, text)| Some((query, normalise(&text?)))).collect();
-        for synonym in if space.holds(Kind::Query) { space.synonyms()? } else { Vec::new() } {
+        speller.corrections.extend(corrections(&space, corpus, queries)?);
+        let synonyms = if space.holds(Kind::Query) { space.synonyms()? } else { Vec::new() };
+        for synonym in synonyms.into_iter().filter(is_safe) {
             let back = Synonym { from: synonym.to.clone(), to: synonym.from.clone(), ..synonym.clone() };
             for pair in (synonym.relation != Relation::Spelling).then_some(back).into_iter().chain([synonym]) {
                 let first = speller.analyser.words(&pair.from).first().copied().unwrap_or_default().to_owned();
@@ -61,6 +54,26 @@ impl Speller {
             }
         }
         Ok(speller)
+    }
+
+    /// A slip that many make, with no click or retyping to give it away, passes for a word in a model of the log. So
+    /// those of the `failing` queries that still match no product are put to a model of the catalogue alone.
+    pub fn learn_from_catalog(
+        &mut self,
+        catalog: &Catalog,
+        corpus: &Corpus,
+        failing: &[u32],
+        job: Job<'_>,
+    ) -> Result<()> {
+        let matches = |text: &str| catalog.offer(text) != Offer::Nothing;
+        let is_open =
+            |&query: &u32| !matches(&corpus.queries.keys[query]) && !self.correction(query).is_some_and(matches);
+        let queries: Vec<u32> = failing.iter().copied().filter(is_open).collect();
+        let mut products = corpus.part(corpus.catalog(|_| true), job.settings, |_, _| Ok(()))?;
+        if let Some(space) = model_for(&queries, &mut products, job.beside(corpus)?)? {
+            self.corrections.extend(corrections(&space, corpus, &queries)?.filter(|(_, text)| matches(text)));
+        }
+        Ok(())
     }
 
     /// What `correct` makes of a query.
@@ -114,6 +127,30 @@ impl Speller {
     pub fn stems(&self, text: &str) -> Vec<String> {
         self.analyser.tokens(text).iter().map(|token| self.analyser.stem(token).into_owned()).collect()
     }
+}
+
+/// A model of `corpus`, unless there are no `queries` to ask it or it would have no words, as emoji have none.
+fn model_for(queries: &[u32], corpus: &mut Corpus, job: Job<'_>) -> Result<Option<Space>> {
+    if queries.is_empty() {
+        return Ok(None);
+    }
+    let settings = &Settings { dim: Some(DIM), epochs: Some(EPOCHS), ..job.settings.clone() };
+    match train_unsaved(corpus, Job { settings, observer: &without_losses(job.observer), ..job }) {
+        Err(Error::Insufficient(_)) => Ok(None),
+        space => space.map(Some),
+    }
+}
+
+/// Those of the `queries` of `corpus` that `space` corrects, each with its correction.
+fn corrections(space: &Space, corpus: &Corpus, queries: &[u32]) -> Result<impl Iterator<Item = (u32, String)>> {
+    let texts: Vec<&str> = queries.iter().map(|&query| &corpus.queries.keys[query]).collect();
+    Ok(queries.iter().zip(space.correct(&texts)?).filter_map(|(&query, text)| Some((query, normalise(&text?)))))
+}
+
+/// Different words that lead to the same clicks only beside other words may owe that to those: "dvd" and "monsters"
+/// do after a film's name. So somebody must have retyped one as the other, or typed them alone.
+fn is_safe(pair: &Synonym) -> bool {
+    pair.relation != Relation::Synonym || pair.rewrites > 0 || pair.example.contains(&pair.from)
 }
 
 /// A pair that is not among the model's, for which these queries are the `example`.

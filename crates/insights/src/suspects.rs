@@ -64,7 +64,7 @@ pub(crate) fn suspects(symptom: Symptom, log: &Log, tallies: &Tallies, catalog: 
     };
     let found = match (symptom, catalog) {
         (Symptom::RankedLow, _) => {
-            let deep = typed.filter(|own| own.tally.on_low > own.tally.on_first);
+            let deep = typed.filter(|own| own.tally.on_low > own.tally.on_high);
             deep.map(|own| plain(own, own.tally.on_low)).collect()
         }
         (Symptom::Unmatched, Some(catalog)) => {

@@ -30,7 +30,7 @@ pub(crate) struct Tally {
     /// Clicks with a rank.
     pub ranked: u64,
     pub rank_sum: u64,
-    pub on_first: u64,
+    pub on_high: u64,
     pub on_low: u64,
 }
 
@@ -54,7 +54,7 @@ impl Tally {
             tally.purchases = tally.purchases.max(when(click.action() == Action::Purchase));
             tally.ranked += when(click.rank > 0);
             tally.rank_sum += clicks * u64::from(click.rank);
-            tally.on_first += when(click.rank == 1);
+            tally.on_high += when((1..LOW_RANK).contains(&click.rank));
             tally.on_low += when(click.rank >= LOW_RANK);
         }
         tally
@@ -62,6 +62,10 @@ impl Tally {
 
     pub fn clicked(&self) -> u64 {
         self.searches - self.no_results - self.no_clicks
+    }
+
+    pub fn is_seldom_clicked(&self) -> bool {
+        2 * self.clicked() < self.searches
     }
 
     /// Whether most of its searches are known to have found nothing.
@@ -110,7 +114,7 @@ impl AddAssign for Tally {
         self.purchases += other.purchases;
         self.ranked += other.ranked;
         self.rank_sum = self.rank_sum.saturating_add(other.rank_sum);
-        self.on_first += other.on_first;
+        self.on_high += other.on_high;
         self.on_low += other.on_low;
     }
 }

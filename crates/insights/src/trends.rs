@@ -1,7 +1,7 @@
-//! The queries whose share of the searches has changed by more than chance would give.
+//! The queries that have risen or fallen by more than chance would give.
 //!
-//! If a query keeps its share, each of its searches falls in the recent days with the same chance as any other search.
-//! So its recent searches are binomial, given all of them.
+//! Given all of a steady query's searches, its recent ones are binomial. Steady may mean the same share of the searches
+//! or the same number a day, and the nearer is taken: else one query's boom would make all the others fall.
 
 use session2vec_data::Result;
 use session2vec_metrics::{binomial_tail, discovery_threshold};
@@ -18,10 +18,8 @@ use crate::{Trend, Windows};
 const RECENT_DAYS: usize = 7;
 const EARLIER_DAYS: usize = 28;
 const FALSE_DISCOVERY_RATE: f64 = 0.01;
-/// Real traffic is burstier than the test assumes, so a share must also change by this factor.
+/// Real traffic is burstier than the test assumes, so a query must also change by this factor.
 const LEAST_FACTOR: f64 = 1.5;
-/// And so must the searches a day, or one query's boom would make all the others fall.
-const LEAST_DAILY_FACTOR: f64 = 1.25;
 
 /// One query's searches on both sides.
 #[derive(Clone, Copy)]
@@ -65,19 +63,16 @@ impl Changes {
         })?;
 
         let totals = [0, 1].map(|side| supports.iter().map(|own| own[side].times).sum::<u64>() as f64);
+        let lengths = sides.map(|days| days.len() as f64);
         let mut tested = Vec::new();
         for (own, support) in tallies.queries.iter().zip(&supports).filter(|_| !totals.contains(&0.0)) {
             let times = support.map(|support| support.times);
-            for (gaining, other) in [(1, 0), (0, 1)] {
-                let gains = |bases: [f64; 2], factor: f64| {
-                    times[gaining] as f64 / bases[gaining] > factor * times[other] as f64 / bases[other]
-                };
-                let is_large =
-                    gains(totals, LEAST_FACTOR) && gains(sides.map(|days| days.len() as f64), LEAST_DAILY_FACTOR);
-                if is_large && log.corpus.are_enough(support[gaining].people) {
-                    let p =
-                        binomial_tail(times[gaining], times[0] + times[1], totals[gaining] / (totals[0] + totals[1]));
-                    let expected = times[0] as f64 * totals[1] / totals[0];
+            for (more, fewer) in [(1, 0), (0, 1)] {
+                let odds = f64::max(totals[more] / totals[fewer], lengths[more] / lengths[fewer]);
+                let is_large = times[more] as f64 > LEAST_FACTOR * odds * times[fewer] as f64;
+                if is_large && log.corpus.are_enough(support[more].people) {
+                    let p = binomial_tail(times[more], times[0] + times[1], odds / (1.0 + odds));
+                    let expected = times[0] as f64 * if more == 1 { odds } else { odds.recip() };
                     tested.push((p, Change { query: own.query, recent: times[1], earlier: times[0], expected }));
                 }
             }

@@ -56,7 +56,7 @@ impl Cause {
             Cause::Misspelling => "Misspelling",
             Cause::MissingSynonym => "Missing synonym",
             Cause::RankedLow => "Ranked too low",
-            Cause::OtherWords => "Sold under other words",
+            Cause::OtherWords => "Words that products lack",
             Cause::NotInCatalog => "Not in the catalogue",
             Cause::OutOfStock => "Out of stock",
             Cause::NotFound => "Missed by the engine",
@@ -82,13 +82,13 @@ impl Symptom {
         match self {
             Symptom::NoResults => "Every search that found nothing counts as lost.",
             Symptom::NoClicks => {
-                "These find something, and get fewer clicks than the site's other queries. Lost searches are those beyond the usual share with no click."
+                "These get fewer clicks than the site's other queries, where they are not known to find nothing. Lost searches are those beyond the usual share with no click."
             }
             Symptom::Retyped => {
                 "After these, people click nothing and type another query. Lost searches are those beyond the usual share that is retyped."
             }
             Symptom::RankedLow => {
-                "The result that people choose most stands third or lower, and gets more clicks than the first. Each time that someone had to look past the others counts as lost."
+                "The result that people choose most stands third or lower, and gets more clicks than the first two together. Each time that someone had to look past the others counts as lost."
             }
             Symptom::Unmatched => {
                 "The log does not say which searches failed, so these are only at risk: an engine that needs every word finds nothing for them, and yours may do better. All their searches count."

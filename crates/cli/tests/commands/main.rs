@@ -12,6 +12,7 @@ mod gate;
 mod harness;
 mod history;
 mod impressions;
+mod insights;
 mod joint;
 mod judgments;
 mod languages;

@@ -369,6 +369,7 @@ fn one_persons_secret_is_in_no_file_or_answer() {
             "export m.s2v --format pgvector -o vectors.sql",
             "synonyms m.s2v -o synonyms.txt --review review.csv",
             "judgments log -o judgments.csv",
+            "insights log -o insights.html --json --csv insights.csv --review review.csv --add-rules rules.csv",
             "info m.s2v --dimensions",
             "search m.s2v kettle -k 100",
             "similar m.s2v kettle -k 100",

@@ -37,7 +37,7 @@ const CHARTS: [Chart; 4] = [
     },
     Chart {
         title: "Searches that failed",
-        caption: "The shares that found nothing, that found something and got no click, and that were retyped. Lower is better.",
+        caption: "The share of all searches that failed in each way. Lower is better.",
         series: &[
             ("No results", |period| period.figures.no_results_share),
             ("No click", |period| period.figures.no_clicks_share),

@@ -56,7 +56,7 @@ pub(super) fn cures(insights: &Insights) -> Markup {
 
 pub(super) fn problems(symptom: Symptom, problems: &[Problem], coverage: Coverage) -> Markup {
     let table = |problems: &[Problem], _| {
-        html! { table.queries aria-label=(symptom.heading()) {
+        html! { table.queries.problems aria-label=(symptom.heading()) {
             thead { tr {
                 th scope="col" { "Query" }
                 th.number scope="col" { @if symptom == Symptom::Unmatched { "At risk" } @else { "Lost" } }
@@ -107,8 +107,8 @@ pub(super) fn trends(insights: &Insights, Windows { recent, earlier }: &Windows)
     };
     html! {
         p.note {
-            "Searches from " (recent[0]) " to " (recent[1]) ", beside what was expected had each query kept its share of "
-            (earlier[0]) " to " (earlier[1]) ". A person counts once a day."
+            "Searches from " (recent[0]) " to " (recent[1]) ", beside what was expected from "
+            (earlier[0]) " to " (earlier[1]) ", had each query kept its share or its searches a day. A person counts once a day."
         }
         div.panels { (list("Rising", &insights.rising)) (list("Falling", &insights.falling)) }
     }

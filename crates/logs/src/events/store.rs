@@ -47,9 +47,7 @@ impl Store {
         stores.iter().for_each(|store| facts.absorb(&store.facts));
         let (mut aliases, (unjoined, mut ready)): (Vec<_>, (Vec<_>, Vec<_>)) =
             stores.into_iter().map(|store| (store.aliases, (store.unjoined, store.ready))).unzip();
-        join::join(unjoined, &mut aliases[0], auditor, &mut |event| {
-            push_ready(&mut ready[0], &mut facts, &Event { query_id: "", ..*event })
-        })?;
+        join::join(unjoined, &mut aliases[0], auditor, &mut |event| push_ready(&mut ready[0], &mut facts, event))?;
         facts.identities = Aliases::resolve(aliases, facts.constant_session())?;
         if facts.identities.joined() == 0 {
             return Ok((ready, facts));

@@ -11,6 +11,7 @@ mod invariance;
 mod json;
 mod limits;
 mod people;
+mod results;
 mod support;
 mod tables;
 mod times;
