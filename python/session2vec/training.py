@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -66,6 +67,16 @@ def forget(model: Path, *, quiet: bool = False, **options: Unpack[Forgetting]) -
     return opened(model), json.loads(report)
 
 
+def _reported(
+    job: Callable[..., str], log: Sources, output: Path | None, quiet: bool, **options: object
+) -> dict[str, Any]:
+    """The result of a job that writes an HTML report, which is kept only if there is an `output`."""
+    with scratch() as files:
+        given = files.keywords(logs=files.files(log, "log"), **options)
+        result: dict[str, Any] = json.loads(job(given, output or files.path("report.html"), teller(quiet)))
+        return result
+
+
 def compare(
     log: Sources,
     *,
@@ -75,11 +86,7 @@ def compare(
     **options: Unpack[Comparing],
 ) -> dict[str, Any]:
     """Scores every model and baseline on the log's own held-out searches. With `output`, writes the HTML report."""
-    with scratch() as files:
-        path = output or files.path("report.html")
-        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
-        figures: dict[str, Any] = json.loads(_native.compare(given, path, teller(quiet)))
-        return figures
+    return _reported(_native.compare, log, output, quiet, catalog=catalog, **options)
 
 
 def insights(
@@ -91,11 +98,7 @@ def insights(
     **options: Unpack[Insights],
 ) -> dict[str, Any]:
     """Finds the searches that fail, with their likely causes and cures. With `output`, writes the HTML report."""
-    with scratch() as files:
-        path = output or files.path("report.html")
-        given = files.keywords(logs=files.files(log, "log"), catalog=catalog, **options)
-        found: dict[str, Any] = json.loads(_native.insights(given, path, teller(quiet)))
-        return found
+    return _reported(_native.insights, log, output, quiet, catalog=catalog, **options)
 
 
 def judgments(

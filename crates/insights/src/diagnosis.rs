@@ -32,14 +32,16 @@ pub(crate) struct Diagnosis {
     pub evidence: String,
     /// Each with its row for the review file, if it is a synonym.
     pub cures: Vec<(Action, Option<Synonym>)>,
+    /// Whether people's retyping or the catalogue shows a fault, so that few failures suffice.
+    pub is_corroborated: bool,
 }
 
 impl Diagnosis {
     fn new(cause: Cause, evidence: String, cure: Option<Action>) -> Self {
-        Diagnosis { cause, evidence, cures: cure.into_iter().map(|action| (action, None)).collect() }
+        let cures = cure.into_iter().map(|action| (action, None)).collect();
+        Diagnosis { cause, evidence, cures, is_corroborated: false }
     }
 
-    /// Whether people's own behaviour or the model bears it out, so that few searches suffice.
     pub fn is_rewording(&self) -> bool {
         matches!(self.cause, Cause::Misspelling | Cause::MissingSynonym)
     }
@@ -197,7 +199,8 @@ impl Case<'_> {
         let cause = if rewording.is_respelling() { Cause::Misspelling } else { Cause::MissingSynonym };
         let [own, other] = [self.text, &rewording.text].map(quoted);
         let mut sentences = Vec::new();
-        if let Some((_, next)) = self.usual_retyping().filter(|(next, _)| *next == rewording.text) {
+        let retyping = self.usual_retyping().filter(|(next, _)| *next == rewording.text);
+        if let Some((_, next)) = retyping {
             sentences.push(format!("{own} was retyped as {other} {}.", times(next.times(), next.of)));
         } else if let Some(pair) = rewording.pairs.iter().find(|pair| pair.clicks + pair.rewrites > 0) {
             let sign = if pair.clicks > 0 { "what people click" } else { "how people retype" };
@@ -217,7 +220,9 @@ impl Case<'_> {
             let rule = one_way_rule(&pair.from, &pair.to);
             (Action::Synonym { from: pair.from.clone(), to: pair.to.clone(), rule }, Some(pair))
         };
-        Some(Diagnosis { cause, evidence: sentences.join(" "), cures: rewording.pairs.into_iter().map(cure).collect() })
+        let is_corroborated = retyping.is_some() || self.finds_more(&rewording.text);
+        let cures = rewording.pairs.into_iter().map(cure).collect();
+        Some(Diagnosis { cause, evidence: sentences.join(" "), cures, is_corroborated })
     }
 
     /// People look less at lower ranks, so a low result with more clicks than the first two together is better.

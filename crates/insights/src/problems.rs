@@ -37,7 +37,7 @@ struct Member {
 impl Member {
     /// Whether it would be listed by itself.
     fn stands_alone(&self) -> bool {
-        self.suspect.is_clear || self.diagnosis.is_rewording()
+        self.suspect.is_clear || self.suspect.is_likely && self.diagnosis.is_corroborated
     }
 }
 
@@ -54,7 +54,7 @@ struct Benefit {
 pub(crate) struct Cures(BTreeMap<Action, BTreeMap<String, Benefit>>);
 
 impl Cures {
-    fn add(&mut self, query: &str, lost: f64, Diagnosis { cause, evidence, cures }: &Diagnosis) {
+    fn add(&mut self, query: &str, lost: f64, Diagnosis { cause, evidence, cures, .. }: &Diagnosis) {
         for (action, pair) in cures {
             let queries = self.0.entry(action.clone()).or_default();
             if queries.get(query).is_none_or(|earlier| earlier.lost < lost) {

@@ -11,9 +11,9 @@ use session2vec_text::{Analyser, normalise};
 
 use crate::catalog::{Catalog, Offer};
 
-/// Synonyms and corrections come from a model's counts, so its vectors are as small and brief as can be.
+/// Synonyms and corrections come from a model's counts, so its vectors are small and are not trained.
 const DIM: usize = 8;
-const EPOCHS: u32 = 1;
+const EPOCHS: u32 = 0;
 
 /// A query in other words.
 #[derive(Clone, Debug)]

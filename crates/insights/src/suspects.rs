@@ -23,8 +23,10 @@ pub(crate) struct Suspect {
     pub failed: u64,
     /// Those beyond the site's usual share.
     pub lost: f64,
-    /// Whether that is more than chance would give.
+    /// Whether that is more than chance would give, among so many queries.
     pub is_clear: bool,
+    /// Whether it would be, were this the only one.
+    pub is_likely: bool,
 }
 
 impl Symptom {
@@ -55,8 +57,13 @@ impl Symptom {
 pub(crate) fn suspects(symptom: Symptom, log: &Log, tallies: &Tallies, catalog: Option<&Catalog>) -> Vec<Suspect> {
     // A query that is a title is public, though one person alone may have typed it.
     let typed = tallies.queries.iter().filter(|own| log.corpus.are_enough(own.people));
-    let plain =
-        |own: &QueryTally, failed: u64| Suspect { query: own.query, failed, lost: failed as f64, is_clear: true };
+    let plain = |own: &QueryTally, failed: u64| Suspect {
+        query: own.query,
+        failed,
+        lost: failed as f64,
+        is_clear: true,
+        is_likely: true,
+    };
     let worst = |mut suspects: Vec<Suspect>, most: usize| {
         suspects.sort_by(|a, b| b.lost.total_cmp(&a.lost).then_with(|| log.text(a.query).cmp(log.text(b.query))));
         suspects.truncate(most);
@@ -93,10 +100,13 @@ fn failing<'a>(
         let lost = failed as f64 - usual * of as f64;
         tests += 1;
         let is_told = failed >= log.corpus.min_users.into() && log.corpus.are_enough(own.failing);
-        let suspect = Suspect { query: own.query, failed, lost, is_clear: false };
+        let suspect = Suspect { query: own.query, failed, lost, is_clear: false, is_likely: false };
         (is_told && lost >= 0.5).then(|| (binomial_tail(failed, of, usual), suspect))
     });
     let tested: Vec<_> = tested.collect();
     let threshold = discovery_threshold(tested.iter().map(|&(p, _)| p).collect(), tests, FALSE_DISCOVERY_RATE);
-    tested.into_iter().map(|(p, suspect)| Suspect { is_clear: p <= threshold, ..suspect }).collect()
+    tested
+        .into_iter()
+        .map(|(p, suspect)| Suspect { is_clear: p <= threshold, is_likely: p <= FALSE_DISCOVERY_RATE, ..suspect })
+        .collect()
 }

@@ -132,7 +132,8 @@ fn each_fault_gets_its_cause_and_cure_in_the_order_of_the_searches_lost() {
 
 #[test]
 fn chance_alone_fills_no_list() {
-    let found = Shop::new().folder().json(RUN);
+    // The model finds this slip, but the engine forgives it, and it fails hardly more than other queries do.
+    let found = Shop::new().with(18, &["red kettel,P00,1,4,"]).with(9, &["red kettel,,,4,"]).folder().json(RUN);
     for list in ["cures", "no_results", "no_clicks", "retyped", "ranked_low", "unmatched", "rising", "falling"] {
         assert_eq!(found[list], json!([]), "{list}");
     }
