@@ -53,7 +53,7 @@ impl<'p> RulesTable<'p> {
     }
 
     /// Adds those of `pins` that the file lacks, and says how many they were.
-    pub fn add<'a>(self, pins: impl Iterator<Item = Pin<'a>>) -> Result<usize> {
+    pub fn add_pins<'a>(self, pins: impl Iterator<Item = Pin<'a>>) -> Result<usize> {
         let is_new = |pin: &Pin<'_>| self.about(pin.query, pin.doc).all(|rule| rule.action != RuleAction::Pin);
         let cells = |Pin { query, doc, note }| {
             [RuleAction::Pin.to_string(), as_text(query), id_cell(doc), String::new(), String::new(), as_text(note)]

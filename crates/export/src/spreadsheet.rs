@@ -40,7 +40,8 @@ pub(crate) fn as_text(text: &str) -> String {
     let is_date = MONTHS.iter().any(|month| text.starts_with(month)) && text.contains(|c: char| c.is_ascii_digit());
     // A spreadsheet that splits at semicolons starts a cell after each one.
     let text = text.replace(';', " ");
-    let is_safe = text.starts_with(char::is_alphabetic) && !is_date && !matches!(text.as_str(), "true" | "false");
+    let is_worded = text.starts_with(|first: char| first.is_alphabetic() || first == '“');
+    let is_safe = is_worded && !is_date && !matches!(text.as_str(), "true" | "false");
     if is_safe { text } else { format!("'{text}") }
 }
 

@@ -15,9 +15,10 @@ use crate::diagnosis::Diagnoser;
 use crate::evidence::{Evidence, gather};
 use crate::limits::limits;
 use crate::log::Log;
+use crate::lookalikes::Lookalikes;
 use crate::periods::{periods, usual_days};
-use crate::problems::{Cures, problems};
-use crate::respelling::{Needs, Speller};
+use crate::problems::{Cures, Needs, problems};
+use crate::respelling::Speller;
 use crate::suspects::{Suspect, suspects};
 use crate::tally::Tallies;
 use crate::trends::{Changes, trends};
@@ -86,9 +87,17 @@ impl Analysis {
     /// The findings, without the cures that `review` and `rules` have decided against.
     pub fn findings(&self, review: Option<&Review<'_>>, rules: Option<&RulesTable<'_>>) -> Insights {
         let Analysis { log, tallies, evidence, speller, changes, .. } = self;
-        let diagnoser = Diagnoser { log, tallies, catalog: self.catalog.as_ref(), speller, evidence, review, rules };
-        let spelt: Vec<_> = self.queries.par_iter().map(|&query| (query, diagnoser.spelt(query))).collect();
-        let needs = Needs::new(speller, spelt.into_iter());
+        let catalog = self.catalog.as_ref();
+        let lookalikes = &Lookalikes::of(log, tallies, catalog);
+        let diagnoser = Diagnoser { log, tallies, catalog, speller, lookalikes, evidence, review, rules };
+        // A rule that one query calls for applies to every query with those words.
+        let pairs: Vec<_> = self.queries.par_iter().flat_map_iter(|&query| diagnoser.pairs(query)).collect();
+        let mut speller = speller.clone();
+        pairs.into_iter().for_each(|pair| speller.add(pair));
+        let diagnoser = Diagnoser { speller: &speller, ..diagnoser };
+
+        let needs: Vec<_> = self.queries.par_iter().map(|&query| (query, diagnoser.need(query))).collect();
+        let needs = Needs::from_iter(needs);
         let mut cures = Cures::default();
         let mut coverage = BTreeMap::new();
         let mut list = |symptom: Symptom| {

@@ -9,7 +9,8 @@ use session2vec_text::normalise;
 use crate::catalog::{Catalog, Offer};
 use crate::evidence::{Evidence, Favourite};
 use crate::log::Log;
-use crate::respelling::{Rewording, Speller, unattested};
+use crate::lookalikes::{Lookalikes, key_of, stems};
+use crate::respelling::{Rewording, Speller, letters, unattested};
 use crate::tally::{LOW_RANK, Tallies, Tally};
 use crate::wording::{list, percent, quoted, times};
 use crate::{Action, Cause, Symptom};
@@ -53,6 +54,7 @@ pub(crate) struct Diagnoser<'a> {
     pub tallies: &'a Tallies,
     pub catalog: Option<&'a Catalog>,
     pub speller: &'a Speller,
+    pub lookalikes: &'a Lookalikes,
     pub evidence: &'a HashMap<u32, Evidence>,
     /// What these reject is not proposed again.
     pub review: Option<&'a Review<'a>>,
@@ -98,12 +100,18 @@ impl<'a> Diagnoser<'a> {
         }
     }
 
-    /// `query` in its right spelling. A correction that would fail too counts if it is a query itself.
-    pub fn spelt(&self, query: u32) -> String {
+    /// The pairs that would cure `query`.
+    pub fn pairs(&self, query: u32) -> Vec<Synonym> {
+        self.case(query).rewording().map(|rewording| rewording.pairs).unwrap_or_default()
+    }
+
+    /// The key of `query` in its right spelling. A correction that would fail too counts if it is a commoner query.
+    pub fn need(&self, query: u32) -> String {
         let case = self.case(query);
         let respelt = case.rewording().filter(Rewording::is_respelling).map(|rewording| rewording.text);
         let is_commoner = |text: &&str| self.tally_of(text).is_some_and(|it| it.searches > case.tally.searches);
-        respelt.unwrap_or_else(|| self.speller.correction(query).filter(is_commoner).unwrap_or(case.text).into())
+        let spelt = respelt.as_deref().or(self.speller.correction(query).filter(is_commoner));
+        key_of(self.log.corpus.analyser, spelt.unwrap_or(case.text))
     }
 
     /// The times that the favourite result of `query` was chosen from low in the list.
@@ -151,47 +159,78 @@ impl Case<'_> {
         self.known.speller.respelt(self.text, meant, is_real)
     }
 
-    /// The query that most of those who retype this one go on to, if they are not few.
+    /// The query that people go on to most. Either most of those who retype this one do, and they are not few, or it
+    /// names the product that most of them end at.
     fn usual_retyping(&self) -> Option<(&str, Favourite)> {
+        let next = self.evidence.next_query?;
+        let text = self.known.log.text(next.choice.item);
         let failed = self.failure_rate(&self.tally) * self.tally.searches as f64;
-        let next =
-            self.evidence.next_query.filter(|it| it.is_majority() && it.times() as f64 >= LEAST_RETYPED * failed)?;
-        Some((self.known.log.text(next.choice.item), next))
+        let is_usual = next.is_majority() && next.times() as f64 >= LEAST_RETYPED * failed;
+        let goal = self.evidence.clicked_next.filter(Favourite::is_majority).zip(self.known.catalog);
+        let names_goal = goal.is_some_and(|(goal, catalog)| catalog.matches(goal.choice.item, text));
+        (is_usual || names_goal).then_some((text, next))
     }
 
     /// The whole query for the one that it is retyped as, if people then click. A query that only adds or drops words
     /// or changes a number is for something else.
     fn as_retyped(&self) -> Option<Rewording> {
         let (next, favourite) = self.usual_retyping()?;
-        if self.known.speller.correction(self.query) == Some(next) {
+        if self.known.speller.correction(self.query) == Some(next) || letters(next) == letters(self.text) {
             return Some(self.respelt(next));
         }
-        let [own, other] = [self.text, next].map(|text| self.known.speller.stems(text));
+        let [own, other] = [self.text, next].map(|text| stems(self.known.log.corpus.analyser, text));
         let is_within = |part: &[String], whole: &[String]| part.iter().all(|stem| whole.contains(stem));
         let has_number = |stem: &&String| stem.contains(char::is_numeric);
         let is_same_thing = !is_within(&own, &other)
             && !is_within(&other, &own)
             && own.iter().filter(has_number).eq(other.iter().filter(has_number));
-        let pair = unattested(self.text, next, Relation::Synonym, [self.text, next]);
-        let pair = Synonym { rewrites: favourite.choice.support.people.count(), ..pair };
-        (is_same_thing && self.known.tallies.total.clicked() > 0)
-            .then(|| Rewording { text: next.into(), pairs: vec![pair] })
+        let mut rewording = self.replaced(next, Relation::Synonym);
+        rewording.pairs[0].rewrites = favourite.choice.support.people.count();
+        (is_same_thing && self.known.tallies.total.clicked() > 0).then_some(rewording)
     }
 
-    /// By `correct`, which goes by letters, unless what people did speaks against it.
-    fn as_corrected(&self) -> Option<Rewording> {
-        let meant = self.known.speller.correction(self.query)?;
+    /// Whether `meant`, which only looks like the query, is borne out by what people chose or by how common it is.
+    fn is_likely(&self, meant: &str) -> bool {
         let is_commoner = self.known.tally_of(meant).is_some_and(|other| other.searches >= self.tally.searches);
-        let is_likely = match self.evidence.clicked.zip(self.known.catalog) {
+        match self.evidence.clicked.zip(self.known.catalog) {
             Some((favourite, catalog)) => catalog.matches(favourite.choice.item, meant),
-            None => is_commoner || self.tally.searches < COMMON_SEARCHES,
-        };
-        is_likely.then(|| self.respelt(meant))
+            None => is_commoner || self.tally.searches < COMMON_SEARCHES || letters(meant) == letters(self.text),
+        }
+    }
+
+    fn as_corrected(&self) -> Option<Rewording> {
+        self.known.speller.correction(self.query).filter(|meant| self.is_likely(meant)).map(|meant| self.respelt(meant))
+    }
+
+    /// With the spaces, endings and numerals that work for others.
+    fn as_others_write(&self) -> Option<Rewording> {
+        let other = self.known.lookalikes.same_words(self.text).filter(|&other| other != self.query)?;
+        let meant = self.known.log.text(other);
+        Some(if letters(meant) == letters(self.text) {
+            self.respelt(meant)
+        } else {
+            self.replaced(meant, Relation::Synonym)
+        })
+    }
+
+    /// Initials may well be a word, so they must be in no product, and have a number or stand for a commoner query.
+    fn in_full(&self) -> Option<Rewording> {
+        let meant = self.known.log.text(self.known.lookalikes.in_full(self.text)?);
+        let is_commoner = self.known.tally_of(meant)?.searches >= self.tally.searches;
+        let is_code = self.text.contains(char::is_numeric) && self.evidence.clicked.is_none();
+        let is_likely = self.offer == Some(Offer::Nothing) && (is_code || is_commoner && self.is_likely(meant));
+        is_likely.then(|| self.replaced(meant, Relation::Abbreviation))
+    }
+
+    /// The whole query for `meant`.
+    fn replaced(&self, meant: &str, relation: Relation) -> Rewording {
+        Rewording { text: meant.into(), pairs: vec![unattested(self.text, meant, relation, [self.text, meant])] }
     }
 
     fn rewording(&self) -> Option<Rewording> {
+        let others = [Case::as_retyped, Case::as_others_write, Case::as_corrected, Case::in_full];
         let by_synonyms = self.known.speller.by_synonyms(self.text).into_iter();
-        by_synonyms.chain(self.as_retyped()).chain(self.as_corrected()).find(|rewording| self.helps(rewording))
+        by_synonyms.chain(others.iter().filter_map(|reword| reword(self))).find(|rewording| self.helps(rewording))
     }
 
     fn reworded(&self) -> Option<Diagnosis> {
@@ -300,7 +339,7 @@ impl Case<'_> {
         let chosen = times(favourite.times(), favourite.of);
         let evidence = format!("{lack} {} was chosen {chosen}.", self.name_of(favourite));
         let title = self.known.log.corpus.title(favourite.choice.item).map(normalise).unwrap_or_default();
-        let [typed, title] = [self.text, &title].map(|text| self.known.speller.stems(text));
+        let [typed, title] = [self.text, &title].map(|text| stems(self.known.log.corpus.analyser, text));
         let is_named = !title.is_empty() && typed.starts_with(&title);
         let is_high = favourite.choice.rank().is_some_and(|rank| rank < LOW_RANK.into());
         Diagnosis::new(Cause::OtherWords, evidence, self.pin(favourite).filter(|_| is_named && !is_high))

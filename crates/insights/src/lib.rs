@@ -2,7 +2,8 @@
 //!
 //! `log` reads the searches, and `tally` counts them by day and by query. `periods` and `trends` follow them over time.
 //! `suspects` picks the queries that fail, `evidence` gathers what their people did next, and `diagnosis` weighs that
-//! with the `catalog` and the model's `respelling`. `problems` groups and orders the outcome, as `findings` has it.
+//! with the `catalog`, the model's `respelling` and the log's `lookalikes`.
+//! `problems` groups and orders the outcome, as `findings` has it.
 //! `page` and `sheet` write it as HTML and CSV.
 
 mod analysis;
@@ -12,6 +13,7 @@ mod evidence;
 mod findings;
 mod limits;
 mod log;
+mod lookalikes;
 mod outputs;
 mod page;
 mod periods;

@@ -76,7 +76,7 @@ pub fn insights(
         let pairs = insights.cures.iter().filter_map(|cure| Some((cure.pair.as_ref()?, cure.evidence.as_str())));
         let added = Added {
             pairs: review.map_or(Ok(0), |review| review.add_one_way(pairs))?,
-            pins: rules.map_or(Ok(0), |rules| rules.add(insights.cures.iter().filter_map(pin)))?,
+            pins: rules.map_or(Ok(0), |rules| rules.add_pins(insights.cures.iter().filter_map(pin)))?,
         };
         Ok((insights, added))
     })

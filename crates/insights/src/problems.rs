@@ -8,13 +8,15 @@ use rayon::prelude::*;
 use session2vec_search::Synonym;
 
 use crate::diagnosis::{Diagnoser, Diagnosis};
-use crate::respelling::Needs;
 use crate::suspects::Suspect;
 use crate::tally::Tally;
 use crate::{Action, Cause, Cure, Problem, Symptom};
 
 /// The most rows of a list, so that the report stays small.
 pub(crate) const LISTED: usize = 100;
+
+/// For each query, a key that the spellings of one need share.
+pub(crate) type Needs = HashMap<u32, String>;
 
 /// `items` in groups with the same need, each group and its members in the order of `items`.
 pub(crate) fn grouped_by_need<'i, 'n, T>(items: &'i [T], need: impl Fn(&T) -> &'n str) -> Vec<Vec<&'i T>> {
@@ -103,7 +105,7 @@ pub(crate) fn problems(
     };
     let mut members: Vec<Member> = suspects.par_iter().filter_map(member).collect();
     members.sort_by(|a, b| b.suspect.lost.total_cmp(&a.suspect.lost));
-    let mut groups = grouped_by_need(&members, |member| needs.of(member.suspect.query));
+    let mut groups = grouped_by_need(&members, |member| &needs[&member.suspect.query]);
     groups.retain(|group| group.iter().any(|member| member.stands_alone()));
     let mut problems: Vec<Problem> = groups.iter().map(|group| problem(group, diagnoser, cures)).collect();
     problems.sort_by_key(|problem| Reverse(problem.lost));

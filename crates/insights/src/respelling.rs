@@ -30,7 +30,7 @@ impl Rewording {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Speller {
     analyser: Analyser,
     /// Under the first word of `from`, best supported first. A pair that holds both ways is here twice.
@@ -48,10 +48,8 @@ impl Speller {
         let synonyms = if space.holds(Kind::Query) { space.synonyms()? } else { Vec::new() };
         for synonym in synonyms.into_iter().filter(is_safe) {
             let back = Synonym { from: synonym.to.clone(), to: synonym.from.clone(), ..synonym.clone() };
-            for pair in (synonym.relation != Relation::Spelling).then_some(back).into_iter().chain([synonym]) {
-                let first = speller.analyser.words(&pair.from).first().copied().unwrap_or_default().to_owned();
-                speller.synonyms.entry(first).or_default().push(pair);
-            }
+            let both = (synonym.relation != Relation::Spelling).then_some(back).into_iter().chain([synonym]);
+            both.for_each(|pair| speller.add(pair));
         }
         Ok(speller)
     }
@@ -76,12 +74,21 @@ impl Speller {
         Ok(())
     }
 
+    /// From now on `pair` applies too, one way.
+    pub fn add(&mut self, pair: Synonym) {
+        let first = self.analyser.words(&pair.from).first().copied().unwrap_or_default();
+        let pairs = self.synonyms.entry_ref(first).or_default();
+        if pairs.iter().all(|known| (&known.from, &known.to) != (&pair.from, &pair.to)) {
+            pairs.push(pair);
+        }
+    }
+
     /// What `correct` makes of a query.
     pub fn correction(&self, query: u32) -> Option<&str> {
         self.corrections.get(&query).map(String::as_str)
     }
 
-    /// `text` with each of the model's pairs that applies to it, those of spelling first.
+    /// `text` with each pair that applies to it, those of spelling first.
     pub fn by_synonyms(&self, text: &str) -> Vec<Rewording> {
         let words = self.analyser.words(text);
         let mut found = Vec::new();
@@ -117,15 +124,10 @@ impl Speller {
             pairs = vec![texts];
         }
         let pair = |[from, to]: [&str; 2]| {
-            let is_spacing = from.replace(' ', "") == to.replace(' ', "");
+            let is_spacing = letters(from) == letters(to);
             unattested(from, to, if is_spacing { Relation::Spacing } else { Relation::Spelling }, texts)
         };
         Rewording { text: meant.into(), pairs: pairs.into_iter().map(pair).collect() }
-    }
-
-    /// The stems of `text`, which are the same whatever its punctuation and endings.
-    pub fn stems(&self, text: &str) -> Vec<String> {
-        self.analyser.tokens(text).iter().map(|token| self.analyser.stem(token).into_owned()).collect()
     }
 }
 
@@ -159,29 +161,13 @@ pub(crate) fn unattested(from: &str, to: &str, relation: Relation, example: [&st
     Synonym { from: from.into(), to: to.into(), relation, clicks: 0, overlap: None, rewrites: 0, contexts: 1, example }
 }
 
+/// `text` without spaces or punctuation.
+pub(crate) fn letters(text: &str) -> String {
+    text.replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
 /// Where these successive `words` of `text` stand in it.
 fn span(text: &str, words: &[&str]) -> Range<usize> {
     let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
     words.first().zip(words.last()).map_or(0..0, |(first, last)| start_of(first)..start_of(last) + last.len())
-}
-
-/// For each query, a key that the spellings of one need share.
-pub(crate) struct Needs(HashMap<u32, String>);
-
-impl Needs {
-    /// From each query with its right spelling.
-    pub fn new(speller: &Speller, spelt: impl Iterator<Item = (u32, String)>) -> Self {
-        let key = |text: String| {
-            let stems = speller.stems(&text);
-            // Spaces do not count, except between numbers.
-            let ended =
-                |stem: &String| if stem.ends_with(char::is_numeric) { format!("{stem} ") } else { stem.clone() };
-            if stems.is_empty() { text } else { stems.iter().map(ended).collect() }
-        };
-        Needs(spelt.map(|(query, text)| (query, key(text))).collect())
-    }
-
-    pub fn of(&self, query: u32) -> &str {
-        &self.0[&query]
-    }
 }

@@ -10,8 +10,8 @@ use crate::tally::{QueryTally, Tallies, Tally};
 
 /// Of each list, so many of the worst queries are looked into.
 pub(crate) const MOST_SUSPECTS: usize = 2000;
-/// So many of the commonest queries are matched with the catalogue.
-const MOST_MATCHED: usize = 20_000;
+/// So many of the commonest queries are matched with the catalogue, and with those that fail.
+pub(crate) const MOST_MATCHED: usize = 20_000;
 const FALSE_DISCOVERY_RATE: f64 = 0.05;
 /// A log in which a smaller share of the searches has no click is taken to leave out those that failed.
 const LEAST_UNCLICKED: f64 = 0.01;

@@ -8,8 +8,7 @@ use session2vec_metrics::{binomial_tail, discovery_threshold};
 
 use crate::log::{Log, Support};
 use crate::periods::date;
-use crate::problems::{LISTED, grouped_by_need};
-use crate::respelling::Needs;
+use crate::problems::{LISTED, Needs, grouped_by_need};
 use crate::suspects::MOST_SUSPECTS;
 use crate::tally::Tallies;
 use crate::{Trend, Windows};
@@ -100,7 +99,7 @@ pub(crate) fn trends(changes: &[Change], log: &Log, needs: &Needs) -> Vec<Trend>
         expected: group.iter().map(|change| change.expected).sum::<f64>().round() as u64,
     };
     let mut trends: Vec<Trend> =
-        grouped_by_need(changes, |change| needs.of(change.query)).into_iter().map(trend).collect();
+        grouped_by_need(changes, |change| &needs[&change.query]).into_iter().map(trend).collect();
     trends.sort_by_key(|trend| std::cmp::Reverse(trend.recent.abs_diff(trend.expected)));
     trends.truncate(LISTED);
     trends

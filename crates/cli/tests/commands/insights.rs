@@ -140,6 +140,22 @@ fn chance_alone_fills_no_list() {
 }
 
 #[test]
+fn a_query_that_nobody_retypes_is_cured_by_the_way_that_others_write_it() {
+    let shop = (Shop::new().with(30, &["rainboots,,,0,"]))
+        .with(9, &["rrb,,,0,"])
+        .with(20, &["wellies,,,0,", "rain boots,P20,1,4,"])
+        .with(5, &["green wellies,,,0,"]);
+    assert_eq!(
+        rows(&shop.folder().json(RUN)["cures"], &["lost", "cause", "rule"]),
+        [
+            "30 misspelling rainboots => rainboots, rain boots",
+            "25 missing_synonym wellies => wellies, rain boots",
+            "9 missing_synonym rrb => rrb, red rain boots",
+        ]
+    );
+}
+
+#[test]
 fn settling_for_less_or_moving_on_makes_no_synonym() {
     let mut shop =
         Shop::new().with(20, &["purple kettle,,,0,", "kettle,P00,1,4,"]).with(20, &["tent 4,,,0,", "tent 2,P10,1,4,"]);

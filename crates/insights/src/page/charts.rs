@@ -94,7 +94,8 @@ fn figure(chart: &Chart, periods: &[Period]) -> Markup {
         return html! {};
     };
     let top = round_up(most);
-    let [first, last] = [&periods[0], &periods[periods.len() - 1]];
+    let first = &periods[0];
+    let last = &periods[periods.len() - 1];
     let x = |day: u32| {
         format!("{:.1}", LEFT + (RIGHT - LEFT) * f64::from(day - first.day) / f64::from(last.day - first.day))
     };
