@@ -58,7 +58,8 @@ pub(crate) fn stems(analyser: Analyser, text: &str) -> Vec<String> {
 /// What the ways to write the same words share. A year's century does not count, nor do spaces but after a number.
 pub(crate) fn key_of(analyser: Analyser, text: &str) -> String {
     let piece = |stem: &String| match stem.parse::<u16>() {
-        Ok(year @ 1900..2100) => format!("{:02} ", year % 100),
+        // Joined to letters, it is a part number.
+        Ok(year @ 2000..2100) if analyser.words(text).contains(&stem.as_str()) => format!("{:02} ", year % 100),
         _ if stem.ends_with(char::is_numeric) => format!("{stem} "),
         _ => stem.clone(),
     };
@@ -86,7 +87,7 @@ mod tests {
         for [one, other] in [["rain coats", "raincoat"], ["diary 2026", "diary26"], ["usb-c", "usb c"]] {
             assert_eq!(key(one), key(other));
         }
-        for [one, other] in [["screw 1 2", "screw 12"], ["tent 2", "tent 4"], ["🛶", "⛺"]] {
+        for [one, other] in [["screw 1 2", "screw 12"], ["tent 2", "tent 4"], ["hx2041", "hx41"], ["🛶", "⛺"]] {
             assert_ne!(key(one), key(other));
         }
     }

@@ -90,7 +90,7 @@ pub(crate) fn fit(
     let terms = terms.filter(|_| needs.terms.is_some());
 
     let job = job.beside(&terms)?.beside(checkpoints.cuts.get().map_or(&[][..], Vec::as_slice))?;
-    let input = TrainingInput { corpus: corpus, terms: terms.as_ref(), seen, previous, checkpoints };
+    let input = TrainingInput { corpus, terms: terms.as_ref(), seen, previous, checkpoints };
     trainer.train(input, FileWriter::new(file, path)?, job)?;
     drop(terms);
     with_classifier(file, path, |space| Classifier::train(space, corpus, job))
