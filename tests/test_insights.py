@@ -27,7 +27,7 @@ def test_python_gives_the_commands_json_and_files(tmp_path, monkeypatch):
 
 def test_users_text_stays_text_in_the_page_and_the_tables(tmp_path):
     shop = Shop(tmp_path)
-    typed = [MARKUP, "=cmd|' /c calc'!a0", "@sum(a1)", "+1-2", "x;=1+1", "mar 3"]
+    typed = [MARKUP, "=cmd|' /c calc'!a0", "@sum(a:a)", "+1-2", "x;=1+1", "mar 3"]
     rows = [
         {"user": f"{query}{n}", "query": text, "doc": doc, "num_results": len(doc)}
         for query in typed
@@ -44,5 +44,5 @@ def test_users_text_stays_text_in_the_page_and_the_tables(tmp_path):
     for name, separator in (("all.csv", ","), ("all.csv", ";"), ("review.csv", ",")):
         with open(tmp_path / name, encoding="utf-8-sig", newline="") as file:
             cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
-        assert any("@sum(a1)" in cell for cell in cells)
+        assert any("@sum(a:a)" in cell for cell in cells)
         assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@", "mar 3"))]

@@ -149,8 +149,8 @@ fn corrections(space: &Space, corpus: &Corpus, queries: &[u32]) -> Result<impl I
     Ok(queries.iter().zip(space.correct(&texts)?).filter_map(|(&query, text)| Some((query, normalise(&text?)))))
 }
 
-/// Different words that lead to the same clicks only beside other words may owe that to those: "dvd" and "monsters"
-/// do after a film's name. So somebody must have retyped one as the other, or typed them alone.
+/// Different words that lead to the same clicks only beside other words may owe that to those: any two do after a
+/// product's name. So somebody must have retyped one as the other, or typed them alone.
 fn is_safe(pair: &Synonym) -> bool {
     pair.relation != Relation::Synonym || pair.rewrites > 0 || pair.example.contains(&pair.from)
 }
