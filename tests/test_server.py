@@ -166,12 +166,26 @@ def test_a_score_says_how_relevant_a_document_is_whatever_the_others_are(server)
     assert reranked(server, "wellies", ["B5"])[1][0] > 0.9
 
 
+def test_documents_are_given_by_id_with_only_the_fields_that_are_asked_for(shop):
+    shop.write("joint.s2v.rules.csv", ["action,query,doc", "hide,,C1", "hide,jacket,A2"])
+    a2 = {"key": "A2", "title": "Packable rain jacket with hood"}
+    with Server(shop.folder / "joint.s2v") as server:
+        assert server.ask("/v1/documents", id=["Z99", "A2", "C1"]) == {"documents": [None, a2, None]}
+        shown = server.ask("/v1/documents", id="A2", show="site")
+        assert shown == {"documents": [a2 | {"fields": {"site": ["Fellwick"]}}]}
+        assert server.request("/v1/documents?id=A2&show=cost").status == 400
+        assert server.ask("/v1/info")["fields"] == [
+            {"name": name, "type": "keyword"} for name in ("site", "collection")
+        ]
+
+
 def test_the_openapi_document_is_true_to_the_routes(server):
     spec = server.ask("/openapi.json")
     shared = spec["components"]["parameters"]
     samples = {"q": "tent", "k": 1000, "kind": "term", "to": "doc", "variant": "a", "explain": "true"}
     samples |= {"vectors_only": "false", "after": ["stove"] * 50, "clicked": "C5", "user": "u473"}
     samples |= {"engine": "solr", "id_field": "sku", "filter": "site=Fellwick", "offset": 2, "show": "site"}
+    samples |= {"id": ["A2", "no such id"]}
     assert samples.keys() == shared.keys()
     bodies = {
         "EmbeddingsRequest": {"input": ["tent"], "encoding_format": "base64", "skip_unknown": True},

@@ -48,6 +48,7 @@
 
 #[cfg(feature = "train")]
 pub mod display;
+mod documents;
 #[cfg(feature = "train")]
 mod jobs;
 mod model;
@@ -55,6 +56,7 @@ pub mod options;
 mod questions;
 mod rules;
 
+pub use documents::Document;
 #[cfg(feature = "train")]
 pub use jobs::*;
 pub use model::*;

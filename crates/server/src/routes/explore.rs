@@ -1,4 +1,4 @@
-//! What the explorer shows besides rankings: what the model holds, its map, and its dimensions.
+//! What the explorer shows besides rankings: what the model holds, its documents, its map, and its dimensions.
 
 use axum::Json;
 use axum::extract::State;
@@ -13,6 +13,7 @@ pub async fn info(State(shared): App) -> Reply {
     let answer = shared.answer(|served| {
         let model = &served.model;
         let info = model.info();
+        let fields = info.fields.iter().map(|field| json!({"name": field.name, "type": field.field_type}));
         let described = json!({
             "name": served.name,
             "checksum": model.id(),
@@ -22,11 +23,21 @@ pub async fn info(State(shared): App) -> Reply {
             "items": info.items,
             "kinds": model.kinds(),
             "collections": model.collections()?.map(|known| known.names).unwrap_or_default(),
+            "fields": Vec::from_iter(fields),
             "index": served.indexed.get().cloned().unwrap_or_default(),
         });
         Ok(Json(described).into_response())
     });
     answer.await
+}
+
+pub async fn documents(State(shared): App, mut parameters: Parameters) -> Reply {
+    let ids = parameters.repeated("id");
+    let show = parameters.repeated("show");
+    parameters.finish()?;
+    shared
+        .answer(move |served| Ok(Json(json!({"documents": served.model.documents(&ids, &show)?})).into_response()))
+        .await
 }
 
 pub async fn map(State(shared): App, mut parameters: Parameters) -> Reply {

@@ -49,6 +49,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/rerank", post(rerank::rerank))
         .route("/v2/rerank", post(rerank::rerank))
         .route("/v1/info", get(explore::info))
+        .route("/v1/documents", get(explore::documents))
         .route("/v1/map", get(explore::map))
         .route("/v1/dimensions", get(explore::dimensions))
         .fallback(refuse(StatusCode::NOT_FOUND, "not_found", "there is no such route; /openapi.json lists them"))

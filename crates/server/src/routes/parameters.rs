@@ -29,8 +29,12 @@ impl<S: Send + Sync> FromRequestParts<S> for Parameters {
 }
 
 impl Parameters {
+    pub fn repeated(&mut self, name: &str) -> Vec<String> {
+        self.0.remove(name).unwrap_or_default()
+    }
+
     pub fn optional(&mut self, name: &str) -> Result<Option<String>, Refusal> {
-        let mut values = self.0.remove(name).unwrap_or_default();
+        let mut values = self.repeated(name);
         if values.len() > 1 { Err(refusal(KeywordError::Repeated(name.into()))) } else { Ok(values.pop()) }
     }
 
