@@ -3,8 +3,13 @@
 const MOST_ZOOM = 40;
 /** Pixels that a press may wander and still be a click. */
 const SLIP = 4;
-/** @type {Record<string, [number, number] | undefined>} */
-const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+/** Pixels that an arrow key pans by. */
+const STRIDE = 60;
+/** @type {Record<string, import("./points.js").Place | undefined>} */
+export const ARROWS = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 } };
+const WHOLE = "0.5_0.5_1";
+
+const withinSquare = (/** @type {number} */ value) => Math.min(1, Math.max(0, value));
 
 /** Looks at the unit square through an element. */
 export class Camera {
@@ -37,10 +42,21 @@ export class Camera {
       event.preventDefault();
       this.#zoomAt(Math.exp(-event.deltaY / 400), event);
     });
-    element.addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && this.press(event.key)) event.preventDefault();
-    });
-    new ResizeObserver(moved).observe(element);
+  }
+
+  /** Its place and zoom as text for a URL, which is empty for the whole square. */
+  get position() {
+    const text = [this.x, this.y, this.zoom].map((value) => Number(value.toFixed(5))).join("_");
+    return text === WHOLE ? "" : text;
+  }
+
+  set position(text) {
+    const given = text.split("_").map(Number);
+    [this.x, this.y, this.zoom] = given.length === 3 && given.every(Number.isFinite) ? given : WHOLE.split("_").map(Number);
+    // A URL may have been edited by hand, and these keep to the limits.
+    this.x = withinSquare(this.x);
+    this.y = withinSquare(this.y);
+    this.#scale(1);
   }
 
   get wasDragged() {
@@ -54,15 +70,25 @@ export class Camera {
   }
 
   /**
+   * Where a place is drawn, if it is in sight.
+   * @param {import("./points.js").Place} place
+   */
+  project(place, { width, height, across, down } = this.frame()) {
+    const x = width / 2 + (place.x - this.x) * across;
+    const y = height / 2 + (place.y - this.y) * down;
+    return x < 0 || y < 0 || x > width || y > height ? undefined : { x, y };
+  }
+
+  /**
    * Whether the key means something here.
    * @param {string} key
    */
   press(key) {
     const arrow = ARROWS[key];
-    if (arrow) this.#pan(...arrow);
+    if (arrow) this.#pan(-STRIDE * arrow.x, -STRIDE * arrow.y);
     else if (key === "+" || key === "=") this.#scale(1.5);
     else if (key === "-") this.#scale(1 / 1.5);
-    else if (key === "0") [this.x, this.y, this.zoom] = [0.5, 0.5, 1];
+    else if (key === "0") this.position = WHOLE;
     else return false;
     this.moved();
     return true;
@@ -89,8 +115,8 @@ export class Camera {
    */
   #pan(right, lower) {
     const { across, down } = this.frame();
-    this.x = Math.min(1, Math.max(0, this.x - right / across));
-    this.y = Math.min(1, Math.max(0, this.y - lower / down));
+    this.x = withinSquare(this.x - right / across);
+    this.y = withinSquare(this.y - lower / down);
   }
 
   /** @param {number} factor */

@@ -1,16 +1,17 @@
 // The search box, with its completions.
 
-import { KINDS, current, go } from "./address.js";
+import { KINDS, current, draft, finishDraft, go, leaveDraft } from "./address.js";
 import { ranking } from "./api.js";
 import { find, make } from "./dom.js";
 import { withStep } from "./session.js";
 
-/** Milliseconds of quiet before what is typed is asked. */
-const PAUSE = 120;
+const COMPLETIONS = 7;
 
 const [input, list] = [find("#q", HTMLInputElement), find("#completions", HTMLElement)];
 const remember = find("#remember", HTMLButtonElement);
-let [chosen, timer, isTyping, completing] = [-1, 0, false, new AbortController()];
+let chosen = -1;
+/** Whether the user is typing, and has not put the completions away. */
+let wantsCompletions = false;
 
 /** @param {string[]} completions */
 function offer(completions) {
@@ -30,62 +31,54 @@ function offer(completions) {
 function choose(at) {
   chosen = at;
   [...list.children].forEach((item, other) => item.setAttribute("aria-selected", `${other === at}`));
-  input.setAttribute("aria-activedescendant", list.children[at]?.id ?? "");
+  if (at < 0) input.removeAttribute("aria-activedescendant");
+  else input.setAttribute("aria-activedescendant", list.children[at].id);
   list.children[at]?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function close() {
-  completing.abort();
+  wantsCompletions = false;
   offer([]);
-}
-
-/**
- * All the typing of one query is one step of the history.
- * @param {Partial<import("./address.js").State>} change
- */
-function update(change) {
-  clearTimeout(timer);
-  timer = 0;
-  go({ kind: "query", ...change }, !isTyping);
 }
 
 /** @param {Partial<import("./address.js").State>} change */
 function finish(change) {
   close();
-  update(change);
-  isTyping = false;
+  finishDraft({ kind: "query", ...change });
 }
 
-async function typed() {
-  const { after, clicked, user } = current();
-  update({ q: input.value });
-  isTyping = true;
-  completing.abort();
-  completing = new AbortController();
-  if (!input.value.trim() || document.activeElement !== input) return offer([]);
-  // The answers report any failure, so completions can stay silent.
-  const hits = await ranking("complete", input.value, { after, clicked, user, k: 7 }, completing.signal).catch(() => []);
-  offer(hits.map((hit) => hit.key).filter((key) => key !== input.value));
+/**
+ * @param {import("./address.js").State} state
+ * @param {AbortSignal} signal
+ */
+export async function showCompletions({ q, after, clicked, user }, signal) {
+  const hits = q.trim() ? await ranking("complete", q, { after, clicked, user, k: COMPLETIONS }, signal) : [];
+  if (wantsCompletions) offer(hits.map((hit) => hit.key).filter((key) => key !== q));
 }
 
 const wanted = () => list.children[chosen]?.textContent ?? input.value;
-const wantedKind = () => (chosen < 0 && input.value === current().q ? current().kind : "query");
+const wantedKind = () => (chosen < 0 ? current().kind : "query");
 
 function addToSession() {
-  if (wanted().trim()) finish({ ...withStep(wantedKind(), wanted().trim()), q: "" });
+  const step = wanted().trim() && withStep(wantedKind(), wanted().trim());
+  close();
+  if (step) go({ ...step, q: "", kind: "query" });
   input.focus();
 }
 
 export function startSearch() {
   input.addEventListener("input", () => {
-    clearTimeout(timer);
-    choose(-1);
-    timer = setTimeout(typed, PAUSE);
+    wantsCompletions = true;
+    // Until the server answers, only those that still fit are offered.
+    const offered = [...list.children].map((item) => item.textContent ?? "");
+    offer(offered.filter((text) => input.value && text.startsWith(input.value.toLowerCase())));
+    draft({ q: input.value, kind: "query" });
   });
   input.addEventListener("blur", () => {
     close();
-    isTyping = false;
+    leaveDraft();
   });
+  addEventListener("popstate", close);
   input.addEventListener("keydown", (event) => {
     const places = list.children.length + 1;
     if (event.isComposing) return;
@@ -109,7 +102,7 @@ export function startSearch() {
 
 /** @param {import("./address.js").State} state */
 export function showSearch({ q, kind }) {
-  if (!timer && input.value !== q) input.value = q;
+  if (input.value !== q) input.value = q;
   remember.disabled = !q.trim();
   const tag = find("#kind", HTMLElement);
   tag.hidden = kind === "query";

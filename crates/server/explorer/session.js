@@ -1,16 +1,11 @@
 // The session so far: the queries and clicks that steer the answers.
 
 import { current, go } from "./address.js";
+import { nameOf } from "./documents.js";
 import { find, iconButton, make } from "./dom.js";
 
 /** The server takes no more of either sort. */
 const MOST_STEPS = 50;
-
-/**
- * The titles of documents that have been shown, since the URL has only their ids.
- * @type {Map<string, string>}
- */
-export const titles = new Map();
 
 /**
  * The change of state that adds a query or a document to the session.
@@ -26,7 +21,7 @@ export function withStep(kind, key) {
 export function showSession(state) {
   const steps = (/** @type {"after" | "clicked"} */ list, /** @type {string} */ verb) =>
     state[list].map((key, at) => {
-      const name = (list === "clicked" && titles.get(key)) || key;
+      const name = nameOf(list === "clicked" ? "doc" : "query", key);
       const remove = () => go({ [list]: state[list].filter((_, other) => other !== at) });
       return make("li", { class: "step" }, make("small", {}, verb), make("bdi", {}, name), iconButton("×", `Remove ${name}`, remove));
     });

@@ -27,7 +27,13 @@ const FILES: &[(&str, &str)] = &[
     explorer!("search.js"),
     explorer!("session.js"),
     explorer!("answers.js"),
+    explorer!("scores.js"),
+    explorer!("suggestions.js"),
+    explorer!("documents.js"),
+    explorer!("filters.js"),
+    explorer!("progress.js"),
     explorer!("camera.js"),
+    explorer!("points.js"),
     explorer!("map.js"),
     explorer!("dimensions.js"),
 ];
