@@ -1,6 +1,7 @@
 //! A comparison as one HTML page, which loads nothing and runs no script. `maud` escapes all text from the log.
 
 mod charts;
+mod map;
 mod tables;
 mod verdict;
 
@@ -35,15 +36,17 @@ pub fn html(comparison: &Comparison) -> String {
             style { (PreEscaped(STYLE)) }
         }
         body {
-            h1 { "Search ranking on your own log" }
-            p.note {
-                "The log has " (grouped(log.counts.searches)) " searches. We held out " (part) ", trained each model on "
-                "the rest, and checked how high it ranks what people went on to choose."
+            main {
+                h1 { "Search ranking on your own log" }
+                p.note {
+                    "The log has " (grouped(log.counts.searches)) " searches. We held out " (part) ", trained each model on "
+                    "the rest, and checked how high it ranks what people went on to choose."
+                }
+                @for (headline, text) in verdict(comparison) { div.verdict { h2 { (headline) } p { (text) } } }
+                (results(comparison))
+                (the_log(log))
+                (the_models(comparison))
             }
-            @for (headline, text) in verdict(comparison) { div.verdict { h2 { (headline) } p { (text) } } }
-            (results(comparison))
-            (the_log(log))
-            (the_models(comparison))
             footer { "Made by session2vec. A query is shown only if at least " (log.min_users) " people typed it, or it is a title." }
         }
     } };
@@ -54,16 +57,19 @@ fn results(comparison: &Comparison) -> Markup {
     maud::html! {
         @for (at, task) in comparison.tasks.iter().enumerate() { section {
             h2 { (task.name()) }
-            p.note {
-                "NDCG@10 with its 95% interval: 1 means that what people chose always came first. "
-                @if at == 0 {
-                    "Each query counts for as many searches as it had. Head queries make up half of the training "
-                    "searches, tail queries the other half, and unseen ones are new. Clicks favour whatever the "
-                    "site's own search already showed. "
+            figure {
+                figcaption {
+                    "NDCG@10 with its 95% interval: 1 means that what people chose always came first. A bar is the score "
+                    "on all queries, and the best of each column is bold. "
+                    @if at == 0 {
+                        "Each query counts for as many searches as it had. Head queries make up half of the training "
+                        "searches, tail queries the other half, and unseen ones are new. Clicks favour whatever the "
+                        "site's own search already showed. "
+                    }
+                    @if task.unanswerable > 0 { "Queries left out because they led only to something that no ranker could know: " (grouped(task.unanswerable as u64)) "." }
                 }
-                @if task.unanswerable > 0 { "Queries left out because they led only to something that no ranker could know: " (grouped(task.unanswerable as u64)) "." }
+                (tables::scores(task))
             }
-            (tables::scores(task))
             @if at == 0 { p.note {
                 b { "joint" } " is session2vec's default model, which mixes vectors with word matching and clicks. "
                 b { "BM25" } " is the word matching of most search engines, with stemming and typo tolerance. "
@@ -73,7 +79,7 @@ fn results(comparison: &Comparison) -> Markup {
             } }
             (tables::examples(task))
         } }
-        @for sheet in &comparison.judged { section { h2 { (sheet.title) } (tables::sheet(sheet.columns, &sheet.rows)) } }
+        @for sheet in &comparison.judged { section { h2 { (sheet.title) } (tables::sheet(sheet.title, sheet.columns, &sheet.rows)) } }
     }
 }
 
@@ -86,44 +92,57 @@ fn the_log(log: &Survey) -> Markup {
         h2 { "The log" }
         div.columns {
             div { h3 { "What was read" } (tables::audit(&log.counts)) }
-            div { h3 { "Searches by number of words" } (charts::bars(&lengths, log.query_lengths.iter().sum())) }
-            @if !log.collections.is_empty() { div {
-                h3 { "The largest collections" }
-                (charts::bars(&log.collections[..log.collections.len().min(COLLECTIONS_SHOWN)], log.collections.iter().map(|it| it.1).sum()))
+            div { h3 { "Searches by number of words" } figure {
+                figcaption { "How long people's queries are." }
+                (charts::bars(&lengths, log.query_lengths.iter().sum(), "share of all searches"))
             } }
+            @if !log.collections.is_empty() { div { h3 { "The largest collections" } figure {
+                figcaption { "What people look for, by the searches, clicks or labels that name a collection." }
+                (charts::bars(&log.collections[..log.collections.len().min(COLLECTIONS_SHOWN)], log.collections.iter().map(|it| it.1).sum(), "the collection's share of those"))
+            } } }
         }
     } }
 }
 
 fn the_models(Comparison { log, map, twins, trained, skipped, .. }: &Comparison) -> Markup {
-    let widen = |vector: &[f32]| vector.iter().map(|&value| f64::from(value)).collect();
+    let widen = |vector: &[f32]| vector.iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
     maud::html! {
         @if !map.is_empty() { section {
             h2 { "A map of the queries" }
-            p.note {
-                "The " (map.len()) " most frequent queries in the default model, laid out by t-SNE. Near points are alike; "
-                "long distances mean little. "
-                @if !log.groups.is_empty() { "Colours are " (if log.collections.is_empty() { "the document that each led to most." } else { "collections." }) }
+            figure {
+                figcaption {
+                    "Each dot is one of the " (map.len()) " most frequent queries in the default model. Dots that lie "
+                    "together mean similar things, and long distances mean little (t-SNE). "
+                    @if !log.groups.is_empty() { "Colours are " (if log.collections.is_empty() { "the document that each led to most." } else { "collections." }) }
+                }
+                (map::map(map, &log.groups))
             }
-            (charts::map(map, &log.groups))
         } }
         @if let Some(twins) = twins { section {
-            h2 { "“" (twins.text) "” as a term and as a query" }
-            p.note { "s2v+ learns the two apart, joined only through session vectors. Their cosine is " (format!("{:.2}", twins.cosine)) ", where 1 is the same direction and 0 is unrelated." }
-            (charts::lines(&[widen(&twins.term), widen(&twins.query)], 900.0, 160.0, "The two vectors, dimension by dimension"))
-            (charts::legend(["term", "query"].into_iter()))
+            h2 { "“" bdi { (twins.text) } "” as a term and as a query" }
+            figure {
+                figcaption {
+                    "Each line is a vector: one number for each dimension. s2v+ learns the two apart, joined only through "
+                    "session vectors, so lines that rise and fall together show that it found one meaning for both. Their "
+                    "cosine is " (format!("{:.2}", twins.cosine)) ", where 1 is the same direction and 0 is unrelated."
+                }
+                (charts::lines(&[("as a term", &widen(&twins.term)), ("as a query", &widen(&twins.query))], "dimension", "The two vectors, dimension by dimension"))
+            }
         } }
         section {
             h2 { "Training" }
-            p.note { "Loss by epoch. Each model has its own loss, so the curves do not compare with one another." }
+            p.note {
+                "Loss by epoch. The loss is how wrong a model still is, and an epoch is one pass over the log, so a line "
+                "should fall and level off. Each model has its own loss, so the curves do not compare with one another."
+            }
             div.losses { @for training in trained { figure {
-                (charts::lines(std::slice::from_ref(&training.losses), 280.0, 90.0, "Loss by epoch"))
                 figcaption {
                     b { (training.model) } (format!(", {:.1} s", training.seconds))
                     @if let Some((first, last)) = training.losses.first().zip(training.losses.last()) {
                         (format!(": {first:.2} to {last:.2} by epoch {}", training.losses.len()))
                     }
                 }
+                @if !training.losses.is_empty() { (charts::lines(&[("loss", &training.losses)], "epoch", &format!("The loss of {} by epoch", training.model))) }
             } } }
             @for (name, cause) in skipped { p.note { "Left out: " (name) ", because " (cause) "." } }
         }

@@ -3,11 +3,16 @@
 use maud::{Markup, html};
 use session2vec_logs::Counts;
 
-use super::charts::grouped;
+use super::charts::{grouped, legend};
 use crate::SEGMENTS;
 use crate::compare::task::{Row, Task};
 
 const EXAMPLES: usize = 6;
+
+/// A table that may be wider than the screen, where the keyboard can scroll it.
+fn wide(name: &str, table: Markup) -> Markup {
+    html! { div.wide tabindex="0" role="group" aria-label=(name) { (table) } }
+}
 
 /// Every ranker's scores, best first.
 pub(super) fn scores(task: &Task) -> Markup {
@@ -17,17 +22,20 @@ pub(super) fn scores(task: &Task) -> Markup {
     rows.sort_by(|a, b| mean(b, 0).total_cmp(&mean(a, 0)));
     let segments =
         || task.rows[0].scores.iter().enumerate().filter_map(|(at, score)| Some((at, score.as_ref()?.cases)));
-    html! { div.wide { table.figures {
-        tr { th { "Ranker" } th {} @for (at, cases) in segments() { th { (SEGMENTS[at]) small { (grouped(cases as u64)) " queries" } } } }
+    let table = html! { table.figures.scores {
+        thead { tr { th { "Ranker" } @for (at, cases) in segments() { th { (SEGMENTS[at]) small { (grouped(cases as u64)) " queries" } } } } }
         @for row in rows { tr.lead[row.name == task.rows[0].name] {
-            th { (row.name) @if row.is_baseline { " " em { "baseline" } } }
-            td.track { div.bar.plain[row.is_baseline] style=(format!("width:{:.1}%", 100.0 * mean(row, 0))) {} }
+            th scope="row" { div.ranker {
+                span { (row.name) @if row.is_baseline { " " em { "baseline" } } }
+                div.track { div.bar.plain[row.is_baseline] style=(format!("width:{:.1}%", 100.0 * mean(row, 0))) {} }
+            } }
             @for (at, _) in segments() { td.best[mean(row, at) == best(at)] {
                 (row.scores[at].map_or("–".into(), |score| format!("{:.3}", score.mean)))
                 @if let Some(margin) = row.scores[at].and_then(|score| score.margin) { span { (format!(" ±{margin:.3}")) } }
             } }
         } }
-    } } }
+    } };
+    html! { (legend([("c0", "a model"), ("plain", "a baseline")])) (wide(task.name(), table)) }
 }
 
 /// The queries on which the default model gains most, and loses most, against the best baseline.
@@ -54,15 +62,15 @@ pub(super) fn examples(task: &Task) -> Markup {
         html! {
             h3 { (heading) (baseline.name) }
             @if chosen.is_empty() { p.note { "None among the queries that enough people typed to be shown." } } @else {
-                div.wide { table.examples {
-                    tr { th { "Query" } th { "What people chose most" } th { "Place by the model" } th { "Place by the baseline" } }
+                table.examples {
+                    thead { tr { th { "Query" } th { "What people chose most" } th { "Place by the model" } th { "Place by the baseline" } } }
                     @for at in chosen { @let answer = &task.cases[at].answers[0]; tr {
-                        td { (task.cases[at].query) }
-                        td { (answer.title.as_ref().unwrap_or(&answer.key)) }
-                        td { (place(&task.rows[0], at)) }
-                        td { (place(baseline, at)) }
+                        th scope="row" { bdi { (task.cases[at].query) } }
+                        td data-label="Chosen most" { bdi { (answer.title.as_ref().unwrap_or(&answer.key)) } }
+                        td data-label="Model's place" { (place(&task.rows[0], at)) }
+                        td data-label="Baseline's place" { (place(baseline, at)) }
                     } }
-                } }
+                }
             }
         }
     };
@@ -70,14 +78,15 @@ pub(super) fn examples(task: &Task) -> Markup {
 }
 
 /// Figures under `columns`, a row for each name.
-pub(super) fn sheet(columns: &[&str], rows: &[(String, Vec<Option<f64>>)]) -> Markup {
-    html! { div.wide { table.figures {
-        tr { th { "Ranker" } @for column in columns { th { (column) } } }
+pub(super) fn sheet(title: &str, columns: &[&str], rows: &[(String, Vec<Option<f64>>)]) -> Markup {
+    let table = html! { table.figures {
+        thead { tr { th { "Ranker" } @for column in columns { th { (column) } } } }
         @for (name, figures) in rows { tr {
-            th { (name) }
+            th scope="row" { (name) }
             @for figure in figures { td { (figure.map_or("–".into(), |figure| format!("{figure:.3}"))) } }
         } }
-    } } }
+    } };
+    wide(title, table)
 }
 
 /// The audit's counts. Its examples are raw text, so they are never here.
@@ -87,7 +96,7 @@ pub fn audit(counts: &Counts) -> Markup {
         ("Clicks joined to a query", counts.share_of_clicks_joined()),
         ("Clicked documents with a title", counts.share_of_docs_with_title()),
     ];
-    let row = |name: &str, value: String| html! { tr { th { (name) } td { (value) } } };
+    let row = |name: &str, value: String| html! { tr { th scope="row" { (name) } td { (value) } } };
     html! { table.figures {
         (row("Rows read", grouped(counts.rows_read)))
         (row("Rows used", grouped(counts.rows_used)))
