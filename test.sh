@@ -2,7 +2,7 @@
 # Runs every linter and test. It needs Rust, a C and C++ compiler, Python 3.11, Node.js, Java 17, and micromamba, mamba
 # or conda, and installs the rest. OpenSearch and Solr go in .engines, or in the folder that SESSION2VEC_ENGINES names.
 #
-# --quick leaves out the engines, Spark, the browser, the tests of memory and load, and the builds with fewer features.
+# --quick leaves out the engines, Spark, the browsers, the tests of memory and load, and the builds with fewer features.
 # It needs no Java and no micromamba.
 set -euo pipefail
 case "$*" in
@@ -29,6 +29,7 @@ cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 npm ci --silent --no-audit --no-fund
 missing=()
 command -v chromium >/dev/null || command -v chromium-browser >/dev/null || missing+=(chromium)
+command -v firefox-esr >/dev/null || command -v firefox >/dev/null || missing+=(firefox-esr)
 for program in curl jq; do command -v $program >/dev/null || missing+=("$program"); done
 if $is_full && [ ${#missing[@]} -gt 0 ]; then
     as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
@@ -74,5 +75,5 @@ export PYTHONPATH="$PWD/python" SESSION2VEC="$target/debug/session2vec"
 if $is_full; then
     .venv/bin/pytest --quiet
 else
-    .venv/bin/pytest --quiet --ignore=tests/test_{engines,explorer,memory,server_load,spark}.py
+    .venv/bin/pytest --quiet --ignore=tests/test_{engines,explorer,memory,report_pages,server_load,spark}.py
 fi

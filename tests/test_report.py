@@ -1,9 +1,8 @@
 """The report of `compare`, as an HTML parser sees it."""
 
-from html import escape
 from html.parser import HTMLParser
 
-MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>"
+from conftest import MARKUP
 
 
 class Page(HTMLParser):
@@ -21,11 +20,8 @@ class Page(HTMLParser):
 
 
 def test_text_from_the_log_stays_text_and_nothing_is_loaded(shop):
-    for name, word in (("log.csv", "sofa"), ("catalog.csv", "home"), ("catalog.csv", "rain")):
-        path = shop.folder / name
-        # A catalogue's cells are HTML, so text that looks like markup is escaped there.
-        text = word + (escape(MARKUP) if name == "catalog.csv" else MARKUP)
-        path.write_text(path.read_text(encoding="utf-8").replace(word, text), encoding="utf-8")
+    shop.add_markup("log.csv", "sofa")
+    shop.add_markup("catalog.csv", "home", "rain")
     shop.run("compare log.csv --catalog catalog.csv -o report.html")
 
     page = Page((shop.folder / "report.html").read_text(encoding="utf-8"))
