@@ -43,7 +43,7 @@ function* textFaults() {
 function* pictureFaults() {
   for (const picture of all("svg, .bar")) {
     const figure = picture.closest("figure");
-    for (const part of ["figcaption", ".legend"]) {
+    for (const part of ["figcaption", ".legend, [aria-label=Legend]"]) {
       const isThere = [...(figure?.querySelectorAll(part) ?? [])].some((one) => isShown(one) && one.textContent.trim());
       if (!isThere) yield `no ${part} for ${picture.outerHTML.slice(0, 80)}`;
     }
