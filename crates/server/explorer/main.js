@@ -99,10 +99,10 @@ async function show(isTyping) {
   restoreFocus();
   if (isTyping) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE));
   if (signal.aborted) return false;
-  const completing = isTyping && showCompletions(state, signal);
+  const completing = Promise.allSettled([isTyping && showCompletions(state, signal)]);
   const parts = await showParts(state, signal).catch((error) => [Promise.reject(error)]);
   restoreFocus();
-  const outcomes = await Promise.allSettled([completing, ...parts.map((part) => part.then(restoreFocus))]);
+  const outcomes = [...(await Promise.allSettled(parts.map((part) => part.then(restoreFocus)))), ...(await completing)];
   if (signal.aborted) return false;
   end(outcomes.flatMap((outcome) => (outcome.status === "rejected" ? outcome.reason : [])));
   restoreFocus();
