@@ -42,11 +42,12 @@
 //! | `rules` | The reader of a [`RulesFile`]. `train` brings it |
 //! | `train` | The readers, `train`, `update`, `forget`, `rollback`, `sessions` and `shards` |
 //! | `export` | `Model::export`, `Model::synonyms` and `judgments` |
-//! | `reports` | `Model::evaluate` and its like, `compare` and `Model::map` |
+//! | `reports` | `Model::evaluate` and its like, `compare`, `insights` and `Model::map` |
 //! | `clap` | `clap::Args` for each struct of options. It alone is not a default |
 
 #[cfg(feature = "train")]
 pub mod display;
+mod documents;
 #[cfg(feature = "train")]
 mod jobs;
 mod model;
@@ -54,6 +55,7 @@ pub mod options;
 mod questions;
 mod rules;
 
+pub use documents::Document;
 #[cfg(feature = "train")]
 pub use jobs::*;
 pub use model::*;

@@ -13,6 +13,7 @@ mod harness;
 mod history;
 mod impressions;
 mod index;
+mod insights;
 mod joint;
 mod judgments;
 mod languages;
