@@ -145,6 +145,23 @@ def test_rerank_gives_what_the_server_does(shop, space):
     assert [place["index"] for place in ranked[:2]] == [1, 3] and len(ranked) == 3
 
 
+def test_s2v_searches_and_reranks_by_its_probabilities(shop, space):
+    model = session2vec.train("log.csv", catalog="catalog.csv", model="s2v", threads=1, quiet=True)
+    model.save("s2v.s2v")
+    hits = model.search("tent", k=100)
+    assert hits[0]["key"] in ("C1", "C2") and hits[0]["score"] < 0
+    best, middling, worst = hits[0], hits[10], hits[-1]
+    documents = [worst["key"], "A new sofa", middling["key"], best["key"]]
+    ranked = model.rerank("tent", documents, order_weight=0)
+    assert [place["index"] for place in ranked] == [3, 2, 0, 1]
+    shares = [1, np.exp(middling["score"] - best["score"])]
+    assert [place["relevance_score"] for place in ranked[:2]] == pytest.approx(shares, rel=0.05)
+    with Server(shop.folder / "s2v.s2v") as server:
+        assert server.ask("/v1/search", q="tent", k=100)["results"] == hits
+        body = {"query": "tent", "documents": documents, "order_weight": 0}
+        assert server.ask("/v2/rerank", body)["results"] == ranked
+
+
 def test_sessions_are_those_of_the_command(shop, space, capsys):
     sessions, audit = session2vec.sessions(pandas.read_csv("log.csv"), session_gap="1m")
     assert sessions == [json.loads(line) for line in shop.run("sessions log.csv --session-gap 1m --json").splitlines()]

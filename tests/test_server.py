@@ -58,6 +58,7 @@ def server(servers):
         ("joint", "related tent --after stove -k 3", "related?q=tent&after=stove&k=3"),
         ("joint", "classify jumper -k 2", "classify?q=jumper&k=2"),
         ("paper", "search tent --variant b", "search?q=tent&variant=b"),
+        ("paper", "search tent --variant a --clicked E1 --explain", "search?q=tent&variant=a&clicked=E1&explain"),
     ],
 )
 def test_the_json_is_the_command_lines(models, servers, model, command, path):

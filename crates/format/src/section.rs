@@ -24,6 +24,12 @@ pub const FIELD_POSTINGS: &str = "doc.field_postings";
 pub const FIELD_LEVELS: &str = "doc.field_levels";
 /// For each token, the documents that queries with it led to.
 pub const EXPANSIONS: &str = "doc.expansions";
+/// For each inner node of s2v's tree that leads to a document, and then for each document, the node above it.
+pub const TREE_PARENTS: &str = "doc.tree.parents";
+/// What lies under each codeword of those nodes.
+pub const TREE_CHILDREN: &str = "doc.tree.children";
+/// Each of those nodes' vectors.
+pub const TREE_VECTORS: &str = "doc.tree.vectors";
 /// The [`ProfileKey`](crate::ProfileKey).
 pub const PROFILE_KEY: &str = "user.key";
 /// The key of the model's history, if it was saved with one.

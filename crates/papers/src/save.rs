@@ -6,12 +6,13 @@ use session2vec_format::{FileWriter, Info, Table};
 use session2vec_store::Ragged;
 use session2vec_train::{Elements, ModelWriter};
 
-use crate::word2vec::embedding::Embedding;
+use crate::s2v::doc_tree;
+use crate::word2vec::embedding::{Embedding, Tree};
 
 /// Which items can have vectors of their own.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OwnVectors {
-    AllElements,
+    /// With the tree that predicts them.
+    AllElements(Tree),
     FrequentQueries,
 }
 
@@ -30,7 +31,7 @@ impl TrainedVectors<'_> {
         let written = model.elements()?;
         if let Some((own, kinds)) = &self.elements {
             let elements = Elements::of(corpus);
-            let has_all_kinds = *kinds == OwnVectors::AllElements;
+            let has_all_kinds = matches!(kinds, OwnVectors::AllElements(_));
             for (kind, items) in corpus.elements().into_iter().filter(|_| has_all_kinds) {
                 let is_rare = |&&count: &&u64| (1..model.info.min_count.into()).contains(&count);
                 model.info.too_rare.insert(kind, items.counts.iter().filter(is_rare).count());
@@ -40,6 +41,10 @@ impl TrainedVectors<'_> {
                     let row = own.vocabulary.own_row(elements.number(kind, id));
                     row.inspect(|&row| out.copy_from_slice(own.table.row(row as usize)));
                 })?;
+            }
+            if let (OwnVectors::AllElements(tree), Some(docs)) = (kinds, written.get(&Kind::Doc)) {
+                let leaves = docs.iter().map(|&doc| own.vocabulary.own_row(elements.number(Kind::Doc, doc)));
+                doc_tree::write(&mut model.file, tree, &Vec::from_iter(leaves))?;
             }
         }
         if let Some((terms, vectors)) = &self.terms {

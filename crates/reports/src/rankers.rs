@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::{dot, normalise};
 use session2vec_metrics::Bm25;
-use session2vec_search::{Context, Item, Question, Space};
+use session2vec_search::{Context, Item, Question, Ranking, Space};
 use session2vec_text::{Analyser, url_words};
 
 use crate::judged::{Candidate, JudgedSet, List};
@@ -22,13 +22,13 @@ pub(crate) type Results = Vec<(String, f32)>;
 /// What ranks the candidates.
 #[derive(Clone, Copy, Debug)]
 pub enum Scorer<'a> {
-    /// A model, by the cosine. The default model ranks documents as `search` does.
+    /// A model, by the cosine. Documents are ranked as `search` ranks them.
     Model {
         /// The model.
         space: &'a Space,
         /// Which of its vectors to use.
         variant: Option<Variant>,
-        /// Whether the default model uses the cosine for documents too.
+        /// Whether the cosine ranks documents too, whatever else the model has.
         vectors_only: bool,
     },
     /// The paper's BM25 over all judged candidates. This model cuts the words and has any missing titles.
@@ -59,7 +59,7 @@ fn by_model(space: &Space, list: &List, question: &Question) -> Result<Results> 
         let hits = if is_held { space.answer(&[&list.subject], question)?.concat() } else { Vec::new() };
         return as_judged(hits.into_iter().map(|hit| (hit.key, hit.score)).collect(), list, space, question.to);
     }
-    let scores = if is_held && space.uses_ranker(question) {
+    let scores = if is_held && space.ranking(question) != Ranking::Cosine {
         let documents = list.candidates.iter().map(|candidate| session2vec_search::Candidate {
             id: Some(&candidate.key),
             text: candidate.title.as_deref().unwrap_or_default(),

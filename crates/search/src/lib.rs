@@ -1,10 +1,11 @@
 //! A model at question time: it retrieves, ranks, completes and classifies, and needs no training code.
 //!
 //! Each module imports only from those before it: `question`, `space` (the mapped file's items and vectors), `model`
-//! (the trait), `spelling`, `joint` and `term_sums` (the trait's implementations), `answer`, and then `tools`,
-//! `suggest`, `synonyms`, `index`, `rules` and `engine`.
+//! (the trait), `spelling`, `joint` and `term_sums` (the trait's implementations), `doc_tree`, `answer`, and then
+//! `tools`, `suggest`, `synonyms`, `index`, `rules` and `engine`.
 
 mod answer;
+mod doc_tree;
 mod engine;
 mod filter;
 #[cfg(feature = "index")]
@@ -20,7 +21,7 @@ mod synonyms;
 mod term_sums;
 mod tools;
 
-pub use answer::Listing;
+pub use answer::{Listing, Ranking};
 pub use engine::{Clauses, Engine, IdField, PLACE_SCORE, constant_score};
 pub use filter::{Filter, Operator};
 pub use model::ContextVectors;

@@ -3,7 +3,7 @@
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::{add_scaled, normalise};
 
-use crate::{Hit, Question, Space};
+use crate::{Hit, Part, Parts, Question, Space};
 
 /// How a model turns text into vectors, and whether it ranks by more than their cosines.
 pub(crate) trait Model: Sync {
@@ -21,6 +21,11 @@ pub(crate) trait Model: Sync {
 
     /// Its ranker, unless it ranks by the cosine alone.
     fn ranker(&self) -> Option<&dyn Ranker>;
+
+    /// Whether a query's own vector was trained to predict documents through a tree.
+    fn predicts_docs(&self) -> bool {
+        false
+    }
 }
 
 /// Ranks documents or queries for a query.
@@ -86,5 +91,11 @@ impl ContextVectors {
         let mut vector = query.to_vec();
         self.need.iter().chain(&self.profile).for_each(|other| add_scaled(&mut vector, other, self.weight));
         (normalise(&mut vector) > 0.0).then_some(vector)
+    }
+
+    /// What a steered query's `score` is made of, if the query by itself scores `own`.
+    pub(crate) fn parts(&self, own: f32, score: f32) -> Parts {
+        let steering = if self.need.is_some() { Part::Session } else { Part::User };
+        [(Part::Vector, own), (steering, score - own)].into_iter().filter(|&(_, part)| part != 0.0).collect()
     }
 }

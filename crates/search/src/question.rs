@@ -20,7 +20,7 @@ pub struct Question {
     pub k: usize,
     /// Which vectors of a paper's model to compare.
     pub variant: Option<Variant>,
-    /// Whether to rank by the cosine alone, as the papers' models always do.
+    /// Whether to rank by the cosine alone, whatever else the model has.
     pub vectors_only: bool,
     /// Whether results carry the parts of their scores.
     pub explain: bool,
@@ -58,7 +58,7 @@ pub struct Hit {
     pub key: String,
     /// What it is.
     pub kind: Kind,
-    /// Higher is better: a cosine, or the default model's ranker.
+    /// Higher is better: a cosine, the default model's ranker, or the log of s2v's probability.
     pub score: f32,
     /// A document's title.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,8 +8,10 @@ use session2vec_text::{for_each_phrase, normalise};
 use crate::Space;
 use crate::model::{Model, Ranker};
 
-/// s2v, s2v+, Query2Vec, CBOW and PLSA, which differ only in training.
-pub(crate) struct TermSums;
+/// s2v, s2v+, Query2Vec, CBOW and PLSA.
+pub(crate) struct TermSums {
+    pub predicts_docs: bool,
+}
 
 impl Model for TermSums {
     /// The paper's choice: sums of terms, except between sites. Own vectors serve where there are no sums.
@@ -44,5 +46,9 @@ impl Model for TermSums {
 
     fn ranker(&self) -> Option<&dyn Ranker> {
         None
+    }
+
+    fn predicts_docs(&self) -> bool {
+        self.predicts_docs
     }
 }

@@ -18,6 +18,7 @@ mod languages;
 mod model_file;
 mod papers;
 mod privacy;
+mod probability;
 mod query2vec;
 mod query_tools;
 mod ranker;

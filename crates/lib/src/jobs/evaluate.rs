@@ -8,7 +8,7 @@ use session2vec_export::check_output;
 pub use session2vec_logs::Judged;
 pub use session2vec_reports::{AnalogyScores, Breakdown, CollectionScores, Ndcg, TTest};
 use session2vec_reports::{Frequencies, JudgedSet, Labelled, Questions, Run, Scorer};
-use session2vec_search::{Question, Space};
+use session2vec_search::{Question, Ranking, Space};
 use session2vec_store::write_whole;
 
 use crate::display::note;
@@ -143,8 +143,9 @@ impl Model {
             stemmed_bm25: options.bm25.then(|| baseline(Scorer::StemmedBm25(space))).transpose()?,
         };
         let question = Question { variant, vectors_only, ..Question::search() };
-        let uses_ranker = judged == Judged::Docs && space.holds(Kind::Doc) && space.uses_ranker(&question);
-        note(observer, |out| write_notes(out, &scores, &set, uses_ranker))?;
+        let ranks_docs = judged == Judged::Docs && space.holds(Kind::Doc);
+        let ranking = if ranks_docs { space.ranking(&question) } else { Ranking::Cosine };
+        note(observer, |out| write_notes(out, &scores, &set, ranking))?;
         Ok(scores)
     }
 
@@ -201,15 +202,15 @@ fn write_trec_run(path: &Path, run: &Run, set: &JudgedSet, with_topics: bool) ->
 }
 
 /// Says what was scored, and what could not be.
-fn write_notes(log: &mut dyn Write, scores: &Scores, set: &JudgedSet, uses_ranker: bool) -> io::Result<()> {
-    writeln!(log, "Ranked {}.", if uses_ranker { "as `search` ranks" } else { "by the cosine" })?;
+fn write_notes(log: &mut dyn Write, scores: &Scores, set: &JudgedSet, ranking: Ranking) -> io::Result<()> {
+    writeln!(log, "Ranked {}.", if ranking == Ranking::Cosine { "by the cosine" } else { "as `search` ranks" })?;
     if let Some(grade) = set.bad_grade.filter(|&grade| grade > 0.0) {
         writeln!(log, "The lowest grade, {grade}, counts as a bad answer. If it is a good one, give --positives.")?;
     }
-    let without_vector = if uses_ranker {
-        "Candidates not found, for want of a known word"
-    } else {
-        "Candidates ranked last for want of a vector"
+    let without_vector = match ranking {
+        Ranking::Ranker => "Candidates not found, for want of a known word",
+        Ranking::Probability => "Candidates not found, since training never saw them or their query",
+        Ranking::Cosine => "Candidates ranked last for want of a vector",
     };
     let counts = [
         ("Lists left out for having no gain", scores.without_gain),

@@ -60,7 +60,8 @@ pub(crate) fn train<'a>(
     };
     let losses = drive(&mut learner, plan.schedule)?;
     let terms = terms.zip(term_network.map(|network| network.inputs));
-    Ok(TrainedVectors { info: plan.info(losses), elements: Some((network.inputs, OwnVectors::AllElements)), terms })
+    let elements = Some((network.inputs, OwnVectors::AllElements(network.tree)));
+    Ok(TrainedVectors { info: plan.info(losses), elements, terms })
 }
 
 pub(crate) struct S2vLearner<'a> {

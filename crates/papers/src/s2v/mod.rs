@@ -4,6 +4,7 @@
 //! s2v+ also predicts each of its terms from the mean of its neighbours' terms + the same session vector. Every
 //! context vector, and the session vector, takes the whole gradient of x (equations 12, 14 and 15).
 
+pub(crate) mod doc_tree;
 mod graph;
 mod instances;
 mod learner;

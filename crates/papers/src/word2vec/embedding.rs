@@ -24,11 +24,16 @@ impl Embedding {
     }
 }
 
+/// A Huffman tree, with a vector for each inner node.
+pub(crate) struct Tree {
+    pub shape: Huffman,
+    pub nodes: Matrix,
+}
+
 /// Input vectors, and the tree that predicts the same items from them.
 pub(crate) struct Network {
     pub inputs: Embedding,
-    tree: Huffman,
-    nodes: Matrix,
+    pub tree: Tree,
 }
 
 /// A [`Network`], lent to all threads.
@@ -42,18 +47,18 @@ impl Network {
     /// The inputs start at zero and the tree at random, the reverse of word2vec. An item that is never in a context
     /// then ends with no vector, not with a random one and arbitrary neighbours.
     pub fn new(vocabulary: Vocabulary, dim: usize, seed: u64) -> Result<Self> {
-        let tree = vocabulary.tree();
-        let mut nodes = zeros(tree.inner_nodes(), dim)?;
+        let shape = vocabulary.tree();
+        let mut nodes = zeros(shape.inner_nodes(), dim)?;
         randomise(&mut nodes, 3.0 / (dim as f32).sqrt(), seed);
         let table = zeros(vocabulary.len(), dim)?;
-        Ok(Network { inputs: Embedding { table, vocabulary }, tree, nodes })
+        Ok(Network { inputs: Embedding { table, vocabulary }, tree: Tree { shape, nodes } })
     }
 
     pub fn share(&mut self) -> SharedNetwork<'_> {
         SharedNetwork {
             vocabulary: &self.inputs.vocabulary,
             inputs: SharedMatrix::new(&mut self.inputs.table),
-            output: Hierarchical::new(&self.tree, &mut self.nodes),
+            output: Hierarchical::new(&self.tree.shape, &mut self.tree.nodes),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use session2vec_data::Result;
 use session2vec_logs::Judged;
-use session2vec_search::{Question, Space};
+use session2vec_search::{Question, Ranking, Space};
 
 use crate::{JudgedSet, Labelled, Questions, Run, Scorer};
 
@@ -66,7 +66,9 @@ impl Extras {
     ) -> Result<()> {
         let Question { variant, vectors_only, .. } = *question;
         // Queries and sites are always compared by their vectors, so the mix has no row for them.
-        for set in self.judged.iter().filter(|set| set.judged == Judged::Docs || !space.uses_ranker(question)) {
+        for set in
+            self.judged.iter().filter(|set| set.judged == Judged::Docs || space.ranking(question) != Ranking::Ranker)
+        {
             if let Ok(run) = super::unless_unable(Run::of(set, Scorer::Model { space, variant, vectors_only }))? {
                 add_run(sheets, set, name, &run);
             }

@@ -10,13 +10,21 @@ impl Space {
     ///
     /// It is the direction of Σ decayᵃᵍᵉ · unit vector, over the earlier queries and the clicked documents.
     pub fn need(&self, context: &Context) -> Result<Option<Vec<f32>>> {
+        self.need_by(context, |text, kind| self.embed(text, kind, Some(self.default_variant(kind, Kind::Query))))
+    }
+
+    /// The same, where `embed` gives each query's and document's vector.
+    pub(super) fn need_by(
+        &self,
+        context: &Context,
+        embed: impl Fn(&str, Kind) -> Result<Option<Vec<f32>>>,
+    ) -> Result<Option<Vec<f32>>> {
         let mut need = vec![0.0; self.info().dim];
         for (kind, texts) in [(Kind::Query, &context.after), (Kind::Doc, &context.clicked)] {
-            let variant = Some(self.default_variant(kind, Kind::Query));
             for (text, age) in texts.iter().rev().zip(0..) {
                 // An id that is not in the model says nothing, whatever words it looks like.
                 let is_unknown_id = kind == Kind::Doc && self.find(text, kind)?.is_none();
-                if let Some(mut vector) = self.embed(text, kind, variant)?.filter(|_| !is_unknown_id) {
+                if let Some(mut vector) = embed(text, kind)?.filter(|_| !is_unknown_id) {
                     normalise(&mut vector);
                     add_scaled(&mut need, &vector, self.parameters().session_decay.powi(age));
                 }

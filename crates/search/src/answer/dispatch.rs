@@ -11,7 +11,8 @@ impl Space {
     pub(crate) fn model(&self) -> &'static dyn Model {
         match self.info().model {
             ModelKind::Joint => &Joint,
-            ModelKind::S2v | ModelKind::S2vPlus | ModelKind::Query2Vec | ModelKind::Cbow | ModelKind::Plsa => &TermSums,
+            ModelKind::S2v | ModelKind::S2vPlus => &TermSums { predicts_docs: true },
+            ModelKind::Query2Vec | ModelKind::Cbow | ModelKind::Plsa => &TermSums { predicts_docs: false },
         }
     }
 

@@ -5,8 +5,10 @@ mod dispatch;
 mod embed;
 mod listing;
 mod placeholder;
+mod probability;
 mod rank;
 mod rerank;
 
 pub(crate) use embed::{blend, unit};
 pub use listing::Listing;
+pub use rank::Ranking;

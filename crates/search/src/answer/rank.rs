@@ -1,4 +1,4 @@
-//! `search` and `similar`: by the model's ranker, or by the cosine.
+//! `search` and `similar`: by the model's ranker, by its probabilities, or by the cosine.
 
 use std::sync::Arc;
 
@@ -7,25 +7,40 @@ use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::normalise;
 
 use crate::spelling::Vocabulary;
-use crate::{ContextVectors, Directions, Hit, NeighbourIndex, Part, Question, Space, cosine};
+use crate::{ContextVectors, Directions, Hit, NeighbourIndex, Question, Space, cosine};
+
+/// What the scores of an answer are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ranking {
+    /// Those of the default model's ranker.
+    Ranker,
+    /// The log of s2v's probability of each document, given the query.
+    Probability,
+    /// Cosines.
+    Cosine,
+}
 
 impl Space {
     /// The results for each of `texts`, best first. Text that the model knows nothing about gets none, and an item
     /// is never its own result. Many texts at once are faster than one at a time.
     pub fn answer(&self, texts: &[&str], question: &Question) -> Result<Vec<Vec<Hit>>> {
-        let context = self.context_vectors(&question.context, question.to)?;
-        match self.model().ranker().filter(|_| self.uses_ranker(question)) {
-            Some(ranker) => ranker.rank(self, texts, question, &context),
-            None => self.by_cosine(texts, question, &context),
+        let context = || self.context_vectors(&question.context, question.to);
+        match (self.ranking(question), self.model().ranker()) {
+            (Ranking::Ranker, Some(ranker)) => ranker.rank(self, texts, question, &context()?),
+            (Ranking::Probability, _) => self.by_probability(texts, question),
+            _ => self.by_cosine(texts, question, &context()?),
         }
     }
 
-    /// Whether this question is answered by the model's ranker, and not by the cosine.
-    pub fn uses_ranker(&self, question: &Question) -> bool {
-        self.has_ranker()
-            && question.variant.is_none_or(|variant| variant == Variant::A)
-            && !question.vectors_only
-            && matches!((question.kind, question.to), (Kind::Query, Kind::Doc | Kind::Query))
+    /// How this question is answered.
+    pub fn ranking(&self, question: &Question) -> Ranking {
+        let variant = question.variant.unwrap_or_else(|| self.default_variant(question.kind, question.to));
+        match (question.kind, question.to) {
+            _ if question.vectors_only || variant != Variant::A => Ranking::Cosine,
+            (Kind::Query, Kind::Doc | Kind::Query) if self.has_ranker() => Ranking::Ranker,
+            (Kind::Query, Kind::Doc) if self.model().predicts_docs() => Ranking::Probability,
+            _ => Ranking::Cosine,
+        }
     }
 
     /// Works out now what questions would otherwise work out when first asked, and indexes the spellings. This takes
@@ -66,14 +81,9 @@ impl Space {
             let plain = &plain[at];
             let itself = if question.kind == question.to { self.find(text, question.kind)? } else { None };
             let hit = |(score, id): (f32, u32)| {
-                let parts = plain.as_ref().filter(|_| question.explain).map(|plain| {
-                    let own = cosine(neighbours.vectors, plain, id).unwrap_or_default();
-                    let steering = if context.need.is_some() { Part::Session } else { Part::User };
-                    [(Part::Vector, own), (steering, score - own)]
-                        .into_iter()
-                        .filter(|&(_, part)| part != 0.0)
-                        .collect()
-                });
+                let explained = plain.as_ref().filter(|_| question.explain);
+                let own = explained.map(|plain| cosine(neighbours.vectors, plain, id).unwrap_or_default());
+                let parts = own.map(|own| context.parts(own, score));
                 Ok(Hit { parts, ..self.hit(question.to, (score, id))? })
             };
             found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()

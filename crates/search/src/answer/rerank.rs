@@ -7,9 +7,9 @@ use session2vec_kernels::dot;
 
 use super::embed::unit;
 use crate::model::{Known, Ranker, Relevance};
-use crate::{Candidate, Context, Hit, Space};
+use crate::{Candidate, Context, Hit, Question, Ranking, Space};
 
-/// A paper's model has only a cosine, and this puts that on the scale of the ranker's scores.
+/// Where a paper's model has only a cosine, this puts that on the scale of the ranker's scores.
 const COSINE_SCALE: f32 = 10.0;
 /// The log of a document's place as it was sent counts against it by this much where the model knows the subject well,
 const ORDER_WEIGHT: f32 = 1.0;
@@ -36,6 +36,7 @@ impl Space {
         let Relevance { each: relevance, confidence } = self.relevance(query, &known)?;
         let scores = match self.ranker_of_docs() {
             Some(ranker) => ranker.score(self, query, &known, &self.context_vectors(context, Kind::Doc)?)?,
+            None if self.searches_by_probability() => self.log_probabilities(query, &known, context)?,
             None => {
                 self.cosines(query, &known, context)?.into_iter().map(|cosine| Some(COSINE_SCALE * cosine?)).collect()
             }
@@ -59,17 +60,21 @@ impl Space {
         Ok(ranked)
     }
 
-    /// The score that the model's ranker gives each of `documents` in `search`. One that it does not hold is a title
-    /// that nobody has clicked. There is no score where it knows nothing about the query, or about such a title.
+    /// The score that the model's ranker, or else s2v's tree, gives each of `documents` in `search`. To the ranker, one
+    /// that the model does not hold is a title that nobody has clicked. There is no score where it knows nothing about
+    /// the query or the document.
     pub fn ranker_scores(
         &self,
         query: &str,
         documents: &[Candidate<'_>],
         context: &Context,
     ) -> Result<Vec<Option<f32>>> {
-        let Some(ranker) = self.ranker_of_docs() else { return Ok(vec![None; documents.len()]) };
         let documents = documents.iter().map(|&document| self.recognise(document)).collect::<Result<Vec<_>>>()?;
-        ranker.score(self, query, &documents, &self.context_vectors(context, Kind::Doc)?)
+        match self.ranker_of_docs() {
+            Some(ranker) => ranker.score(self, query, &documents, &self.context_vectors(context, Kind::Doc)?),
+            None if self.model().predicts_docs() => self.log_probabilities(query, &documents, context),
+            None => Ok(vec![None; documents.len()]),
+        }
     }
 
     /// How likely each of a search's results is to be about `query`.
@@ -90,9 +95,15 @@ impl Space {
         self.model().ranker().filter(|_| self.holds(Kind::Doc))
     }
 
+    fn searches_by_probability(&self) -> bool {
+        self.holds(Kind::Doc) && self.ranking(&Question::search()) == Ranking::Probability
+    }
+
     fn relevance(&self, query: &str, documents: &[Known<'_>]) -> Result<Relevance> {
         if let Some(ranker) = self.ranker_of_docs() {
             return ranker.relevance(self, query, documents);
+        } else if self.searches_by_probability() {
+            return Ok(Relevance { each: self.relative_probabilities(query, documents)?, confidence: 0.0 });
         }
         let cosines = self.cosines(query, documents, &Context::default())?.into_iter();
         Ok(Relevance { each: cosines.map(|cosine| cosine.unwrap_or(0.0).clamp(0.0, 1.0)).collect(), confidence: 0.0 })

@@ -23,6 +23,14 @@ impl Allowed {
     pub fn has(&self, doc: u32) -> bool {
         self.0.contains(doc as usize)
     }
+
+    pub fn count(&self) -> usize {
+        self.0.count_ones(..)
+    }
+
+    pub fn docs(&self) -> impl Iterator<Item = u32> {
+        self.0.ones().map(|doc| doc as u32)
+    }
 }
 
 impl Space {

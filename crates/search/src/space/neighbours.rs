@@ -68,7 +68,7 @@ impl NeighbourSearch<'_> {
     ) -> Vec<Vec<(f32, u32)>> {
         const MOST_SPARE: usize = 16;
         let Some(allowed) = allowed else { return self.nearest(asked, k) };
-        let spare = 2 * self.vectors.len().div_ceil(allowed.0.count_ones(..).max(1));
+        let spare = 2 * self.vectors.len().div_ceil(allowed.count().max(1));
         let found = if spare <= MOST_SPARE {
             self.nearest(asked, k.saturating_mul(spare))
         } else {
@@ -78,9 +78,7 @@ impl NeighbourSearch<'_> {
             found.retain(|&(_, item)| allowed.has(item));
             found.truncate(k);
             match unit {
-                Some(unit) if found.len() < k => {
-                    rescored(self.vectors, unit, &Vec::from_iter(allowed.0.ones().map(|item| item as u32)), k)
-                }
+                Some(unit) if found.len() < k => rescored(self.vectors, unit, &Vec::from_iter(allowed.docs()), k),
                 _ => found,
             }
         };
