@@ -18,8 +18,15 @@ use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
 use crate::word2vec::vocabulary::Vocabulary;
 
-const DEFAULTS: Defaults =
-    Defaults { dim: 100, rate: 0.05, subsample: 1e-3, visits: 1000, budget: 10_000_000, most_min_count: 5 };
+const DEFAULTS: Defaults = Defaults {
+    dim: 100,
+    rate: 0.05,
+    most_rate: 0.05,
+    subsample: 1e-3,
+    visits: 1000,
+    budget: 10_000_000,
+    most_min_count: 5,
+};
 const TEXTS_A_BLOCK: usize = 512;
 
 /// word2vec's CBOW.

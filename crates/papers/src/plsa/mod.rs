@@ -20,7 +20,8 @@ use crate::word2vec::vocabulary::Vocabulary;
 use em::{Chunk, Counts, PlsaTables};
 
 /// EM has no rate, and needs its epochs whatever the log's size.
-const DEFAULTS: Defaults = Defaults { dim: 100, rate: 0.0, subsample: 0.0, visits: 0, budget: 0, most_min_count: 5 };
+const DEFAULTS: Defaults =
+    Defaults { dim: 100, rate: 0.0, most_rate: 0.0, subsample: 0.0, visits: 0, budget: 0, most_min_count: 5 };
 const EPOCHS: u32 = 30;
 /// The documents that are in memory at once have at most this many values.
 const CHUNK_VALUES: usize = 1 << 20;

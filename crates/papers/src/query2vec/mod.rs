@@ -27,8 +27,15 @@ use negatives::Negatives;
 use noise::Noise;
 use passages::Passages;
 
-const DEFAULTS: Defaults =
-    Defaults { dim: 200, rate: 0.025, subsample: 1e-3, visits: 1000, budget: 30_000_000, most_min_count: 5 };
+const DEFAULTS: Defaults = Defaults {
+    dim: 200,
+    rate: 0.025,
+    most_rate: 0.025,
+    subsample: 1e-3,
+    visits: 1000,
+    budget: 30_000_000,
+    most_min_count: 5,
+};
 /// In fewer words than this every term looks frequent, and subsampling would skip nearly all of them.
 const SUBSAMPLED_WORDS: u64 = 100_000;
 const NEGATIVES: usize = 5;

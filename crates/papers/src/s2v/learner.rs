@@ -16,8 +16,15 @@ use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
 use crate::word2vec::vocabulary::Vocabulary;
 
-const DEFAULTS: Defaults =
-    Defaults { dim: 100, rate: 0.025, subsample: 0.0, visits: 150, budget: 10_000_000, most_min_count: 2 };
+const DEFAULTS: Defaults = Defaults {
+    dim: 100,
+    rate: 0.025,
+    most_rate: 0.1,
+    subsample: 0.0,
+    visits: 150,
+    budget: 10_000_000,
+    most_min_count: 2,
+};
 
 /// A session has about this many instances, and any of them may be in the context of its first.
 const FETCHED_AHEAD: usize = 8;

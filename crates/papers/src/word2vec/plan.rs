@@ -16,6 +16,8 @@ const MOST_EPOCHS: u64 = 100;
 pub(crate) struct Defaults {
     pub dim: usize,
     pub rate: f32,
+    /// Where the budget cuts the epochs, the rate makes up for them, as far as this.
+    pub most_rate: f32,
     pub subsample: f64,
     /// Epochs are added until the average item has been seen this often, because small inputs need many passes.
     pub visits: u64,
@@ -39,8 +41,10 @@ impl Plan {
     pub fn new(settings: &Settings, defaults: Defaults, counts: &[u64]) -> Self {
         let examples = counts.iter().sum::<u64>();
         let items = counts.iter().filter(|&&count| count > 0).count() as u64;
-        let epochs = (defaults.visits * items).div_ceil(examples.max(1)).max(FEWEST_EPOCHS);
-        let epochs = epochs.min(defaults.budget.div_ceil(examples.max(1))).min(MOST_EPOCHS) as u32;
+        let wanted = (defaults.visits * items).div_ceil(examples.max(1)).clamp(FEWEST_EPOCHS, MOST_EPOCHS);
+        let epochs = wanted.min(defaults.budget.div_ceil(examples.max(1))) as u32;
+        let shortfall = if settings.epochs.is_some() { 1.0 } else { wanted as f32 / epochs.max(1) as f32 };
+        let rate = (defaults.rate * shortfall).min(defaults.most_rate);
         let min_count = match examples {
             ..10_000_000 => 1,
             10_000_000..100_000_000 => 2,
@@ -53,7 +57,7 @@ impl Plan {
             subsample: settings.subsample.unwrap_or(defaults.subsample),
             schedule: Schedule {
                 epochs: settings.epochs.unwrap_or(epochs),
-                rate: settings.learning_rate.unwrap_or(defaults.rate),
+                rate: settings.learning_rate.unwrap_or(rate),
                 seed: settings.seed,
             },
         }
@@ -79,5 +83,30 @@ impl Plan {
             losses,
             ..Info::default()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rate_makes_up_for_epochs_that_the_budget_cuts() {
+        let defaults = Defaults {
+            dim: 8,
+            rate: 0.25,
+            most_rate: 1.0,
+            subsample: 0.0,
+            visits: 100,
+            budget: 1000,
+            most_min_count: 2,
+        };
+        let schedule = |settings: &Settings, items: usize| {
+            let Schedule { epochs, rate, .. } = Plan::new(settings, defaults, &vec![10; items]).schedule;
+            (epochs, rate)
+        };
+        assert_eq!([10, 20, 100].map(|items| schedule(&Settings::default(), items)), [(10, 0.25), (5, 0.5), (1, 1.0)]);
+        assert_eq!(schedule(&Settings { epochs: Some(2), ..Settings::default() }, 100), (2, 0.25));
+        assert_eq!(schedule(&Settings { learning_rate: Some(0.125), ..Settings::default() }, 100), (1, 0.125));
     }
 }
