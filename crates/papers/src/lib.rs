@@ -1,5 +1,6 @@
 //! Trains the papers' models: s2v and s2v+, Query2Vec, and the session2vec paper's baselines, CBOW and PLSA.
 
+mod ablation;
 mod cbow;
 mod cosine_rule;
 mod estimates;

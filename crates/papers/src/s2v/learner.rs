@@ -8,6 +8,7 @@ use session2vec_store::FloatFile;
 use session2vec_train::{Elements, Loss, State, zeros};
 
 use super::instances::{BLOCK_SESSIONS, Block, Instance, Instances};
+use crate::ablation::Ablation;
 use crate::estimates;
 use crate::save::{OwnVectors, TrainedVectors};
 use crate::word2vec::driver::{Learner, Schedule};
@@ -48,7 +49,7 @@ pub(crate) fn train<'a>(
     let order =
         kinds.iter().flat_map(|&(kind, items)| items.in_order().iter().map(move |&id| elements.number(kind, id)));
     // Rare queries with like text are predicted as one, or sites would learn nothing from the long tail.
-    let sharing = if terms.is_some() { corpus.queries.in_order() } else { &[] };
+    let sharing = if terms.is_some() && !Ablation::NoSharedRows.is_on() { corpus.queries.in_order() } else { &[] };
     let vocabulary = Vocabulary::with_groups(&counts, order, sharing, plan.min_count, plan.subsample);
     drop(counts);
     let term_rows = terms
@@ -142,7 +143,9 @@ impl Learner for S2vLearner<'_> {
             None => worker.needs.values_mut()[..values].fill(0.0),
         }
         let needs = SharedMatrix::new(&mut worker.needs);
-        let mut step = Step { x: vec![0.0; width], gradient: vec![0.0; width], inputs: Vec::new(), rate, rng };
+        let learns_needs = !Ablation::NoSessionVectors.is_on();
+        let mut step =
+            Step { x: vec![0.0; width], gradient: vec![0.0; width], inputs: Vec::new(), learns_needs, rate, rng };
         let mut total = Loss::default();
         for (session, (places, repeats)) in sessions.into_iter().enumerate() {
             let own = &instances[places.clone()];
@@ -185,6 +188,7 @@ struct Step<'a, 'r> {
     x: Vec<f32>,
     gradient: Vec<f32>,
     inputs: Vec<SharedRow<'a>>,
+    learns_needs: bool,
     rate: f32,
     rng: &'r mut Rng,
 }
@@ -217,7 +221,9 @@ impl<'a> Step<'a, '_> {
                 total += network.output.learn(top, &self.x, target, self.rate, &mut self.gradient);
             }
         }
-        self.inputs.push(need);
+        if self.learns_needs {
+            self.inputs.push(need);
+        }
         add_to_rows(&self.inputs, &self.gradient, 1.0);
         total
     }

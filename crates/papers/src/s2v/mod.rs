@@ -16,6 +16,7 @@ use session2vec_train::{
     Needs, PairCounts, ShardEnd, ShardResult, ShardStart, ShardTask, ShardTrainer, Trainer, TrainingInput,
 };
 
+use crate::ablation::Ablation;
 use crate::word2vec::driver::{self, Learner, Schedule};
 
 /// The paper ends a session between successive queries whose cosine is below this.
@@ -30,7 +31,8 @@ pub struct S2v {
 
 impl Trainer for S2v {
     fn needs(&self) -> Needs {
-        let terms = self.has_terms.then_some(Phrases::Mined);
+        let phrases = if Ablation::NoPhrases.is_on() { Phrases::Listed } else { Phrases::Mined };
+        let terms = self.has_terms.then_some(phrases);
         Needs { terms, session_cosine: Some(PAPERS_COSINE), sorted_queries: true, ..Needs::TERMS }
     }
 

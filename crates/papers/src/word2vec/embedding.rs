@@ -7,6 +7,7 @@ use session2vec_train::{randomise, zeros};
 use super::hierarchical::Hierarchical;
 use super::huffman::Huffman;
 use super::vocabulary::Vocabulary;
+use crate::ablation::Ablation;
 
 /// A vector for each item of a vocabulary.
 #[derive(Debug)]
@@ -49,8 +50,12 @@ impl Network {
     pub fn new(vocabulary: Vocabulary, dim: usize, seed: u64) -> Result<Self> {
         let shape = vocabulary.tree();
         let mut nodes = zeros(shape.inner_nodes(), dim)?;
-        randomise(&mut nodes, 3.0 / (dim as f32).sqrt(), seed);
-        let table = zeros(vocabulary.len(), dim)?;
+        let mut table = zeros(vocabulary.len(), dim)?;
+        if Ablation::Word2vecStart.is_on() {
+            randomise(&mut table, 0.5 / dim as f32, seed);
+        } else {
+            randomise(&mut nodes, 3.0 / (dim as f32).sqrt(), seed);
+        }
         Ok(Network { inputs: Embedding { table, vocabulary }, tree: Tree { shape, nodes } })
     }
 
