@@ -12,7 +12,7 @@ use session2vec_train::{Checkpoints, Loss, Needs, State, Trainer, TrainingInput}
 
 use crate::save::TrainedVectors;
 use crate::word2vec::driver;
-use crate::word2vec::driver::Learner;
+use crate::word2vec::driver::{BlockStep, Learner};
 use crate::word2vec::embedding::{Embedding, Network, SharedNetwork};
 use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
@@ -139,7 +139,12 @@ impl Learner for CbowLearner<'_> {
         Ok((self.network.output.top(threads)?, Scratch::default()))
     }
 
-    fn learn(&self, (top, scratch): &mut Self::Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Loss> {
+    fn learn(
+        &self,
+        (top, scratch): &mut Self::Worker,
+        BlockStep { block, rate, .. }: BlockStep,
+        rng: &mut Rng,
+    ) -> Result<Loss> {
         let SharedNetwork { vocabulary, inputs, output } = &self.network;
         let mut x = vec![0.0; self.width];
         let mut step = vec![0.0; self.width];

@@ -8,7 +8,7 @@ use session2vec_train::{Loss, State};
 use super::examples::{Example, Examples, Input, Pairing};
 use super::negatives::{Draws, Negatives};
 use super::passages::{Passages, Scratch};
-use crate::word2vec::driver::Learner;
+use crate::word2vec::driver::{BlockStep, Learner};
 use crate::word2vec::hierarchical::{Hierarchical, TreeTop};
 
 /// How an input predicts a term.
@@ -99,8 +99,7 @@ impl Learner for Query2VecLearner<'_> {
     fn learn(
         &self,
         Worker { scratch, examples, top }: &mut Worker,
-        block: usize,
-        rate: f32,
+        BlockStep { block, rate, .. }: BlockStep,
         rng: &mut Rng,
     ) -> Result<Loss> {
         examples.clear();

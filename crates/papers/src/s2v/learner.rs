@@ -11,7 +11,7 @@ use super::instances::{BLOCK_SESSIONS, Block, Instance, Instances};
 use crate::ablation::Ablation;
 use crate::estimates;
 use crate::save::{OwnVectors, TrainedVectors};
-use crate::word2vec::driver::{Learner, Schedule};
+use crate::word2vec::driver::{BlockStep, Learner, Schedule};
 use crate::word2vec::embedding::{Network, SharedNetwork};
 use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
@@ -67,6 +67,9 @@ pub(crate) fn train<'a>(
         plan,
     };
     let losses = drive(&mut learner, plan.schedule)?;
+    // Closing large files takes a while, and saving starts on one thread.
+    let S2vLearner { instances, needs, .. } = learner;
+    rayon::spawn(move || drop((instances, needs)));
     let terms = terms.zip(term_network.map(|network| network.inputs));
     let elements = Some((network.inputs, OwnVectors::AllElements(network.tree)));
     Ok(TrainedVectors { info: plan.info(losses), elements, terms })
@@ -133,12 +136,13 @@ impl Learner for S2vLearner<'_> {
         Ok(Worker { block: Vec::new(), needs, element_top: self.elements.output.top(threads)?, term_top })
     }
 
-    fn learn(&self, worker: &mut Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Loss> {
+    fn learn(&self, worker: &mut Worker, turn: BlockStep, rng: &mut Rng) -> Result<Loss> {
+        let BlockStep { block, rate, is_first_epoch, is_last_epoch, .. } = turn;
         let Block { instances, sessions, first_session } = self.instances.read(block, &mut worker.block)?;
         let width = worker.needs.width();
         let first = first_session * width;
         let values = sessions.len() * width;
-        match &self.needs {
+        match self.needs.as_ref().filter(|_| !is_first_epoch) {
             Some(needs) => needs.read(first, &mut worker.needs.values_mut()[..values])?,
             None => worker.needs.values_mut()[..values].fill(0.0),
         }
@@ -166,7 +170,9 @@ impl Learner for S2vLearner<'_> {
                 }
             }
         }
-        self.needs.iter().try_for_each(|needs| needs.write(first, &worker.needs.values()[..values]))?;
+        if let Some(needs) = self.needs.as_ref().filter(|_| !is_last_epoch) {
+            needs.write(first, &worker.needs.values()[..values])?;
+        }
         Ok(total)
     }
 

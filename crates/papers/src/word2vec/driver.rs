@@ -24,7 +24,7 @@ pub(crate) trait Learner: Sync {
     /// The scratch space for one of `threads` threads.
     fn worker(&self, threads: usize) -> Result<Self::Worker>;
 
-    fn learn(&self, worker: &mut Self::Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Loss>;
+    fn learn(&self, worker: &mut Self::Worker, step: BlockStep, rng: &mut Rng) -> Result<Loss>;
 
     /// Hands back what the worker learnt and has not shared yet.
     fn retire(&self, worker: Self::Worker);
@@ -43,9 +43,11 @@ pub(crate) struct Schedule {
 /// A block to learn from, and how.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BlockStep {
-    block: usize,
+    pub block: usize,
+    pub rate: f32,
+    pub is_first_epoch: bool,
+    pub is_last_epoch: bool,
     seed: u64,
-    rate: f32,
 }
 
 impl Schedule {
@@ -57,7 +59,13 @@ impl Schedule {
             rng.shuffle(&mut order);
             let turn = |(at, &block)| {
                 let done = (epoch * blocks + at) as f64 / (blocks * self.epochs as usize) as f64;
-                BlockStep { block, seed: rng.u64(..), rate: self.rate * (1.0 - done).max(LAST_RATE) as f32 }
+                BlockStep {
+                    block,
+                    rate: self.rate * (1.0 - done).max(LAST_RATE) as f32,
+                    is_first_epoch: epoch == 0,
+                    is_last_epoch: epoch + 1 == self.epochs as usize,
+                    seed: rng.u64(..),
+                }
             };
             order.iter().enumerate().map(turn).collect()
         })
@@ -113,8 +121,8 @@ pub(crate) fn take_turns(
     let work = || -> Result<Loss> {
         let mut worker = learner.worker(threads)?;
         let mut total = Loss::default();
-        while let Some(&BlockStep { block, seed, rate }) = turns.get(next.fetch_add(1, Ordering::Relaxed)) {
-            total += learner.learn(&mut worker, block, rate, &mut Rng::with_seed(seed))?.rounded();
+        while let Some(&step) = turns.get(next.fetch_add(1, Ordering::Relaxed)) {
+            total += learner.learn(&mut worker, step, &mut Rng::with_seed(step.seed))?.rounded();
             total.mean()?;
             job.tell(Event::Advanced(1))?;
             if should_pause() {
