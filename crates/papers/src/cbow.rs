@@ -12,14 +12,21 @@ use session2vec_train::{Checkpoints, Loss, Needs, State, Trainer, TrainingInput}
 
 use crate::save::TrainedVectors;
 use crate::word2vec::driver;
-use crate::word2vec::driver::Learner;
+use crate::word2vec::driver::{BlockStep, Learner};
 use crate::word2vec::embedding::{Embedding, Network, SharedNetwork};
 use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
 use crate::word2vec::vocabulary::Vocabulary;
 
-const DEFAULTS: Defaults =
-    Defaults { dim: 100, rate: 0.05, subsample: 1e-3, visits: 1000, budget: 10_000_000, most_min_count: 5 };
+const DEFAULTS: Defaults = Defaults {
+    dim: 100,
+    rate: 0.05,
+    most_rate: 0.05,
+    subsample: 1e-3,
+    visits: 1000,
+    budget: 10_000_000,
+    most_min_count: 5,
+};
 const TEXTS_A_BLOCK: usize = 512;
 
 /// word2vec's CBOW.
@@ -132,7 +139,12 @@ impl Learner for CbowLearner<'_> {
         Ok((self.network.output.top(threads)?, Scratch::default()))
     }
 
-    fn learn(&self, (top, scratch): &mut Self::Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Loss> {
+    fn learn(
+        &self,
+        (top, scratch): &mut Self::Worker,
+        BlockStep { block, rate, .. }: BlockStep,
+        rng: &mut Rng,
+    ) -> Result<Loss> {
         let SharedNetwork { vocabulary, inputs, output } = &self.network;
         let mut x = vec![0.0; self.width];
         let mut step = vec![0.0; self.width];

@@ -4,7 +4,7 @@ use session2vec_data::{Kind, Result, Variant};
 use session2vec_kernels::{add_scaled, normalise};
 
 use crate::space::Allowed;
-use crate::{Hit, Question, Space};
+use crate::{Hit, Part, Parts, Question, Space};
 
 /// How a model turns text into vectors, and whether it ranks by more than their cosines.
 pub(crate) trait Model: Sync {
@@ -22,6 +22,11 @@ pub(crate) trait Model: Sync {
 
     /// Its ranker, unless it ranks by the cosine alone.
     fn ranker(&self) -> Option<&dyn Ranker>;
+
+    /// Whether a query's own vector was trained to predict documents through a tree.
+    fn predicts_docs(&self) -> bool {
+        false
+    }
 }
 
 /// Ranks documents or queries for a query.
@@ -90,5 +95,11 @@ impl ContextVectors {
         let mut vector = query.to_vec();
         self.need.iter().chain(&self.profile).for_each(|other| add_scaled(&mut vector, other, self.weight));
         (normalise(&mut vector) > 0.0).then_some(vector)
+    }
+
+    /// What a steered query's `score` is made of, if the query by itself scores `own`.
+    pub(crate) fn parts(&self, own: f32, score: f32) -> Parts {
+        let steering = if self.need.is_some() { Part::Session } else { Part::User };
+        [(Part::Vector, own), (steering, score - own)].into_iter().filter(|&(_, part)| part != 0.0).collect()
     }
 }

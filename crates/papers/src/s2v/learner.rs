@@ -8,16 +8,24 @@ use session2vec_store::FloatFile;
 use session2vec_train::{Elements, Loss, State, zeros};
 
 use super::instances::{BLOCK_SESSIONS, Block, Instance, Instances};
+use crate::ablation::Ablation;
 use crate::estimates;
 use crate::save::{OwnVectors, TrainedVectors};
-use crate::word2vec::driver::{Learner, Schedule};
+use crate::word2vec::driver::{BlockStep, Learner, Schedule};
 use crate::word2vec::embedding::{Network, SharedNetwork};
 use crate::word2vec::hierarchical::TreeTop;
 use crate::word2vec::plan::{Defaults, Plan};
 use crate::word2vec::vocabulary::Vocabulary;
 
-const DEFAULTS: Defaults =
-    Defaults { dim: 100, rate: 0.025, subsample: 0.0, visits: 150, budget: 10_000_000, most_min_count: 2 };
+const DEFAULTS: Defaults = Defaults {
+    dim: 100,
+    rate: 0.025,
+    most_rate: 0.1,
+    subsample: 0.0,
+    visits: 150,
+    budget: 10_000_000,
+    most_min_count: 2,
+};
 
 /// A session has about this many instances, and any of them may be in the context of its first.
 const FETCHED_AHEAD: usize = 8;
@@ -41,7 +49,7 @@ pub(crate) fn train<'a>(
     let order =
         kinds.iter().flat_map(|&(kind, items)| items.in_order().iter().map(move |&id| elements.number(kind, id)));
     // Rare queries with like text are predicted as one, or sites would learn nothing from the long tail.
-    let sharing = if terms.is_some() { corpus.queries.in_order() } else { &[] };
+    let sharing = if terms.is_some() && !Ablation::NoSharedRows.is_on() { corpus.queries.in_order() } else { &[] };
     let vocabulary = Vocabulary::with_groups(&counts, order, sharing, plan.min_count, plan.subsample);
     drop(counts);
     let term_rows = terms
@@ -59,8 +67,12 @@ pub(crate) fn train<'a>(
         plan,
     };
     let losses = drive(&mut learner, plan.schedule)?;
+    // Closing large files takes a while, and saving starts on one thread.
+    let S2vLearner { instances, needs, .. } = learner;
+    rayon::spawn(move || drop((instances, needs)));
     let terms = terms.zip(term_network.map(|network| network.inputs));
-    Ok(TrainedVectors { info: plan.info(losses), elements: Some((network.inputs, OwnVectors::AllElements)), terms })
+    let elements = Some((network.inputs, OwnVectors::AllElements(network.tree)));
+    Ok(TrainedVectors { info: plan.info(losses), elements, terms })
 }
 
 pub(crate) struct S2vLearner<'a> {
@@ -124,17 +136,20 @@ impl Learner for S2vLearner<'_> {
         Ok(Worker { block: Vec::new(), needs, element_top: self.elements.output.top(threads)?, term_top })
     }
 
-    fn learn(&self, worker: &mut Worker, block: usize, rate: f32, rng: &mut Rng) -> Result<Loss> {
+    fn learn(&self, worker: &mut Worker, turn: BlockStep, rng: &mut Rng) -> Result<Loss> {
+        let BlockStep { block, rate, is_first_epoch, is_last_epoch, .. } = turn;
         let Block { instances, sessions, first_session } = self.instances.read(block, &mut worker.block)?;
         let width = worker.needs.width();
         let first = first_session * width;
         let values = sessions.len() * width;
-        match &self.needs {
+        match self.needs.as_ref().filter(|_| !is_first_epoch) {
             Some(needs) => needs.read(first, &mut worker.needs.values_mut()[..values])?,
             None => worker.needs.values_mut()[..values].fill(0.0),
         }
         let needs = SharedMatrix::new(&mut worker.needs);
-        let mut step = Step { x: vec![0.0; width], gradient: vec![0.0; width], inputs: Vec::new(), rate, rng };
+        let learns_needs = !Ablation::NoSessionVectors.is_on();
+        let mut step =
+            Step { x: vec![0.0; width], gradient: vec![0.0; width], inputs: Vec::new(), learns_needs, rate, rng };
         let mut total = Loss::default();
         for (session, (places, repeats)) in sessions.into_iter().enumerate() {
             let own = &instances[places.clone()];
@@ -155,7 +170,9 @@ impl Learner for S2vLearner<'_> {
                 }
             }
         }
-        self.needs.iter().try_for_each(|needs| needs.write(first, &worker.needs.values()[..values]))?;
+        if let Some(needs) = self.needs.as_ref().filter(|_| !is_last_epoch) {
+            needs.write(first, &worker.needs.values()[..values])?;
+        }
         Ok(total)
     }
 
@@ -177,6 +194,7 @@ struct Step<'a, 'r> {
     x: Vec<f32>,
     gradient: Vec<f32>,
     inputs: Vec<SharedRow<'a>>,
+    learns_needs: bool,
     rate: f32,
     rng: &'r mut Rng,
 }
@@ -209,7 +227,9 @@ impl<'a> Step<'a, '_> {
                 total += network.output.learn(top, &self.x, target, self.rate, &mut self.gradient);
             }
         }
-        self.inputs.push(need);
+        if self.learns_needs {
+            self.inputs.push(need);
+        }
         add_to_rows(&self.inputs, &self.gradient, 1.0);
         total
     }

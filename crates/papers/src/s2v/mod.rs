@@ -4,6 +4,7 @@
 //! s2v+ also predicts each of its terms from the mean of its neighbours' terms + the same session vector. Every
 //! context vector, and the session vector, takes the whole gradient of x (equations 12, 14 and 15).
 
+pub(crate) mod doc_tree;
 mod graph;
 mod instances;
 mod learner;
@@ -15,6 +16,7 @@ use session2vec_train::{
     Needs, PairCounts, ShardEnd, ShardResult, ShardStart, ShardTask, ShardTrainer, Trainer, TrainingInput,
 };
 
+use crate::ablation::Ablation;
 use crate::word2vec::driver::{self, Learner, Schedule};
 
 /// The paper ends a session between successive queries whose cosine is below this.
@@ -29,7 +31,8 @@ pub struct S2v {
 
 impl Trainer for S2v {
     fn needs(&self) -> Needs {
-        let terms = self.has_terms.then_some(Phrases::Mined);
+        let phrases = if Ablation::NoPhrases.is_on() { Phrases::Listed } else { Phrases::Mined };
+        let terms = self.has_terms.then_some(phrases);
         Needs { terms, session_cosine: Some(PAPERS_COSINE), sorted_queries: true, ..Needs::TERMS }
     }
 
