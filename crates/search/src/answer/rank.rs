@@ -77,7 +77,7 @@ impl Space {
         let found = neighbours.nearest(units, k, allowed);
         let wanted = neighbours.wanted_by_words();
         let Some(ranker) = self.model().ranker().filter(|_| wanted > 0 && self.is_ranked(to)) else { return Ok(found) };
-        let widened = |(found, &text, unit): (Vec<(f32, u32)>, &&str, &Option<Vec<f32>>)| {
+        let widened = |(found, &text, unit): (Vec<_>, &&str, &Option<Vec<f32>>)| {
             let Some(unit) = unit else { return Ok(found) };
             let doc = if kind == Kind::Doc { self.find(text, kind)? } else { None };
             let words = doc.map_or(Ok(text), |doc| self.titles().map(|titles| titles.get(doc)))?;
