@@ -97,7 +97,8 @@ def listed(value: Any) -> list[Any]:
 
 
 def is_many(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    # The test for an iterable is slow, so the usual values do not reach it.
+    return not isinstance(value, (str, bytes, int)) and isinstance(value, Iterable)
 
 
 def is_missing(value: object) -> bool:

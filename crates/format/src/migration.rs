@@ -17,7 +17,8 @@ const SUPPLIED_TO_1: [(&str, &str); 3] = [
             "chance_cosine": 0.5, "half_confidence_clicks": 10, "click_precedence": 0.9, "known_gram_share": 0.6666667,
             "correction_weight": 0.7, "joined_match": 0.85, "split_match": 0.35, "split_likeness": 0.8,
             "completion_cosine_weight": 15, "completion_profile_weight": 0.5, "compound_match": 0,
-            "chance_query_cosine": 0.5, "least_token_share": 0, "least_known_share": 0, "depth_growth": 0}"#,
+            "chance_query_cosine": 0.5, "least_token_share": 0, "least_known_share": 0, "depth_growth": 0,
+            "source_share": 1}"#,
     ),
     (
         section::PRIOR_RANKER,

@@ -11,8 +11,10 @@ pub struct Parameters {
     pub session_decay: f32,
     /// How much of the session's unit vector, and of the user's, is added to the query's.
     pub context_weight: f32,
-    /// The least number of candidates that vectors, words and the query's own clicks each give.
+    /// The least number of candidates, where there are as many.
     pub candidates: usize,
+    /// The share of that number that vectors and words each give of documents. Those further down seldom come first.
+    pub source_share: f32,
     /// The number of candidates that popularity gives.
     pub popular_candidates: usize,
     /// Unrelated texts reach about this cosine. A query with no nearer item, no matching word and no clicks gets nothing.
@@ -66,6 +68,7 @@ impl Default for Parameters {
             least_known_share: 0.6,
             chance_query_cosine: 0.3,
             depth_growth: 8,
+            source_share: 0.6,
             half_confidence_clicks: 10.0,
             click_precedence: 0.9,
             known_gram_share: 2.0 / 3.0,

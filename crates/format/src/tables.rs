@@ -4,7 +4,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use session2vec_data::{Error, Result};
-use session2vec_kernels::padded;
+use session2vec_kernels::{padded, prefetch_slice, widen};
 use session2vec_store::Lists;
 
 use crate::{FileWriter, ModelFile};
@@ -34,6 +34,12 @@ impl<'a> Strings<'a> {
     #[inline]
     pub fn get(self, id: u32) -> &'a str {
         std::str::from_utf8(self.0.get(id)).unwrap_or_default()
+    }
+
+    /// The same as bytes, which saves checking that they are UTF-8.
+    #[inline]
+    pub fn bytes(self, id: u32) -> &'a [u8] {
+        self.0.get(id)
     }
 
     /// The number of `key`, among strings that were written in order.
@@ -77,14 +83,25 @@ impl Rows<'_> {
     /// Fills `out` with as many rows as it holds, from `first` on.
     #[inline]
     pub fn read(self, first: u32, out: &mut [f32]) {
-        self.values[first as usize * self.dim..][..out.len()].convert_to_f32_slice(out);
+        widen(self.values[first as usize * self.dim..][..out.len()].reinterpret_cast(), out);
     }
 
-    /// Brings scattered rows into the cache. Loads that do not depend on each other wait for memory together.
+    /// Asks for scattered rows to be brought into the cache, and does not wait for them.
     pub fn fetch(self, rows: &[u32]) {
-        const CACHE_LINE: usize = 32;
-        let lines = |&row: &u32| self.values[row as usize * self.dim..][..self.dim].iter().step_by(CACHE_LINE);
-        std::hint::black_box(rows.iter().flat_map(lines).fold(0, |bits, value| bits ^ value.to_bits()));
+        rows.iter().for_each(|&row| prefetch_slice(&self.values[row as usize * self.dim..][..self.dim]));
+    }
+
+    /// Calls `each` with the place and the values of each of some scattered `rows`, while later ones come from memory.
+    #[inline]
+    pub fn for_each(self, rows: &[u32], mut each: impl FnMut(usize, &[f32])) {
+        const AHEAD: usize = 8;
+        let mut vector = vec![0.0; self.dim];
+        self.fetch(&rows[..rows.len().min(AHEAD)]);
+        for (place, &row) in rows.iter().enumerate() {
+            self.fetch(rows.get(place + AHEAD..=place + AHEAD).unwrap_or_default());
+            self.read(row, &mut vector);
+            each(place, &vector);
+        }
     }
 
     /// One row, at full precision.

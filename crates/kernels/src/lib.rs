@@ -6,6 +6,7 @@
 
 mod bytes;
 mod exp;
+mod halves;
 mod isa;
 mod logistic;
 mod mapped;
@@ -17,6 +18,7 @@ mod shared;
 mod vector;
 
 pub use bytes::{BYTE_BLOCK, byte_products};
+pub use halves::widen;
 pub use isa::{Isa, prefetch_slice, vectorised};
 pub use logistic::{Target, logistic_step};
 pub use mapped::MappedFile;

@@ -3,7 +3,7 @@
 use rapidfuzz::distance::osa;
 use session2vec_data::{Kind, Result, Variant};
 use session2vec_format::{Link, Parameters, Strings, section};
-use session2vec_kernels::{add_scaled, dot, normalise, softmax};
+use session2vec_kernels::{add_scaled, dot, normalise, prefetch_slice, softmax};
 use strum::VariantArray;
 
 use super::bm25::Bm25;
@@ -72,6 +72,9 @@ impl<'a> Measurer<'a> {
         let mut features = vec![Features::default(); items.len() + titles.len()];
         let texts = items.iter().map(|&item| self.index.tokens.get(item));
         let texts: Vec<&[u32]> = texts.chain(titles.iter().map(|title| &title.tokens[..])).collect();
+        let written = Vec::from_iter(items.iter().map(|&item| self.titles.bytes(item)));
+        texts.iter().for_each(|tokens| prefetch_slice(&tokens[..tokens.len().min(1)]));
+        written.iter().for_each(|title| prefetch_slice(&title[..title.len().min(1)]));
         text_features::measure(self.parser, self.index.necessity, parsed, &texts, &mut features);
         click_features::measure(self.index, self.queries, self.parameters, query, &items, &mut features);
         if self.index.kind == Kind::Query {
@@ -81,7 +84,7 @@ impl<'a> Measurer<'a> {
             let subjects = subjects.chain(titles.iter().map(|title| title.subject));
             subject_features::measure(parsed, subjects, &texts, &mut features);
         }
-        let written = items.iter().map(|&item| self.titles.get(item)).chain(titles.iter().map(|title| &*title.text));
+        let written = written.into_iter().chain(titles.iter().map(|title| title.text.as_bytes()));
         written
             .zip(&mut features)
             .for_each(|(text, features)| verbatim_features::measure(&parsed.words, text, features));

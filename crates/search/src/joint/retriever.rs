@@ -54,7 +54,8 @@ impl<'a> Retriever<'a> {
         self.candidates_among(queries, self.parameters.candidates, None)
     }
 
-    /// For each of `queries`, the best `pool` of the `allowed` items from each source. None for a query that nothing matches.
+    /// For each of `queries`, at least `pool` of the `allowed` items, which are the best from each source.
+    /// None for a query that nothing matches.
     pub(crate) fn candidates_among(
         &self,
         queries: &[Query],
@@ -62,6 +63,8 @@ impl<'a> Retriever<'a> {
         allowed: Option<&Allowed>,
     ) -> Vec<Candidates> {
         let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
+        let share = if self.index.kind == Kind::Doc { self.parameters.source_share } else { 1.0 };
+        let each = (pool as f32 * share).ceil() as usize;
         let popular = self.popular();
         let plain: Vec<_> = queries.iter().map(Query::vector).collect();
         let steered = queries.iter().zip(&plain).map(|(query, plain)| query.context.steer(plain.as_ref()?));
@@ -73,22 +76,26 @@ impl<'a> Retriever<'a> {
             let bm25 = Bm25::new(self.index.postings, parsed);
             let field_bm25 = self.index.fields.map(|fields| Bm25::new(fields.postings, parsed));
             let mut items =
-                bm25.best(pool.max(self.neighbours.wanted_by_words()), is_allowed, || self.highest_impact());
+                bm25.best(each.max(self.neighbours.wanted_by_words()), is_allowed, || self.highest_impact());
             let widened = |(near, unit): (Vec<(f32, u32)>, Option<Vec<f32>>)| match unit {
                 Some(unit) if self.neighbours.index.is_some() => self.neighbours.with_others(near, &unit, &items, pool),
                 _ => near,
             };
             let [near, near_steered] =
                 [(near, query.vector()), (near_steered, query.context.steer(&parsed.vector))].map(widened);
-            items.truncate(pool);
-            items.extend(field_bm25.iter().flat_map(|bm25| bm25.best(pool, is_allowed, || HIGHEST_FIELD_IMPACT)));
+            items.truncate(each);
+            items.extend(field_bm25.iter().flat_map(|bm25| bm25.best(each, is_allowed, || HIGHEST_FIELD_IMPACT)));
             let expanded = self.index.expansions.map(|postings| Bm25::new(postings, parsed));
             items.extend(expanded.iter().flat_map(|expanded| expanded.best(pool / 5, is_allowed, || 1.0)));
-            items.extend(near.into_iter().chain(near_steered).map(|(_, item): (f32, u32)| item));
+            items.extend(near.iter().take(each).chain(near_steered.iter().take(each)).map(|&(_, item)| item));
             items.extend(linked.take(pool));
             items.extend(popular.iter().filter(|&&item| is_allowed(item)).chain(&query.also));
             items.sort_unstable();
             items.dedup();
+            // Vectors always have more to give, so they make up the number.
+            let further = near.iter().map(|&(_, item)| item).filter(|item| items.binary_search(item).is_err());
+            items.extend(Vec::from_iter(further.take(pool.saturating_sub(items.len()))));
+            items.sort_unstable();
             items.retain(|&item| self.index.kind != Kind::Query || Some(item) != query.id);
             let candidates = self.measurer.measure(query, parsed, items, &WordScores { bm25, field_bm25, expanded });
             // What a filter leaves may match poorly, and is still the best that there is.

@@ -2,15 +2,13 @@
 
 use hashbrown::HashMap;
 use session2vec_format::Necessity;
-use session2vec_kernels::cosines_with;
+use session2vec_kernels::{cosines_with, prefetch_slice};
 
 use super::features::{Feature, Features};
 use super::parser::{ParsedQuery, QueryParser, Token};
 
 /// Only this many tokens of a candidate are compared with the query's.
 const COMPARED_TOKENS: usize = 96;
-/// Tokens whose vectors are read together, and stay in the cache while they are compared.
-const TILE_TOKENS: usize = 32;
 const FILTER_BITS: usize = 4096;
 
 /// Fills in the features that compare tokens, for candidates with these `texts`.
@@ -109,12 +107,9 @@ impl<'a> Comparison<'a> {
 
         let mut meant = vec![0.0; spelt.len()];
         let query_vectors: Vec<f32> = query.iter().flat_map(|token| token.vector.iter().copied()).collect();
-        let mut tile = vec![0.0; TILE_TOKENS * dim];
-        for (tokens, meant) in distinct.chunks(TILE_TOKENS).zip(meant.chunks_mut(TILE_TOKENS * query.len())) {
-            parser.token_vectors.fetch(tokens);
-            tile.chunks_mut(dim).zip(tokens).for_each(|(vector, &token)| parser.token_vectors.read(token, vector));
-            cosines_with(&query_vectors, &tile[..tokens.len() * dim], dim, meant);
-        }
+        parser.token_vectors.for_each(distinct, |slot, vector| {
+            cosines_with(&query_vectors, vector, dim, &mut meant[slot * query.len()..][..query.len()]);
+        });
 
         let mut query_grams: Vec<u32> = query.iter().flat_map(|token| token.grams.iter().copied()).collect();
         query_grams.sort_unstable();
@@ -124,6 +119,7 @@ impl<'a> Comparison<'a> {
             |gram: u32| may_be_shared[gram as usize % FILTER_BITS] && query_grams.binary_search(&gram).is_ok();
         let weight = |gram: &u32| parser.gram_idfs[*gram as usize].powi(2);
         let grams: Vec<&[u32]> = distinct.iter().map(|&token| parser.token_grams.get(token)).collect();
+        grams.iter().for_each(|grams| prefetch_slice(grams));
         let weights = distinct.iter().zip(grams).zip(spelt.chunks(query.len())).map(|((&token, grams), spelt)| {
             let mut weights = Weights {
                 spelt: spelt.iter().copied().fold(0.0, larger),

@@ -9,7 +9,7 @@ use super::{Allowed, NeighbourIndex, Vectors};
 
 /// A filter that leaves no more items than this has each of them scored.
 const FEW_ALLOWED: usize = 1000;
-const BY_WORDS_A_LIST: usize = 16;
+const BY_WORDS_A_LIST: usize = 8;
 const MOST_BY_WORDS: usize = 2000;
 
 /// The default vectors of one kind, by the items' numbers.

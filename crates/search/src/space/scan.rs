@@ -1,7 +1,7 @@
 //! Exact nearest neighbours by cosine.
 
 use rayon::prelude::*;
-use session2vec_kernels::{View, dot, multiply, normalise};
+use session2vec_kernels::{View, dot, multiply};
 use session2vec_store::TopK;
 
 use super::Vectors;
@@ -10,8 +10,8 @@ use super::Vectors;
 const TILE_ROWS: usize = 256;
 /// Texts that share one pass over the rows.
 const GROUP_TEXTS: usize = 128;
-/// Scattered rows that are brought into the cache together.
-const FETCHED_ROWS: usize = 64;
+/// Scattered rows that are on their way from memory while one is scored.
+const ROWS_AHEAD: usize = 12;
 
 /// For each unit vector of `asked`, its `k` nearest rows as `(cosine, row)`, best first. Zero rows are left out.
 pub fn nearest(vectors: Vectors<'_>, asked: &[Option<Vec<f32>>], k: usize) -> Vec<Vec<(f32, u32)>> {
@@ -33,10 +33,12 @@ pub(crate) fn cosines<'a>(
     rows: &'a [u32],
 ) -> impl Iterator<Item = Option<f32>> + 'a {
     let mut vector = vec![0.0; vectors.dim];
-    let fetched = rows.chunks(FETCHED_ROWS).inspect(move |rows| vectors.fetch(rows));
-    fetched.flatten().map(move |&row| {
+    vectors.fetch(&rows[..rows.len().min(ROWS_AHEAD)]);
+    (ROWS_AHEAD..).zip(rows).map(move |(ahead, &row)| {
+        vectors.fetch(rows.get(ahead..=ahead).unwrap_or_default());
         vectors.read(row, &mut vector);
-        (normalise(&mut vector) > 0.0).then(|| dot(unit, &vector).clamp(-1.0, 1.0))
+        let length = dot(&vector, &vector).sqrt();
+        (length > 0.0).then(|| (dot(unit, &vector) / length).clamp(-1.0, 1.0))
     })
 }
 

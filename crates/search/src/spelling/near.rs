@@ -20,10 +20,10 @@ pub fn signature(token: &str) -> u64 {
     (token.chars().count().min(255) as u64) << LETTER_BITS | letters
 }
 
-/// Filing the strings takes about as long as this many passes over their signatures.
-const SCANS_AN_INDEX: usize = 5000;
+/// Filing the strings takes as long as at least this many passes over their signatures.
+const SCANS_AN_INDEX: usize = 1000;
 
-/// The index of some strings, which is built once searching without it has cost as much.
+/// The index of some strings, which is built once many searches have gone without it.
 #[derive(Debug, Default)]
 pub(crate) struct Deletions {
     filed: OnceLock<Ragged<u32>>,
@@ -112,10 +112,15 @@ impl<'a> NearSpellings<'a> {
         let comparer = osa::BatchComparator::new(token.chars());
         let cutoff = osa::Args::default().score_cutoff(EDITS);
         let measure = |id: u32| {
-            let other = self.keys.get(id);
-            let distance = comparer.distance_with_args(other.chars(), &cutoff).filter(|&distance| distance > 0)?;
+            let distance = match self.keys.bytes(id) {
+                ascii if ascii.is_ascii() => {
+                    comparer.distance_with_args(ascii.iter().copied().map(char::from), &cutoff)
+                }
+                _ => comparer.distance_with_args(self.keys.get(id).chars(), &cutoff),
+            };
+            let distance = distance.filter(|&distance| distance > 0)?;
             let start = |word: &str| Vec::from_iter(word.chars().take(deletions::START));
-            (distance <= 2 || osa::distance(start(token), start(other)) <= 2).then_some((id, distance))
+            (distance <= 2 || osa::distance(start(token), start(self.keys.get(id))) <= 2).then_some((id, distance))
         };
         ids.into_iter().filter_map(measure).collect()
     }

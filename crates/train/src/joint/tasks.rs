@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use session2vec_corpus::Counted;
 use session2vec_data::{Kind, Result};
+use session2vec_text::is_paired;
 
 use super::training_set::TrainingSet;
 use crate::elements::Elements;
@@ -26,6 +27,18 @@ pub(crate) struct Sharpness {
 const USUAL: Sharpness = Sharpness { inverse_temperature: 10.0, rate_share: 1.0, excerpt_share: 0.4 };
 /// Clicks pull together documents that differ in one word, and those must stay apart.
 const AMONG_CLICKED_DOCS: Sharpness = Sharpness { inverse_temperature: 20.0, rate_share: 0.5, excerpt_share: 0.3 };
+
+impl Sharpness {
+    fn of(set: &TrainingSet<'_>, source: Source, negatives: &Range<u32>) -> Self {
+        let first_doc = Elements::of(set.corpus).number(Kind::Doc, 0);
+        let text_finds_doc = *negatives == (first_doc..first_doc + set.corpus.docs.len() as u32)
+            && !matches!(source, Source::NextClicks);
+        // Single characters say little until training has had its full effect on them.
+        let tokens = &set.encoder.lexicon.tokens;
+        let are_words = || 2 * tokens.ids().filter(|&token| is_paired(&tokens[token])).count() < tokens.len();
+        if text_finds_doc && set.corpus.clicks() > 0 && are_words() { AMONG_CLICKED_DOCS } else { USUAL }
+    }
+}
 
 /// How an example's two sides are made from its two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,13 +135,7 @@ impl Task {
         let shuffled = Vec::new();
         let drawn = SamplerPosition::default();
         let chances = vec![0.0; negatives.len()];
-        let first_doc = Elements::of(set.corpus).number(Kind::Doc, 0);
-        let finds_docs = negatives == (first_doc..first_doc + set.corpus.docs.len() as u32);
-        let sharpness = if finds_docs && !matches!(source, Source::NextClicks) && set.corpus.clicks() > 0 {
-            AMONG_CLICKED_DOCS
-        } else {
-            USUAL
-        };
+        let sharpness = Sharpness::of(set, source, &negatives);
         let mut task =
             Task { objective, source, draws_a_weight: 0.0, shuffled, drawn, negatives, chances, size: 0.0, sharpness };
         let mut pairs = 0.0;
