@@ -41,7 +41,9 @@ pub(crate) fn tune(corpus: &Corpus, hyperparameters: Hyperparameters, epoch_size
         return trial(corpus, hyperparameters, &[epochs], epochs, job);
     }
     let most = affordable_epochs(epoch_size);
-    let mut stops = TRIAL_EPOCHS.map(|epochs| epochs.min(most)).to_vec();
+    // With only rewrites to learn from, the ranker goes on gaining after the vectors alone have stopped.
+    let first = usize::from(corpus.clicks() == 0);
+    let mut stops = Vec::from_iter(TRIAL_EPOCHS[first..].iter().map(|epochs| epochs.min(most)));
     stops.dedup();
     trial(corpus, hyperparameters, &stops, DEFAULT_EPOCHS.min(most), job)
 }
