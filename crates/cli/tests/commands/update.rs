@@ -60,7 +60,7 @@ fn rank_as_the_whole(flags: &str) {
 #[test]
 fn a_new_product_and_its_new_collection_are_found_and_old_answers_hold() {
     let shop = halves("");
-    shop.write("new.csv", "doc,title,site,collection\nZ1,Soprano ukulele,Twangle,music\nZ2,Ukulele strings,Twangle,music\nE1,Velvet sofa,,\n");
+    shop.write("new.csv", "doc,title,site,collection\nZ1,Soprano ukulele,Twangle,music\nZ2,Ukulele strings,Twangle,music\nE1,Corduroy sofa,,\n");
     shop.write("day.csv", format!("{HEADER}{}", day(0..4, "tiny guitar", "Z1")));
     let old = shop.vector("embed m.s2v 'rain jaket'");
     let collections = shop.keys("classify m.s2v tent -k 2");
@@ -68,7 +68,7 @@ fn a_new_product_and_its_new_collection_are_found_and_old_answers_hold() {
     assert_eq!((&done["added"]["doc"], &done["added"]["site"], &done["searches"]), (&json!(2), &json!(1), &json!(4)));
     shop.first_is("search m.s2v 'tiny guitar'", "Z1");
     shop.first_is("search m.s2v 'ukelele strings'", "Z2");
-    shop.first_is("search m.s2v velvet", "E1");
+    shop.first_is("search m.s2v corduroy", "E1");
     shop.first_is("search m.s2v wellies", "B5|B6");
     shop.first_is("classify m.s2v ukulele", "music");
     shop.first_is("classify m.s2v tent", &collections[0]);
