@@ -38,6 +38,6 @@ pub use session2vec_data::InputError as Error;
 pub use table::guard::ignoring_caught_panics;
 pub use table::review::{REVIEW_COLUMNS, ReviewTable, read_review};
 pub use table::shape::TableShape;
-pub use tables::{Judged, Judgment, Label, read_judged, read_labels};
+pub use tables::{Judged, JudgedPair, Label, read_judged, read_labels};
 pub use values::time::TimeFormat;
 pub use values::unknown_ids;

@@ -33,7 +33,7 @@ pub enum Judged {
 
 /// One graded pair. Queries are normalised, documents are cleaned as in logs, and sites are as written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Judgment<'a> {
+pub struct JudgedPair<'a> {
     /// The query or site that was asked about.
     pub subject: &'a str,
     /// The query, document or site that was graded.
@@ -49,7 +49,7 @@ pub fn read_judged<E: From<Error>>(
     path: &Path,
     judged: Judged,
     options: &ReadOptions,
-    mut each: impl FnMut(&Judgment<'_>) -> Result<(), E>,
+    mut each: impl FnMut(&JudgedPair<'_>) -> Result<(), E>,
 ) -> Result<Audit, E> {
     const TITLE: Role = Role::optional("title", &[names::TITLE]);
     const QUERIES: [Role; 3] =
@@ -77,7 +77,7 @@ pub fn read_judged<E: From<Error>>(
         let candidate = needed(&candidate)?;
         let grade = number::decimal(needed(present(grade))?).ok_or(Reason::BadNumber)?;
         let title = non_empty(present(within(title, TEXT_BYTES)?));
-        Ok(stop.on(each(&Judgment { subject, candidate, title, grade })))
+        Ok(stop.on(each(&JudgedPair { subject, candidate, title, grade })))
     });
     stop.or(read)
 }

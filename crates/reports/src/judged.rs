@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use session2vec_data::{Error, Kind, Result};
-use session2vec_logs::{Audit, Judged, Judgment, ReadOptions, read_judged};
+use session2vec_logs::{Audit, Judged, JudgedPair, ReadOptions, read_judged};
 use session2vec_search::Space;
 use session2vec_text::normalise;
 
@@ -54,7 +54,7 @@ struct Graded {
 }
 
 impl Grades {
-    pub fn add(&mut self, topic: Option<&str>, judgment: &Judgment<'_>) {
+    pub fn add(&mut self, topic: Option<&str>, judgment: &JudgedPair<'_>) {
         let list = self.0.entry((topic.map(String::from), judgment.subject.into())).or_default();
         let graded = list.entry(judgment.candidate.into()).or_default();
         graded.title = graded.title.take().or(judgment.title.map(String::from));
@@ -120,7 +120,7 @@ impl JudgedSet {
         };
         let audit = read_judged(path, judged, options, |judgment| -> Result<()> {
             let subject = spelt(judgment.subject);
-            grades.add(None, &Judgment { subject: &subject, candidate: &spelt(judgment.candidate), ..*judgment });
+            grades.add(None, &JudgedPair { subject: &subject, candidate: &spelt(judgment.candidate), ..*judgment });
             Ok(())
         })?;
         grades.into_set(judged, lowest, path, audit)

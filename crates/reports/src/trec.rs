@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use session2vec_data::{Error, Result, clean_doc};
-use session2vec_logs::{Audit, Judged, Judgment, ReadOptions, read_lines};
+use session2vec_logs::{Audit, Judged, JudgedPair, ReadOptions, read_lines};
 use session2vec_text::normalise;
 
 use crate::judged::{Grades, JudgedSet};
@@ -61,7 +61,7 @@ impl JudgedSet {
             let subject = texts.get(topic).ok_or_else(|| format!("topic {topic:?} is not in {}", topics.display()))?;
             grades.add(
                 Some(topic),
-                &Judgment { subject, candidate: &clean_doc(doc), title: None, grade: grade.max(0).into() },
+                &JudgedPair { subject, candidate: &clean_doc(doc), title: None, grade: grade.max(0).into() },
             );
             Ok(())
         })?;
