@@ -33,7 +33,7 @@ impl Space {
         Ok(vector)
     }
 
-    /// An orthonormal basis of the half of the space in which its vectors mostly lie, by orthogonal iteration.
+    /// An orthonormal basis of the five eighths of the space in which its vectors mostly lie, by orthogonal iteration.
     fn principal_directions(&self) -> Result<Vec<f32>> {
         let dim = self.info().dim;
         let mut sample = Vec::new();
@@ -46,7 +46,7 @@ impl Space {
         multiply(&mut moments, View::new(&sample, dim).transposed(), View::new(&sample, dim), 1.0);
         // A small model has fewer directions than are looked for.
         moments.iter_mut().step_by(dim + 1).for_each(|own| *own += 0.01);
-        let mut basis = noise(0, dim / 2 * dim);
+        let mut basis = noise(0, dim * 5 / 8 * dim);
         for _ in 0..ROUNDS {
             let before = basis.clone();
             multiply(&mut basis, View::new(&before, dim), View::new(&moments, dim), 1.0);

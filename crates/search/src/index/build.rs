@@ -57,11 +57,11 @@ impl BuiltIndex {
         Ok(BuiltIndex { kind, index })
     }
 
-    /// The memory that indexing `kind` takes, with the vectors that it reads.
+    /// The memory that indexing `kind` takes, with the file, most of which its tuning reads.
     pub fn bytes(space: &Space, kind: Kind) -> usize {
         let dim = space.info().dim;
-        let an_item = width(dim) + 2 * dim + 2 * size_of::<f32>() * dim / LIST_ITEMS + 32;
-        space.info().items.get(&kind).map_or(0, |items| items * an_item)
+        let an_item = width(dim) + 2 * size_of::<f32>() * dim / LIST_ITEMS + 32;
+        space.info().items.get(&kind).map_or(0, |items| items * an_item) + space.bytes() as usize
     }
 
     /// Adds it to the file of its model.

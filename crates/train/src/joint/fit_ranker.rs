@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 use session2vec_data::Kind;
 use session2vec_kernels::{View, add_scaled, multiply, softmax};
+use session2vec_search::Part;
 use session2vec_search::joint::{Feature, Features, LinearRanker};
 use strum::{EnumCount, VariantArray};
 
@@ -71,6 +72,16 @@ fn floor(feature: Feature, kind: Kind) -> f32 {
 pub(crate) fn has_taste_turned(ranker: LinearRanker, kind: Kind) -> bool {
     let own = [Feature::OwnShare, Feature::OwnLogShare, Feature::OwnRecentIfSure];
     kind == Kind::Doc && own.into_iter().all(|feature| ranker.0[feature as usize] <= floor(feature, kind) + 1e-3)
+}
+
+/// The ranker for such a log. It keeps the prior, except that clicks count only as far as the `fitted` one found that
+/// they still do, and never against a document. Where taste keeps turning, that favours what is rising.
+pub(crate) fn after_turn(fitted: LinearRanker) -> LinearRanker {
+    let mut ranker = LinearRanker::prior();
+    for &feature in Feature::VARIANTS.iter().filter(|it| matches!(it.part(), Part::Clicks | Part::Popularity)) {
+        ranker.0[feature as usize] = fitted.0[feature as usize].max(0.0);
+    }
+    ranker
 }
 
 impl Quadratic {

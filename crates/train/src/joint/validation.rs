@@ -11,7 +11,7 @@ use session2vec_search::joint::{Candidates, Feature, FittedRanker, LinearRanker,
 
 use super::cases::{Case, DEPTH, is_clear_gain, mean};
 use super::fit_confidence::fit_confidence;
-use super::fit_ranker::{fit_ranker, has_taste_turned};
+use super::fit_ranker::{after_turn, fit_ranker, has_taste_turned};
 use super::fit_trees::fit_trees;
 
 /// With fewer cases, differences between rankers are mostly chance.
@@ -109,8 +109,9 @@ fn validated(cases: &[Case], candidates: &[Candidates], kind: Kind, split: Split
         fit_ranker(&used.filter_map(|(_, example)| example.as_ref()).collect::<Vec<_>>(), start, kind)
     };
     let fitted = (cases.len() >= FEWEST_CASES).then(|| fit(None, LinearRanker::prior()));
-    let fitted = fitted.filter(|&fitted| !has_taste_turned(fitted, kind));
-    let linear = fitted.unwrap_or_else(LinearRanker::prior);
+    let turned = fitted.filter(|&fitted| has_taste_turned(fitted, kind));
+    let fitted = fitted.filter(|_| turned.is_none());
+    let linear = fitted.or(turned.map(after_turn)).unwrap_or_else(LinearRanker::prior);
     // Each case is scored by a ranker that was fitted without it.
     let starts: [LinearRanker; FOLDS] = from_fn(|fold| fitted.map_or(linear, |fitted| fit(Some(fold), fitted)));
     let in_folds: Vec<_> =
