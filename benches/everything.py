@@ -3,7 +3,7 @@
 
     python3 benches/everything.py
 
-It builds the release first, and prints tables in Markdown.
+It builds the release first, and prints tables in Markdown. It needs NumPy.
 """
 
 import argparse
