@@ -10,7 +10,7 @@ import pytest
 from conftest import BINARY, ROOT, Shop
 from engines import OpenSearch, Solr, free_port
 from serving import Server, keys
-from test_manual import blocks
+from test_manual import TUTORIAL, blocks, follow, start_tutorial, transcript
 
 AWKWARD_IDS = ['a"b\\', "x OR *:*", "${rows}", "{!lucene}é 1", "AND"]
 AWKWARD_TEXTS = ['tent" OR *:*', "{!lucene}*:*", "${rows} \\", "title:* -sofa", '"}},{"match_all":{', "{{q}} \n\t", "*"]
@@ -166,6 +166,19 @@ def site(running, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "*")
     return kind(tmp_path, engine, tmp_path.name)
+
+
+def test_the_tutorial_ends_in_a_better_ranking(running, tmp_path):
+    kind, engine = running
+    if kind is SolrSite:
+        engine.create("tutorial")
+    examples = [
+        (command.replace(kind.address, engine.url), shown)
+        for command, shown in transcript(TUTORIAL)
+        if kind.address in command or command.startswith("session2vec train")
+    ]
+    assert len(examples) > 1
+    follow(examples, start_tutorial(tmp_path))
 
 
 def test_our_results_come_in_first_and_filters_and_facets_hold(site):

@@ -11,7 +11,10 @@ import pytest
 from conftest import BINARY, ROOT
 from serving import Server
 
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md")), ROOT / "examples/shop/README.md"]
+TUTORIAL = ROOT / "docs/tutorial.md"
+# tests/test_engines.py runs the commands that have one of these.
+ENGINES = ("http://localhost:9200", "http://localhost:8983")
 
 
 def blocks(page, language):
@@ -26,6 +29,49 @@ def commands(page):
     """The tests of the server start it for themselves."""
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     return [line for line in lines if re.match(r"session2vec (?!serve)", line)]
+
+
+def transcript(page):
+    """Each command of the `console` blocks, and the output under it. A command goes on after a last `\\` or `|`."""
+    examples = [example for block in blocks(page, "console") for example in re.split(r"^\$ ", block, flags=re.M)[1:]]
+    return [re.fullmatch(r"((?:.*[\\|]\n)*.*)\n((?s:.*))", example).groups() for example in examples]
+
+
+def printed(script, folder):
+    """Both streams, as a terminal would show them."""
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script],
+        cwd=folder,
+        env=os.environ | {"PATH": f"{BINARY.parent}:{os.environ['PATH']}", "no_proxy": "*"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, f"{script}: {done.stdout}"
+    return done.stdout
+
+
+def is_shown(output, shown):
+    """`…` stands for any text. Scores differ a little between processors, and the columns' widths with them."""
+
+    def stable(text):
+        return " ".join(re.sub(r"[-+]?\d+\.\d{3,}", "0", text).split())
+
+    return bool(re.fullmatch(".*".join(re.escape(stable(part)) for part in shown.split("…")), stable(output)))
+
+
+def follow(examples, folder):
+    assert examples
+    for command, shown in examples:
+        output = printed(command, folder)
+        assert is_shown(output, shown), f"{command}\n{output}"
+
+
+def start_tutorial(parent):
+    """Makes the tutorial's folder beside a checkout, as it says to."""
+    shutil.copytree(ROOT / "examples", parent / "checkout/examples")
+    (script,) = blocks(TUTORIAL, "bash")
+    return printed(f"{script}pwd", parent / "checkout").strip()
 
 
 @pytest.fixture
@@ -62,6 +108,24 @@ def test_every_command_runs(page, folder):
         run(line, folder)
 
 
+def test_the_tutorial_shows_what_is_printed(tmp_path):
+    examples = [example for example in transcript(TUTORIAL) if not any(url in example[0] for url in ENGINES)]
+    follow(examples, start_tutorial(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if transcript(page) and page != TUTORIAL], ids=lambda page: page.name
+)
+def test_a_page_shows_what_is_printed(page, folder):
+    follow(transcript(page), folder)
+
+
+def test_only_scores_and_what_is_left_out_may_differ():
+    assert is_shown("score  doc\n10.125  A1\n-0.250  B2\nDone", "score doc\n9.875 A1\n…")
+    for output in ("0.125 B2, 22.4%", "0.125 A1, 22.5%", "0.125 A1, 22.4% and more"):
+        assert not is_shown(output, "0.125 A1, 22.4%")
+
+
 def test_the_nightly_script_speaks_only_when_it_fails(folder):
     (script,) = blocks(ROOT / "docs/nightly.md", "bash")
     (folder / "nightly.sh").write_text(script)
@@ -78,19 +142,6 @@ def test_the_nightly_script_speaks_only_when_it_fails(folder):
     assert json.loads((folder / "report.json").read_text())["searches"] == 5
 
 
-def test_the_readme_shows_what_is_printed(folder):
-    def words(table):
-        """The header and the best result. Scores differ a little between processors."""
-        return [word for word in " ".join(table.splitlines()[:2]).split() if not re.fullmatch(r"[-+]?\d+\.\d+", word)]
-
-    shown = [
-        example.split("\n", 1) for block in blocks(ROOT / "README.md", "console") for example in block.split("$ ")[1:]
-    ]
-    assert shown
-    for line, table in shown:
-        assert words(run(line, folder)) == words(table)
-
-
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
@@ -101,12 +152,17 @@ def test_the_python_examples_run(page, folder, monkeypatch):
 
 def test_the_servers_examples_run(folder):
     with Server(folder / "shop.s2v") as server:
-        examples = python_examples(ROOT / "docs/server.md").replace("http://127.0.0.1:7878", server.url)
+        examples = python_examples(ROOT / "docs/http.md").replace("http://127.0.0.1:7878", server.url)
         exec(f"import cohere, openai\n{examples}", {})
         assert 'route="/v2/rerank"' in server.request("/metrics").text
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_index_lists_every_page():
+    linked = set(re.findall(r"\]\(([\w-]+\.md)\)", (ROOT / "docs/README.md").read_text(encoding="utf-8")))
+    assert linked == {page.name for page in (ROOT / "docs").glob("*.md")} - {"README.md"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page

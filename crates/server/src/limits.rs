@@ -1,4 +1,4 @@
-//! What one request, and all of them together, may ask. docs/server.md and openapi.json state these.
+//! What one request, and all of them together, may ask. docs/http.md and openapi.json state these.
 
 use std::fmt::Display;
 use std::num::NonZero;

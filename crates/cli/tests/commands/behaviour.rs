@@ -1,5 +1,5 @@
 //! What the default model makes of dwell time, click order, rank, conversions, the session and the user, on
-//! simulated logs where the right answer is known. `--nocapture` prints the figures in docs/default-model.md.
+//! simulated logs where the right answer is known. `--nocapture` prints the figures, as docs/benchmarks.md says.
 
 use std::fmt::Write;
 
