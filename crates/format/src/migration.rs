@@ -1,6 +1,6 @@
 //! Makes a file of an older format read as one of the present format. The file itself is never changed.
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use crate::container::Section;
 use crate::section;
@@ -18,7 +18,7 @@ const SUPPLIED_TO_1: [(&str, &str); 3] = [
             "correction_weight": 0.7, "joined_match": 0.85, "split_match": 0.35, "split_likeness": 0.8,
             "completion_cosine_weight": 15, "completion_profile_weight": 0.5, "compound_match": 0,
             "chance_query_cosine": 0.5, "least_token_share": 0, "least_known_share": 0, "depth_growth": 0,
-            "source_share": 1}"#,
+            "source_share": 1, "common_token_texts": 1e30}"#,
     ),
     (
         section::PRIOR_RANKER,
@@ -31,7 +31,7 @@ const SUPPLIED_TO_1: [(&str, &str); 3] = [
 /// Renames the `sections` of a file of this `version`, and gives the JSON sections that it lacks.
 pub(crate) fn migrate(
     version: u32,
-    sections: &mut BTreeMap<String, Section>,
+    sections: &mut HashMap<String, Section>,
 ) -> &'static [(&'static str, &'static str)] {
     if version > 1 {
         return &[];

@@ -34,6 +34,8 @@ pub struct Parameters {
     pub click_precedence: f32,
     /// An unknown token with this share of known n-grams is evidence.
     pub known_gram_share: f32,
+    /// A token that is in this many texts is taken to be spelt right, and matches only tokens one edit away.
+    pub common_token_texts: f32,
     /// How much of a likely correction's vector an unknown token takes, on top of its n-grams'.
     pub correction_weight: f32,
     /// What a match is worth where two tokens are written as one.
@@ -72,6 +74,7 @@ impl Default for Parameters {
             half_confidence_clicks: 10.0,
             click_precedence: 0.9,
             known_gram_share: 2.0 / 3.0,
+            common_token_texts: 10.0,
             correction_weight: 0.7,
             joined_match: 0.85,
             split_match: 0.35,

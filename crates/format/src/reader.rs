@@ -1,9 +1,9 @@
 //! Reads a model file.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bytemuck::Pod;
+use hashbrown::HashMap;
 use session2vec_data::{Error, Result};
 use session2vec_kernels::MappedFile;
 use session2vec_store::Lists;
@@ -18,7 +18,7 @@ use crate::{FORMAT_VERSION, requirement, section};
 pub struct ModelFile {
     bytes: MappedFile,
     path: PathBuf,
-    sections: BTreeMap<String, Section>,
+    sections: HashMap<String, Section>,
     /// Sections that its format lacked, with the contents that stand for them.
     supplied: &'static [(&'static str, &'static str)],
     version: u32,
@@ -27,7 +27,7 @@ pub struct ModelFile {
 impl ModelFile {
     /// `path` is what errors call the file.
     pub fn new(bytes: MappedFile, path: &Path) -> Result<Self> {
-        let mut model = ModelFile { bytes, path: path.into(), sections: BTreeMap::new(), supplied: &[], version: 0 };
+        let mut model = ModelFile { bytes, path: path.into(), sections: HashMap::new(), supplied: &[], version: 0 };
         let Some(&version) = model.bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk) else {
             return Err(model.bad("this is not a session2vec model; `session2vec train` makes one".into()));
         };
@@ -53,7 +53,7 @@ impl ModelFile {
         self.version
     }
 
-    pub(crate) fn into_sections(self) -> BTreeMap<String, Section> {
+    pub(crate) fn into_sections(self) -> HashMap<String, Section> {
         self.sections
     }
 
@@ -75,7 +75,7 @@ impl ModelFile {
 
     /// A section that [`FileWriter::lists`](crate::FileWriter::lists) wrote.
     pub fn lists<T: Pod>(&self, name: &str) -> Result<Lists<'_, T>> {
-        let lists = Lists { bounds: self.array(&format!("{name}.bounds"))?, values: self.array(name)? };
+        let lists = Lists { bounds: self.array(&[name, ".bounds"].concat())?, values: self.array(name)? };
         if lists.bounds.last() == Some(&(lists.values.len() as u64)) { Ok(lists) } else { Err(self.damaged(name)) }
     }
 
@@ -122,7 +122,7 @@ impl ModelFile {
     }
 }
 
-fn contents(file: &[u8]) -> Option<BTreeMap<String, Section>> {
+fn contents(file: &[u8]) -> Option<HashMap<String, Section>> {
     let (body, tail) = file.split_last_chunk::<TAIL_BYTES>()?;
     let [length, checksum]: [u64; 2] = bytemuck::pod_read_unaligned(tail);
     let contents = &body[body.len().checked_sub(usize::try_from(length).ok()?)?..];

@@ -37,7 +37,7 @@ impl<'a> FileWriter<'a> {
     /// Goes on with `model`, which is mapped from `file`. New sections take the place of its table of contents.
     pub fn resume(model: ModelFile, mut file: &'a File, path: &'a Path) -> Result<Self> {
         // A file must not change while it is mapped.
-        let sections = model.into_sections();
+        let sections = BTreeMap::from_iter(model.into_sections());
         let written = sections.values().map(|section| section.start + section.bytes).max().unwrap_or(HEAD_BYTES as u64);
         let cut = file.set_len(written).and_then(|()| file.seek(SeekFrom::Start(written)));
         cut.map_err(|cause| Error::file("write", path, cause))?;

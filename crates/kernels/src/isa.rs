@@ -33,6 +33,17 @@ impl Isa {
         }
     }
 
+    /// Its AVX2 instructions, if it has them.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn avx2(self) -> Option<pulp::x86::V3> {
+        match self.0 {
+            Arch::V4(simd) => Some(*simd),
+            Arch::V3(simd) => Some(simd),
+            _ => None,
+        }
+    }
+
     /// Every one that this processor has, scalar first.
     #[cfg(test)]
     pub(crate) fn available() -> Vec<Self> {

@@ -55,7 +55,8 @@ fn vector_kernels_equal_scalar() {
         let length = normalise(&mut a);
         let mut cosines = [1.0; 2];
         cosines_with(&a, &[b.clone(), vec![0.0; dim]].concat(), dim, &mut cosines);
-        assert_close(&cosines, &[dot(&a, &b) / dot(&b, &b).sqrt(), 0.0], "cosines");
+        assert_close(&cosines[..1], &[dot(&a, &b) / dot(&b, &b).sqrt()], "cosines");
+        assert!(cosines[1].is_nan());
         scale(&mut b, 30.0);
         softmax(&mut b);
         let table = random_matrix(rng, 9, dim);

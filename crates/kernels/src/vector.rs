@@ -40,7 +40,7 @@ fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     simd.reduce_sum_f32s(sum) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
 }
 
-/// Sets `out` to a row for each of `vectors`, with its cosine with each of a few `units`. A zero vector gets zeros.
+/// Sets `out` to a row for each of `vectors`, with its cosine with each of a few `units`. A zero vector gets NaN.
 pub fn cosines_with(units: &[f32], vectors: &[f32], dim: usize, out: &mut [f32]) {
     struct Kernel<'a>(&'a [f32], &'a [f32], usize, &'a mut [f32]);
     impl WithSimd for Kernel<'_> {
@@ -50,9 +50,8 @@ pub fn cosines_with(units: &[f32], vectors: &[f32], dim: usize, out: &mut [f32])
             let Kernel(units, vectors, dim, out) = self;
             for (vector, out) in vectors.chunks_exact(dim).zip(out.chunks_exact_mut(units.len() / dim)) {
                 let length = dot_with(simd, vector, vector).sqrt();
-                let factor = if length > 0.0 { length.recip() } else { 0.0 };
                 for (cosine, unit) in out.iter_mut().zip(units.chunks_exact(dim)) {
-                    *cosine = factor * dot_with(simd, vector, unit);
+                    *cosine = dot_with(simd, vector, unit) / length;
                 }
             }
         }

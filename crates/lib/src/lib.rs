@@ -68,7 +68,7 @@ pub use session2vec_data::{
 };
 pub use session2vec_format::{Collections, FORMAT_VERSION, HeldBack, Info, Split};
 pub use session2vec_kernels::Isa;
-pub use session2vec_search::index::{Indexing, Tuning};
+pub use session2vec_search::index::{Effort, Indexing, Tuning};
 pub use session2vec_search::{Candidate, Clauses, Collection, Engine, FieldValue, Filter, Hit, Operator, Part, Parts};
 pub use session2vec_store::remove_unfinished_files;
 

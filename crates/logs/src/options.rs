@@ -171,10 +171,10 @@ impl FromStr for EventNames {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let names = pairs(text).map(|pair| match pair? {
-            (kind @ ("search" | "click" | "cart" | "purchase" | "ignore"), name) => {
+            (kind @ ("search" | "impression" | "click" | "cart" | "purchase" | "ignore"), name) => {
                 Ok((Kind::of(kind), name.to_owned()))
             }
-            (kind, _) => Err(format!("\"{kind}\" is not one of search, click, cart, purchase and ignore")),
+            (kind, _) => Err(format!("\"{kind}\" is not one of search, impression, click, cart, purchase and ignore")),
         });
         names.collect::<Result<_, _>>().map(EventNames)
     }

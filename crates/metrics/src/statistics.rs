@@ -8,7 +8,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 pub struct Estimate {
     /// The mean, each case by its weight.
     pub mean: f64,
-    /// Half the width of its 95% confidence interval. `None` for a single case.
+    /// Half the width of its 95% confidence interval. `None` if there are too few cases to tell.
     pub margin: Option<f64>,
     /// How many cases there were.
     pub cases: usize,

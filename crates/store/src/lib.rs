@@ -5,6 +5,7 @@ mod dictionary;
 mod float_file;
 mod names;
 mod ragged;
+mod sorted;
 mod top_k;
 mod whole_file;
 
@@ -13,6 +14,7 @@ pub use dictionary::Dictionary;
 pub use float_file::FloatFile;
 pub use names::Names;
 pub use ragged::{Lists, Ragged};
+pub use sorted::find_each;
 pub use top_k::TopK;
 pub use whole_file::{WholeFile, remove_unfinished_files, write_whole};
 

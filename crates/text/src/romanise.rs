@@ -34,9 +34,13 @@ pub fn sound(word: &str) -> String {
     let spoken = spoken.chars().filter(|c| !matches!(c, 'っ' | 'ー'));
     let latin = spoken.flat_map(|c| any_ascii_char(c).chars()).filter(char::is_ascii_alphanumeric);
     let mut latin: String = latin.map(|c| c.to_ascii_lowercase()).collect();
+    // Most spellings are ruled out by their letters, which is quicker than a search.
+    let letters = |text: &str| text.bytes().fold(0_u32, |letters, letter| letters | 1 << (letter % 32));
+    let mut own_letters = letters(&latin);
     for (spelling, sound) in SPELLINGS {
-        if latin.contains(spelling) {
+        if letters(spelling) & !own_letters == 0 && latin.contains(spelling) {
             latin = latin.replace(spelling, sound);
+            own_letters |= letters(sound);
         }
     }
     let mut sounds: Vec<u8> = latin.bytes().map(usual_letter).collect();

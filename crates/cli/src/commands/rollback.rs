@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use indicatif::HumanCount;
 use session2vec::rollback;
 
 #[derive(clap::Args)]
@@ -13,6 +14,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = rollback(&args.model)?;
-    let searches = model.info().searches;
+    let searches = HumanCount(model.info().searches);
     Ok(writeln!(io::stderr(), "{} is again the model of {searches} searches, {}.", args.model.display(), model.id())?)
 }

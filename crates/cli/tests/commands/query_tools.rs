@@ -85,7 +85,7 @@ fn a_labels_file_replaces_the_catalogues_collections() {
     let shop = Folder::shop();
     shop.write("labels.csv", "query,label\nRain jacket,wet\nrain boots,wet\nsofa,dry\ncoffee table,dry\nzzqx,odd\n");
     let (_, said) = shop.ok("train log.csv --catalog catalog.csv --labels labels.csv -o m.s2v");
-    assert!(said.contains("2 collections from 4 examples"), "{said}");
+    assert!(said.contains("2 collections, learnt from 4 examples"), "{said}");
     assert_eq!(shop.keys("classify m.s2v raincoat"), ["wet", "dry"]);
     assert_eq!(shop.keys("classify m.s2v couch"), ["dry", "wet"]);
 

@@ -10,8 +10,9 @@ const FILES_SHOWN: usize = 10;
 
 /// The whole audit, with examples of each kind of dropped row.
 pub fn write_full_audit(out: &mut dyn Write, audit: &Audit) -> Result<()> {
+    let mut before = None;
     for file in audit.files.iter().take(FILES_SHOWN) {
-        write_file(out, file)?;
+        write_file(out, file, before.replace(file))?;
     }
     if audit.files.len() > FILES_SHOWN {
         writeln!(out, "and {}", counted((audit.files.len() - FILES_SHOWN) as u64, "more file", "more files"))?;
@@ -26,7 +27,7 @@ pub fn write_full_audit(out: &mut dyn Write, audit: &Audit) -> Result<()> {
 /// The audit in a few lines. Only unreadable rows get examples, since only they call for a fix.
 pub fn write_audit(out: &mut dyn Write, audit: &Audit) -> Result<()> {
     match &audit.files[..] {
-        [file] => write_file(out, file)?,
+        [file] => write_file(out, file, None)?,
         files => writeln!(out, "{}", counted(files.len() as u64, "file", "files"))?,
     }
     let (unreadable, cleaned): (Vec<_>, Vec<_>) = audit.counts.dropped.iter().partition(|(why, _)| why.is_unreadable());
@@ -63,9 +64,14 @@ pub fn write_session(out: &mut dyn Write, number: usize, session: &Session<'_>) 
     Ok(())
 }
 
-fn write_file(out: &mut dyn Write, file: &FileAudit) -> Result<()> {
+/// Columns that are those of the file `before` are not listed again.
+fn write_file(out: &mut dyn Write, file: &FileAudit, before: Option<&FileAudit>) -> Result<()> {
     let format = if file.format.is_empty() { "empty" } else { &file.format };
     writeln!(out, "{}: {format}, {}", file.name, counted(file.rows, "row", "rows"))?;
+    let columns = |file: &FileAudit| (file.columns.clone(), file.fields.clone(), file.unused_columns.clone());
+    if before.map(columns) == Some(columns(file)) {
+        return Ok(());
+    }
     if !file.columns.is_empty() {
         let named = |(role, name): &(&str, String)| if role == name { name.clone() } else { format!("{role}={name}") };
         writeln!(out, "  columns: {}", file.columns.iter().map(named).collect::<Vec<_>>().join(", "))?;

@@ -54,7 +54,7 @@ pub fn write_left_out(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     {
         let [learnt, used, unlearnt, unused] =
             [names.len(), examples, left_out, examples_left_out].map(|count| HumanCount(count as u64));
-        writeln!(out, "Learnt {learnt} collections from {used} examples.")?;
+        writeln!(out, "It has {learnt} collections, learnt from {used} examples.")?;
         if left_out + examples_left_out > 0 {
             let why = "Left out as withheld, past the limits or without a vector";
             writeln!(out, "{why}: {unlearnt} of the collections and {unused} of the examples.")?;

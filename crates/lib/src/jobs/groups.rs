@@ -20,7 +20,7 @@ options! {
         /// client, page, clicked, clicks, impressions, results, type, dwell_ms, agent and people. Write a nested JSON field as a.b, and leave a column out with ROLE=
         #[arg(long, value_name = "ROLE=NAME,...")]
         pub columns: Option<Columns>,
-        /// Event names that are not recognised, as in click=tile_tap,cart=bag; also search, purchase and ignore
+        /// Event names that are not recognised, as in click=tile_tap,cart=bag; also search, impression, purchase and ignore
         #[arg(long, value_name = "KIND=NAME,...")]
         pub events: Option<EventNames>,
         /// The log's format: csv, tsv, json, ubi, ga4, access, aol, sogou, orcas or trec [default: told from the file]

@@ -13,6 +13,8 @@ use crate::values::time::with_date;
 use crate::values::{is_one_of, non_empty, number, present};
 
 const PLAIN_EVENTS: [&str; 5] = ["click", "impression", "cart", "add_to_cart", "purchase"];
+const NO_DOC_COLUMN: &str =
+    "The log has click events, but no column was recognised as what was clicked. Name it, as in --columns doc=NAME";
 /// The indexes of two of [`ROLES`].
 const DOC: usize = 6;
 const CLICKS: usize = 19;
@@ -118,6 +120,9 @@ fn event_of<'a>(intake: &Intake<'_>, auditor: &mut Auditor, row: &Row<'a>) -> Re
         return Ok(event.search_alone());
     } else if is_unclicked {
         return Err((Reason::ZeroCount, event.label()));
+    }
+    if matches!(kind, Kind::Chose(_)) && doc.is_empty() && !row.has_column(DOC) {
+        auditor.warn(NO_DOC_COLUMN);
     }
     match kind {
         Kind::Search => {}

@@ -102,6 +102,20 @@ fn an_unknown_event_is_a_search_without_a_document_and_a_warning_with_one() {
 }
 
 #[test]
+fn clicks_with_no_column_for_their_documents_are_a_warning() {
+    let rows = ["0,a,hat,,search", "5,a,hat,H1,click"];
+    assert!(read(timed_with("user,query,thing,event", rows)).audit.warnings[0].contains("--columns doc="));
+    assert!(read(timed_with("user,query,doc,event", rows)).audit.warnings.is_empty());
+}
+
+#[test]
+fn an_event_can_be_named_as_an_impression() {
+    let log = timed_with("user,query,doc,rank,event", ["0,a,hat,H1,1,tile", "0,a,hat,H2,2,tile"]);
+    let options = ReadOptions { events: "impression=tile".parse().unwrap(), ..ReadOptions::default() };
+    assert_eq!(read_with(&[log], &options).unwrap().pages, ["hat: H1@1 H2@2"]);
+}
+
+#[test]
 fn a_position_is_read_as_each_version_of_ubi_writes_it() {
     for position in
         [json!({"ordinal": 7}), json!({"ordinal": "7"}), json!({"ordinal": {"index": 7}}), json!({"index": 7})]

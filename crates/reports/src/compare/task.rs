@@ -136,7 +136,10 @@ impl Task {
         std::array::from_fn(|wanted| {
             let inside = self.cases.iter().enumerate().filter(|(_, case)| wanted == 0 || segment(case) == wanted);
             let inside = inside.filter(|(_, case)| !needs_present_order || case.present_order.is_some());
-            Estimate::of(inside.map(|(at, case)| (value(at), case.searches as f64)))
+            let mut estimate = Estimate::of(inside.map(|(at, case)| (value(at), case.searches as f64)))?;
+            // NDCG is from 0 to 1, so a wider margin says nothing.
+            estimate.margin.take_if(|margin| *margin >= 1.0);
+            Some(estimate)
         })
     }
 }

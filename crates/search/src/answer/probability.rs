@@ -20,7 +20,7 @@ impl Space {
             let Some(plain) = self.embed(query, Kind::Query, Some(Variant::A))? else { return Ok(Vec::new()) };
             let hit = |(score, doc): (f32, u32)| {
                 let own = question.explain.then(|| tree.log_probability(&plain, doc)).flatten();
-                Ok(Hit { parts: own.map(|own| context.parts(own, score)), ..self.hit(Kind::Doc, (score, doc))? })
+                Ok(Hit { parts: own.map(|own| context.parts(own, score)), ..self.hits(Kind::Doc)?((score, doc)) })
             };
             tree.likeliest(&steered(&plain, &context), question.k, allowed.as_ref()).into_iter().map(hit).collect()
         };

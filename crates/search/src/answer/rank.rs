@@ -74,16 +74,15 @@ impl Space {
         &Question { kind, to, k, .. }: &Question,
         allowed: Option<&Allowed>,
     ) -> Result<Vec<Vec<(f32, u32)>>> {
-        let found = neighbours.nearest(units, k, allowed);
         let wanted = neighbours.wanted_by_words();
-        let Some(ranker) = self.model().ranker().filter(|_| wanted > 0 && self.is_ranked(to)) else { return Ok(found) };
-        let widened = |(found, &text, unit): (Vec<_>, &&str, &Option<Vec<f32>>)| {
-            let Some(unit) = unit else { return Ok(found) };
+        let ranker = self.model().ranker().filter(|_| wanted > 0 && self.is_ranked(to));
+        let by_words = |&text: &&str| {
+            let Some(ranker) = ranker else { return Ok(Vec::new()) };
             let doc = if kind == Kind::Doc { self.find(text, kind)? } else { None };
             let words = doc.map_or(Ok(text), |doc| self.titles().map(|titles| titles.get(doc)))?;
-            Ok(neighbours.with_others(found, unit, &ranker.by_words(self, words, to, wanted, allowed)?, k))
+            ranker.by_words(self, words, to, wanted, allowed)
         };
-        (found, texts, units).into_par_iter().map(widened).collect()
+        Ok(neighbours.nearest(units, &texts.par_iter().map(by_words).collect::<Result<Vec<_>>>()?, k, allowed))
     }
 
     fn by_cosine(&self, texts: &[&str], question: &Question, context: &ContextVectors) -> Result<Vec<Vec<Hit>>> {
@@ -98,6 +97,7 @@ impl Space {
         let found =
             self.nearest_to_texts(neighbours, texts, &steered, &Question { k, ..question.clone() }, allowed.as_ref())?;
 
+        let hit_of = self.hits(question.to)?;
         let answer = |(at, found): (usize, Vec<(f32, u32)>)| {
             let text = texts[at];
             let plain = &plain[at];
@@ -106,7 +106,7 @@ impl Space {
                 let explained = plain.as_ref().filter(|_| question.explain);
                 let own = explained.map(|plain| cosine(neighbours.vectors, plain, id).unwrap_or_default());
                 let parts = own.map(|own| context.parts(own, score));
-                Ok(Hit { parts, ..self.hit(question.to, (score, id))? })
+                Ok(Hit { parts, ..hit_of((score, id)) })
             };
             found.into_iter().filter(|&(_, id)| Some(id) != itself).take(question.k).map(hit).collect()
         };

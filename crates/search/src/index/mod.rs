@@ -12,7 +12,7 @@ use session2vec_data::{Kind, Result};
 pub use build::BuiltIndex;
 
 use crate::Space;
-pub use crate::space::Tuning;
+pub use crate::space::{Effort, Tuning};
 
 /// Up to this many items, a scan takes about a millisecond and is exact.
 const MOST_SCANNED: usize = 20_000;

@@ -5,20 +5,24 @@ use rayon::prelude::*;
 use session2vec_data::{Kind, Result};
 
 use crate::joint::{FittedRanker, Query, Retriever};
-use crate::space::{NeighbourIndex, NeighbourSearch, Tuning};
+use crate::space::{Effort, NeighbourIndex, NeighbourSearch, Tuning};
 use crate::{Context, Question, Space, nearest};
 
 /// The recall of the first ten results, by the ranker and by the cosine alone.
 const WANTED_BY_RANKER: f32 = 0.985;
-const WANTED_BY_COSINE: f32 = 0.96;
+const WANTED_BY_COSINE: f32 = 0.98;
 const DEPTH: usize = 10;
 const SAMPLES: usize = 200;
-/// The fewest lists that are searched for an answer, and for the ranker's candidates. A new query is harder than most
-/// that can be tried here.
-const FEWEST_LISTS: usize = 128;
-const FEWEST_LISTS_OF_CANDIDATES: usize = 16;
-/// With more than one list in this many, an index would save little.
-const LISTS_A_SEARCHED: usize = 4;
+/// The least that is done for an answer, and for the ranker's candidates. A new query is harder than most that can be
+/// tried here.
+const LEAST: Effort = Effort { centroids: 4096, breadth: 256, by_words: 256 };
+const LEAST_FOR_CANDIDATES: Effort = Effort { centroids: 512, breadth: 16, by_words: 64 };
+const MOST_BY_WORDS: usize = 2048;
+/// The time that a list takes, and an item that is found by words, in comparisons with a centroid.
+const LIST_TIME: usize = 48;
+const BY_WORDS_TIME: usize = 24;
+/// A gain in recall that chance can hide. Among steps that gain no more, the cheaper is taken.
+const NOISE: f32 = 0.001;
 /// A few words of a title stand for a query that nobody has typed yet.
 const EXCERPT_WORDS: usize = 3;
 
@@ -38,20 +42,20 @@ pub(super) fn tune(index: NeighbourIndex<'_>, space: &Space, kind: Kind) -> Resu
         let question = Question { k: DEPTH + usize::from(from == kind), ..Question::similar(from, kind) };
         trials.push((nearest(vectors.0, &units, question.k), texts, units, question));
     }
-    let (breadth, recall) = narrowest(index, FEWEST_LISTS, WANTED_BY_COSINE, |breadth| {
-        let neighbours = NeighbourSearch { vectors: vectors.0, index: Some(index.searched(breadth)) };
+    let by_words = if space.is_ranked(kind) { LEAST.by_words } else { 0 };
+    let (effort, recall) = least_effort(index, Effort { by_words, ..LEAST }, WANTED_BY_COSINE, |effort| {
+        let neighbours = NeighbourSearch { vectors: vectors.0, index: Some(index.searched(effort)) };
         trials.iter().try_fold(1.0, |least, (exact, texts, units, question)| {
             let found = space.nearest_to_texts(neighbours, texts, units, question, None)?;
             Ok(recall(&found, exact, question.k - DEPTH).min(least))
         })
     })?;
-    let candidates_breadth =
-        if space.is_ranked(kind) { tune_candidates(index, space, kind, &mut rng)? } else { breadth };
-    Ok(Tuning { breadth, recall, candidates_breadth })
+    let candidates = if space.is_ranked(kind) { tune_candidates(index, space, kind, &mut rng)? } else { effort };
+    Ok(Tuning { effort, recall, candidates })
 }
 
 /// The ranker has other sources, so it is its own results that are compared.
-fn tune_candidates(index: NeighbourIndex<'_>, space: &Space, kind: Kind, rng: &mut Rng) -> Result<usize> {
+fn tune_candidates(index: NeighbourIndex<'_>, space: &Space, kind: Kind, rng: &mut Rng) -> Result<Effort> {
     let ranker = FittedRanker::saved(space, kind)?;
     let context = space.context_vectors(&Context::default(), kind)?;
     let parse = |text: &String| Query::new(space, text, &context);
@@ -69,8 +73,8 @@ fn tune_candidates(index: NeighbourIndex<'_>, space: &Space, kind: Kind, rng: &m
         best.collect()
     };
     let exact = results(None);
-    let recall_at = |breadth| Ok(recall(&results(Some(index.searched(breadth))), &exact, 0));
-    Ok(narrowest(index, FEWEST_LISTS_OF_CANDIDATES, WANTED_BY_RANKER, recall_at)?.0)
+    let recall_at = |effort| Ok(recall(&results(Some(index.searched(effort))), &exact, 0));
+    Ok(least_effort(index, LEAST_FOR_CANDIDATES, WANTED_BY_RANKER, recall_at)?.0)
 }
 
 /// Held queries and excerpts of titles, as far as the model has them.
@@ -90,21 +94,31 @@ fn sample_queries(space: &Space, rng: &mut Rng) -> Result<Vec<String>> {
     Ok(texts)
 }
 
-/// The first breadth from `fewest` on that reaches the `wanted` recall, or else the widest, with its recall.
-fn narrowest(
+/// Doubles the centroids, the lists or the items by words, whichever finds most for its time, until the `wanted` recall is reached or
+/// none can grow. It gives that effort with its recall.
+fn least_effort(
     index: NeighbourIndex<'_>,
-    fewest: usize,
+    mut effort: Effort,
     wanted: f32,
-    recall_at: impl Fn(usize) -> Result<f32>,
-) -> Result<(usize, f32)> {
-    let mut breadth = fewest;
-    loop {
-        let recall = recall_at(breadth)?;
-        if recall >= wanted || breadth * LISTS_A_SEARCHED >= index.lists() {
-            return Ok((breadth, recall));
-        }
-        breadth *= 2;
+    recall_at: impl Fn(Effort) -> Result<f32>,
+) -> Result<(Effort, f32)> {
+    let time =
+        |effort: Effort| (effort.centroids + LIST_TIME * effort.breadth + BY_WORDS_TIME * effort.by_words) as f32;
+    let mut recall = recall_at(effort)?;
+    while recall < wanted {
+        let Effort { centroids, breadth, by_words } = effort;
+        let steps = [
+            (centroids < index.lists()).then_some(Effort { centroids: 2 * centroids, ..effort }),
+            (breadth < index.lists()).then_some(Effort { breadth: 2 * breadth, ..effort }),
+            (1..MOST_BY_WORDS).contains(&by_words).then_some(Effort { by_words: 2 * by_words, ..effort }),
+        ];
+        let tried = steps.into_iter().flatten().map(|more| Ok((more, recall_at(more)?)));
+        let gain = |&(more, found): &(Effort, f32)| (found - recall + NOISE) / (time(more) - time(effort));
+        let best = tried.collect::<Result<Vec<_>>>()?.into_iter().max_by(|a, b| gain(a).total_cmp(&gain(b)));
+        let Some(best) = best else { break };
+        (effort, recall) = best;
     }
+    Ok((effort, recall))
 }
 
 /// An item that ties with the last of the exact ones is as good as it.

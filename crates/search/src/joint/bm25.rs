@@ -1,9 +1,7 @@
 //! BM25 (Robertson and Zaragoza, 2009) over the default model's postings: score = Σ IDF · a posting's impact.
 
-use std::hint::select_unpredictable;
-
 use session2vec_format::Posting;
-use session2vec_store::{Lists, TopK};
+use session2vec_store::{Lists, TopK, find_each};
 
 use super::parser::ParsedQuery;
 
@@ -16,6 +14,8 @@ const COMMON: usize = 16;
 #[derive(Clone, Copy, Debug)]
 struct Match<'a> {
     weight: f32,
+    /// Whether it is the token itself, which comes first.
+    is_exact: bool,
     postings: &'a [Posting],
 }
 
@@ -29,38 +29,51 @@ impl<'a> Bm25<'a> {
     pub fn new(postings: Lists<'a, Posting>, parsed: &ParsedQuery) -> Self {
         let tokens = parsed.tokens.iter().map(|token| {
             let matches = token.matches.iter();
-            matches.map(|&(id, worth)| Match { weight: token.idf * worth, postings: postings.get(id) }).collect()
+            matches
+                .map(|&(id, worth)| Match {
+                    weight: token.idf * worth,
+                    is_exact: worth == 1.0,
+                    postings: postings.get(id),
+                })
+                .collect()
         });
-        Bm25 { tokens: tokens.collect() }
-    }
-
-    /// As a search engine has it: tokens match only themselves, and IDFs are those among these many `items`.
-    pub fn exact(postings: Lists<'a, Posting>, parsed: &ParsedQuery, items: usize) -> Self {
-        let exact = |&(id, _): &(u32, f32)| {
-            let postings = postings.get(id);
-            Match { weight: ((items as f32 + 1.0) / (postings.len() as f32 + 0.5)).ln(), postings }
-        };
-        let tokens = parsed
-            .tokens
-            .iter()
-            .map(|token| token.matches.iter().filter(|&&(_, worth)| worth == 1.0).map(exact).collect());
         Bm25 { tokens: tokens.collect() }
     }
 
     /// The score of each of `items`, which are in order.
     pub fn scores(&self, items: &[u32]) -> Vec<f32> {
+        self.scores_with(items, |_, _, _| ())
+    }
+
+    /// The same, and then each score as a search engine has it: tokens match only themselves, and IDFs are those among
+    /// `all` items.
+    pub fn scores_and_exact(&self, items: &[u32], all: usize) -> [Vec<f32>; 2] {
+        let mut exact = vec![0.0; items.len()];
+        let idf = |own: &Match<'_>| ((all as f32 + 1.0) / (own.postings.len() as f32 + 0.5)).ln();
+        let idfs = Vec::from_iter(self.tokens.iter().map(|matches| matches.first().map_or(0.0, idf)));
+        [self.scores_with(items, |token, place, impact| exact[place] += idfs[token] * impact), exact]
+    }
+
+    /// `exact` is called with the places of a token and of an item that has that very token, and with its impact.
+    fn scores_with(&self, items: &[u32], mut exact: impl FnMut(usize, usize, f32)) -> Vec<f32> {
         let mut scores = vec![0.0; items.len()];
         let mut parts = vec![0.0; items.len()];
-        for matches in &self.tokens {
+        for (token, matches) in self.tokens.iter().enumerate() {
             parts.fill(0.0);
             // The likeliest match is written last.
-            for Match { weight, postings } in matches.iter().rev() {
+            for &Match { weight, is_exact, postings } in matches.iter().rev() {
+                let mut found = |place: usize, posting: Posting| {
+                    parts[place] = weight * posting.impact;
+                    if is_exact {
+                        exact(token, place, posting.impact);
+                    }
+                };
                 if postings.len() < items.len() {
-                    for posting in *postings {
-                        _ = items.binary_search(&posting.item).map(|place| parts[place] = weight * posting.impact);
+                    for &posting in postings {
+                        _ = items.binary_search(&posting.item).map(|place| found(place, posting));
                     }
                 } else {
-                    find_all(postings, items, |place, posting| parts[place] = weight * posting.impact);
+                    find_each(postings, |posting| posting.item, items, found);
                 }
             }
             scores.iter_mut().zip(&parts).for_each(|(score, part)| *score += part);
@@ -72,7 +85,10 @@ impl<'a> Bm25<'a> {
     pub fn best(&self, k: usize, allowed: impl Fn(u32) -> bool, highest_impact: impl FnOnce() -> f32) -> Vec<u32> {
         let best = self.best_with_rare_tokens(k, &allowed, highest_impact).unwrap_or_else(|| {
             let mut best = TopK::new(k);
-            sum(self.tokens.clone(), &allowed, |score, item| best.offer(score, item));
+            sum(self.tokens.clone(), &allowed, |score, item| {
+                best.offer(score, item);
+                best.floor()
+            });
             best.into_sorted()
         });
         best.into_iter().map(|(_, item)| item).collect()
@@ -98,7 +114,10 @@ impl<'a> Bm25<'a> {
         let common_weight: f32 = rare.drain(first_common..).map(heaviest).sum();
         let mut best = TopK::new(k);
         let mut items = Vec::new();
-        sum(rare, allowed, |_, item| items.push(item));
+        sum(rare, allowed, |_, item| {
+            items.push(item);
+            0.0
+        });
         items.sort_unstable();
         self.scores(&items).into_iter().zip(items).for_each(|(score, item)| best.offer(score, item));
         // An item with common tokens alone cannot reach this, however its sum is rounded.
@@ -108,61 +127,47 @@ impl<'a> Bm25<'a> {
     }
 }
 
-/// Calls `found` with the place and the posting of each of `items` that has one. There must be some postings.
-fn find_all(postings: &[Posting], items: &[u32], mut found: impl FnMut(usize, Posting)) {
-    /// Binary searches go in step, so that they wait for memory together.
-    const IN_STEP: usize = 16;
-    for (first, items) in (0..).step_by(IN_STEP).zip(items.chunks(IN_STEP)) {
-        let mut starts = [0; IN_STEP];
-        let mut length = postings.len();
-        while length > 1 {
-            let half = length / 2;
-            for (start, &item) in starts.iter_mut().zip(items) {
-                *start += half * usize::from(postings[*start + half].item <= item);
-            }
-            length -= half;
-        }
-        let ends = (first..).zip(items).zip(starts.map(|start| postings[start]));
-        ends.filter(|((_, item), posting)| posting.item == **item)
-            .for_each(|((place, _), posting)| found(place, posting));
-    }
-}
-
-/// Calls `found` with the score and number of each `allowed` item that has any of `tokens`.
-fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found: impl FnMut(f32, u32)) {
+/// Calls `found` with the score and number of each `allowed` item that has any of `tokens`. It gives the score that
+/// an item of a later window must beat.
+fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found: impl FnMut(f32, u32) -> f32) {
     tokens.iter_mut().for_each(|matches| matches.retain(|found| !found.postings.is_empty()));
     tokens.retain(|matches| !matches.is_empty());
     if tokens.is_empty() {
         return;
     }
-    // For each item its score, and the number of the token that last added to it.
-    let mut cells = vec![(0.0_f32, 0_u32); WINDOW];
-    let mut touched = vec![0_u16; WINDOW + 1];
+    let mut scores = [0.0_f32; WINDOW];
+    // For each item, the number of the token that last added to its score.
+    let mut added_by = [0_u8; WINDOW];
+    let mut passed = Vec::new();
+    let mut floor = 0.0;
     while let Some(first) = tokens.iter().flatten().filter_map(|next| Some(next.postings.first()?.item)).min() {
-        let mut count = 0;
-        for (number, matches) in (1..).zip(&mut tokens) {
-            for Match { weight, postings } in matches {
-                let mut read = 0;
-                // Whether an item is new cannot be predicted, so nothing branches on it.
-                for posting in *postings {
-                    let place = posting.item.wrapping_sub(first) as usize;
-                    let Some((score, last)) = cells.get_mut(place) else { break };
-                    touched[count] = place as u16;
-                    count += usize::from(*last == 0);
-                    *score += select_unpredictable(*last == number, 0.0, *weight * posting.impact);
-                    *last = number;
-                    read += 1;
+        for (number, matches) in (1..=u8::MAX).zip(&mut tokens) {
+            for Match { weight, postings, .. } in matches {
+                let weight = *weight;
+                let mut unread = *postings;
+                while let [posting, rest @ ..] = unread
+                    && let place @ ..WINDOW = posting.item.wrapping_sub(first) as usize
+                {
+                    unread = rest;
+                    if std::mem::replace(&mut added_by[place], number) != number {
+                        scores[place] += weight * posting.impact;
+                        if scores[place] > floor {
+                            passed.push(place);
+                        }
+                    }
                 }
-                *postings = &postings[read..];
+                *postings = unread;
             }
         }
-        for &place in &touched[..count] {
-            let (score, _) = std::mem::take(&mut cells[usize::from(place)]);
-            let item = first + u32::from(place);
-            if allowed(item) {
-                found(score, item);
+        for place in passed.drain(..) {
+            let item = first + place as u32;
+            let score = std::mem::take(&mut scores[place]);
+            if score > 0.0 && allowed(item) {
+                floor = found(score, item);
             }
         }
+        scores.fill(0.0);
+        added_by.fill(0);
     }
 }
 
@@ -191,7 +196,11 @@ mod tests {
             let mut token = || {
                 let matches = (0..rng.usize(1..3)).map(|_| &lists[rng.usize(..lists.len())]);
                 matches
-                    .map(|postings| Match { weight: (ITEMS as f32 / postings.len() as f32).ln(), postings })
+                    .map(|postings| Match {
+                        weight: (ITEMS as f32 / postings.len() as f32).ln(),
+                        is_exact: false,
+                        postings,
+                    })
                     .collect()
             };
             let bm25 = Bm25 { tokens: vec![token(), token(), token()] };

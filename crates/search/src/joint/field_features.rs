@@ -4,12 +4,12 @@ use session2vec_data::FieldType;
 use session2vec_format::{FIELD_SLOTS, FieldInfo, FieldLevels, FieldToken, Necessity};
 
 use super::features::{Feature, Features};
+use super::matches::Matches;
 use super::parser::ParsedQuery;
 use super::text_features::{Need, needs};
 
 /// A near spelling that is worth less than this does not name a token of a keyword.
 const NAMED: f32 = 0.5;
-const FILTER_BITS: usize = 2048;
 
 pub(crate) fn set_levels(FieldLevels { levels, out_of_stock }: FieldLevels, features: &mut Features) {
     features.0[Feature::Ordered0 as usize..][..FIELD_SLOTS].copy_from_slice(&levels);
@@ -22,27 +22,17 @@ pub(crate) struct FieldMatcher<'a> {
     /// For each of the query's tokens, its share of their IDFs.
     shares: Vec<f32>,
     needs: Vec<Need>,
-    /// Each match, with the place of the query's token and what it is worth, in order.
-    matches: Vec<(u32, usize, f32)>,
-    /// Rules most tokens out at a glance.
-    filter: Vec<bool>,
+    matches: &'a Matches,
 }
 
 impl<'a> FieldMatcher<'a> {
-    pub fn new(parsed: &ParsedQuery, fields: &'a [FieldInfo], necessity: &[Necessity]) -> Self {
+    pub fn new(parsed: &'a ParsedQuery, fields: &'a [FieldInfo], necessity: &[Necessity]) -> Self {
         let idf: f32 = parsed.tokens.iter().map(|token| token.idf).sum();
-        let placed = parsed.tokens.iter().enumerate();
-        let mut matches: Vec<_> =
-            placed.flat_map(|(at, token)| token.matches.iter().map(move |&(id, worth)| (id, at, worth))).collect();
-        matches.sort_by_key(|&(id, ..)| id);
-        let mut filter = vec![false; FILTER_BITS];
-        matches.iter().for_each(|&(id, ..)| filter[id as usize % FILTER_BITS] = true);
         FieldMatcher {
             fields,
             needs: needs(parsed, necessity),
             shares: parsed.tokens.iter().map(|token| token.idf / idf.max(f32::EPSILON)).collect(),
-            matches,
-            filter,
+            matches: &parsed.matches,
         }
     }
 
@@ -54,19 +44,20 @@ impl<'a> FieldMatcher<'a> {
         let (anywhere, rest) = worths.split_at_mut(length);
         let (in_field, rest) = rest.split_at_mut(length);
         let (in_values, after_previous) = rest.split_at_mut(length);
-        let raise =
-            |best: &mut [f32], token: u32| self.of(token).for_each(|(at, worth)| best[at] = best[at].max(worth));
+        let raise = |best: &mut [f32], token: u32| {
+            self.matches.of(token).for_each(|(at, worth)| best[at] = best[at].max(worth))
+        };
         title.iter().for_each(|&token| raise(anywhere, token));
 
         for field in tokens.chunk_by(|a, b| a.field() == b.field()) {
             let info = &self.fields[field[0].field()];
             in_field.fill(0.0);
             for (place, token) in field.iter().enumerate() {
-                for (at, worth) in self.of(token.token()) {
+                for (at, worth) in self.matches.of(token.token()) {
                     in_field[at] = in_field[at].max(worth);
                     let previous = field[..place].last().filter(|_| !token.starts_value());
                     for (_, before) in
-                        previous.into_iter().flat_map(|it| self.of(it.token())).filter(|it| it.0 + 1 == at)
+                        previous.into_iter().flat_map(|it| self.matches.of(it.token())).filter(|it| it.0 + 1 == at)
                     {
                         after_previous[at] = after_previous[at].max(before * worth);
                     }
@@ -80,12 +71,13 @@ impl<'a> FieldMatcher<'a> {
             let values = field
                 .chunk_by(|_, next| !next.starts_value())
                 .filter(|_| coverage > 0.0 && info.field_type == FieldType::Keyword);
-            for value in values.filter(|value| value.iter().all(|token| self.of(token.token()).any(|it| it.1 > NAMED)))
+            for value in
+                values.filter(|value| value.iter().all(|token| self.matches.of(token.token()).any(|it| it.1 > NAMED)))
             {
                 value.iter().for_each(|token| raise(in_values, token.token()));
                 if length > 1 && value.len() == length {
                     let worth = |(at, token): (usize, &FieldToken)| {
-                        self.of(token.token()).find(|it| it.0 == at).map_or(0.0, |it| it.1)
+                        self.matches.of(token.token()).find(|it| it.0 == at).map_or(0.0, |it| it.1)
                     };
                     let worst = value.iter().enumerate().map(worth).fold(1.0, f32::min);
                     features[Feature::NamesValue] = features[Feature::NamesValue].max(worst);
@@ -99,14 +91,6 @@ impl<'a> FieldMatcher<'a> {
         features[Feature::FieldFullCoverage] = anywhere.iter().map(|worth| 0.4 + 0.6 * worth).product();
         features[Feature::FieldAdjacency] = after_previous.iter().sum::<f32>() / (length.max(2) - 1) as f32;
         features[Feature::ValueCoverage] = self.coverage(in_values);
-    }
-
-    /// The places of the query's tokens that `token` matches, each with what that is worth.
-    #[inline]
-    fn of(&self, token: u32) -> impl Iterator<Item = (usize, f32)> {
-        let may_match = self.filter[token as usize % FILTER_BITS];
-        let from = if may_match { &self.matches[self.matches.partition_point(|&(id, ..)| id < token)..] } else { &[] };
-        from.iter().take_while(move |&&(id, ..)| id == token).map(|&(_, at, worth)| (at, worth))
     }
 
     fn coverage(&self, worths: &[f32]) -> f32 {

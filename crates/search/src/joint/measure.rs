@@ -31,9 +31,8 @@ pub(super) struct Measurer<'a> {
     prior: &'a LinearRanker,
 }
 
-/// One query against each of the postings that a model has.
+/// One query against the postings that not every model has.
 pub(super) struct WordScores<'a> {
-    pub bm25: Bm25<'a>,
     pub field_bm25: Option<Bm25<'a>>,
     pub expanded: Option<Bm25<'a>>,
 }
@@ -64,7 +63,7 @@ impl<'a> Measurer<'a> {
     }
 
     pub fn measure(&self, query: &Query, parsed: &ParsedQuery, items: Vec<u32>, scores: &WordScores<'_>) -> Candidates {
-        let bm25 = scores.bm25.scores(&items);
+        let [bm25, exact] = Bm25::new(self.index.postings, parsed).scores_and_exact(&items, self.keys.len());
         let field_bm25 = scores.field_bm25.as_ref().map(|bm25| bm25.scores(&items));
         let expanded = scores.expanded.as_ref().map_or_else(Vec::new, |expanded| expanded.scores(&items));
         let titles = &query.new_titles;
@@ -75,6 +74,7 @@ impl<'a> Measurer<'a> {
         let written = Vec::from_iter(items.iter().map(|&item| self.titles.bytes(item)));
         texts.iter().for_each(|tokens| prefetch_slice(&tokens[..tokens.len().min(1)]));
         written.iter().for_each(|title| prefetch_slice(&title[..title.len().min(1)]));
+        self.index.vectors.fetch(&items);
         text_features::measure(self.parser, self.index.necessity, parsed, &texts, &mut features);
         click_features::measure(self.index, self.queries, self.parameters, query, &items, &mut features);
         if self.index.kind == Kind::Query {
@@ -90,7 +90,6 @@ impl<'a> Measurer<'a> {
             .for_each(|(text, features)| verbatim_features::measure(&parsed.words, text, features));
 
         let mut vectors = vec![0.0; items.len() * dim];
-        self.index.vectors.fetch(&items);
         items.iter().zip(vectors.chunks_mut(dim)).for_each(|(&item, vector)| self.index.vectors.read(item, vector));
         titles.iter().for_each(|title| vectors.extend(&title.vector));
         let query_idf: f32 = parsed.tokens.iter().map(|token| token.idf).sum();
@@ -121,7 +120,6 @@ impl<'a> Measurer<'a> {
         for (score, features) in expanded.iter().zip(&mut features) {
             features[Feature::Expansion] = score / query_idf;
         }
-        let exact = Bm25::exact(self.index.postings, parsed, self.keys.len()).scores(&items);
         for (place, features) in features.iter_mut().enumerate() {
             features[Feature::ExactBm25] = exact.get(place).copied().unwrap_or(features[Feature::Bm25] * query_idf);
         }
@@ -165,8 +163,9 @@ impl<'a> Measurer<'a> {
         let comparer = osa::BatchComparator::new(parsed.letters.iter().copied());
         let keys: Vec<&str> = items.iter().map(|&item| self.keys.get(item)).collect();
         let links: Vec<&[Link]> = items.iter().map(|&item| self.index.links.get(item)).collect();
+        links.iter().for_each(|links| prefetch_slice(&links[..links.len().min(1)]));
         for ((key, links), features) in keys.into_iter().zip(links).zip(features) {
-            features[Feature::Likeness] = comparer.normalized_similarity(letters(key)).powi(3) as f32;
+            features[Feature::Likeness] = comparer.normalized_similarity(letters(key).iter().copied()).powi(3) as f32;
             let is_broader = features[Feature::Precision] > 0.99 && features[Feature::Coverage] < 0.99;
             features[Feature::Broader] = f32::from(is_broader);
             if query.id.is_none() {
@@ -180,10 +179,13 @@ impl<'a> Measurer<'a> {
 
 /// Sets `rank` to 10 / (10 + the number of candidates with more of `feature`), as in reciprocal rank fusion.
 fn set_ranks(features: &mut [Features], feature: Feature, rank: Feature) {
-    let mut values: Vec<f32> = features.iter().map(|features| features[feature]).collect();
-    values.sort_unstable_by(|a, b| b.total_cmp(a));
+    // The bits of positive numbers are in their order, and sort faster.
+    let positive = features.iter().map(|features| features[feature]).filter(|&value| value > 0.0);
+    let mut values = Vec::from_iter(positive.map(f32::to_bits));
+    values.sort_unstable();
     for features in features.iter_mut().filter(|features| features[feature] > 0.0) {
-        features[rank] = 10.0 / (10.0 + values.partition_point(|&other| other > features[feature]) as f32);
+        let with_more = values.len() - values.partition_point(|&other| other <= features[feature].to_bits());
+        features[rank] = 10.0 / (10.0 + with_more as f32);
     }
 }
 

@@ -11,6 +11,7 @@ mod features;
 mod field_features;
 mod index;
 mod linear;
+mod matches;
 mod measure;
 mod model;
 mod parser;

@@ -129,7 +129,7 @@ fn led_by(
     question: &Question,
 ) -> Result<Vec<Hit>> {
     let score = hits.first().map_or(0.0, |first| first.score) + 1.0;
-    let lead = space.hit(Kind::Doc, (score, doc))?;
+    let lead = space.hits(Kind::Doc)?((score, doc));
     if hits.first().is_none_or(|first| first.key != lead.key) {
         hits.retain(|hit| hit.key != lead.key);
         hits.insert(0, Hit { parts: question.explain.then(|| [(Part::Words, score)].into()), ..lead });

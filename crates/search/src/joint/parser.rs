@@ -1,11 +1,13 @@
 //! Parses any text into tokens, the known tokens that each may have meant, and one vector.
 
-use session2vec_data::Result;
+use arrayvec::ArrayVec;
+use session2vec_data::{Kind, Result};
 use session2vec_format::{Parameters, Rows, Strings, TitleSubject, section};
 use session2vec_kernels::{add_scaled, normalise};
 use session2vec_store::Lists;
 use session2vec_text::{Analyser, is_paired};
 
+use super::matches::Matches;
 use super::spelling::Speller;
 use super::subject_features::subject_of;
 use super::verbatim_features::typed_words;
@@ -14,6 +16,9 @@ use crate::spelling::NearSpellings;
 
 /// Only this many tokens of a text are corrected and matched one by one. All of them count in its vector.
 const MATCHED_TOKENS: usize = 64;
+const COMPARED_LETTERS: usize = 64;
+
+type Letters = ArrayVec<char, COMPARED_LETTERS>;
 
 /// One token of a text.
 #[derive(Clone, Debug)]
@@ -31,8 +36,9 @@ pub(crate) struct Token {
 #[derive(Clone, Debug)]
 pub(crate) struct ParsedQuery {
     pub tokens: Vec<Token>,
+    pub matches: Matches,
     /// As [`letters`] gives them.
-    pub letters: Vec<char>,
+    pub letters: Letters,
     /// As they were typed, with their endings.
     pub words: Vec<String>,
     /// Whether it names an accessory, or says what its thing is for.
@@ -71,6 +77,8 @@ pub(crate) struct QueryParser<'a> {
     grams: Strings<'a>,
     gram_vectors: Rows<'a>,
     pub gram_idfs: &'a [f32],
+    /// The tokens with a lower IDF are common.
+    common_idf: f32,
 }
 
 impl<'a> QueryParser<'a> {
@@ -80,6 +88,8 @@ impl<'a> QueryParser<'a> {
         let tokens = file.strings(section::TOKENS)?;
         let grams = file.strings(section::GRAMS)?;
         let idfs = file.array(section::TOKEN_IDFS)?;
+        let counts = [&space.info().items, &space.info().withheld];
+        let texts: usize = counts.iter().flat_map(|it| [it.get(&Kind::Query), it.get(&Kind::Doc)]).flatten().sum();
         Ok(QueryParser {
             analyser: space.info().analyser,
             dim,
@@ -100,6 +110,7 @@ impl<'a> QueryParser<'a> {
             grams,
             gram_vectors: file.rows(section::GRAM_VECTORS, grams.len(), dim)?,
             gram_idfs: file.array(section::GRAM_IDFS)?,
+            common_idf: (texts as f32 / space.parameters().common_token_texts).ln(),
         })
     }
 
@@ -144,7 +155,15 @@ impl<'a> QueryParser<'a> {
         }
         let subject = self.analyser.subject(&text);
         let asks_for_accessory = subject.accessory.is_some() || !subject.purpose.is_empty();
-        Some(ParsedQuery { tokens, letters: letters(&text), words: typed_words(&text), asks_for_accessory, vector })
+        let matches = Matches::new(&tokens);
+        Some(ParsedQuery {
+            tokens,
+            matches,
+            letters: letters(&text),
+            words: typed_words(&text),
+            asks_for_accessory,
+            vector,
+        })
     }
 
     /// A known token's other spellings do not change its vector, so they are looked for only `for_matching`.
@@ -167,13 +186,16 @@ impl<'a> QueryParser<'a> {
 
     /// The token with its vector not yet scaled, and whether the model knows anything about it.
     fn token(&self, spelling: &str, id: Option<u32>, is_corrected: bool) -> (Token, bool) {
-        let mut grams = Vec::new();
+        let mut grams = id.map(|id| self.token_grams.get(id).to_vec()).unwrap_or_default();
         let mut all_grams = 0;
-        self.analyser.for_each_gram(spelling, |gram| {
-            grams.extend(self.grams.find(gram));
-            all_grams += 1;
-        });
-        let mut alternatives = if is_corrected { self.speller.alternatives(spelling) } else { Vec::new() };
+        if id.is_none() {
+            self.analyser.for_each_gram(spelling, |gram| {
+                grams.extend(self.grams.find(gram));
+                all_grams += 1;
+            });
+        }
+        let is_common = id.is_some_and(|id| self.token_idfs[id as usize] < self.common_idf);
+        let mut alternatives = if is_corrected { self.speller.alternatives(spelling, is_common) } else { Vec::new() };
         if is_corrected && self.parameters.compound_match > 0.0 && self.analyser.language.joins_compounds(spelling) {
             let compounds = self.speller.compounds(spelling);
             alternatives.retain(|(id, _)| !compounds.contains(id));
@@ -208,6 +230,6 @@ impl<'a> QueryParser<'a> {
 }
 
 /// The first letters and digits of a normalised text, with nothing between them.
-pub(crate) fn letters(text: &str) -> Vec<char> {
-    text.chars().filter(|c| c.is_alphanumeric()).take(64).collect()
+pub(crate) fn letters(text: &str) -> Letters {
+    text.chars().filter(|c| c.is_alphanumeric()).take(COMPARED_LETTERS).collect()
 }

@@ -5,7 +5,7 @@
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
-use session2vec_data::Result;
+use session2vec_data::{Kind, Result};
 use session2vec_store::TopK;
 
 use super::features::Candidates;
@@ -37,10 +37,6 @@ impl Results<'_> {
         let k = self.question.k;
         let parameters = self.space.parameters();
         let mut rankings = vec![Ranking::default(); queries.len()];
-        if self.allowed.is_some() {
-            let unfiltered = self.retriever.candidates(queries);
-            rankings.iter_mut().zip(unfiltered).for_each(|(ranking, found)| ranking.is_whole = found.items.is_empty());
-        }
         let mut depth = if parameters.depth_growth > 1 {
             parameters.candidates
         } else {
@@ -49,7 +45,7 @@ impl Results<'_> {
         while rankings.iter().any(|ranking| !ranking.is_whole && ranking.hits.len() < k) {
             let found = self.retriever.candidates_among(queries, depth, self.allowed);
             // Among queries, the one that was asked takes a place among the candidates.
-            let length = (depth - 1).min(k);
+            let length = (depth - usize::from(self.question.to == Kind::Query)).min(k);
             let open = rankings.par_iter_mut().zip(found).filter(|(ranking, _)| !ranking.is_whole);
             open.try_for_each(|(ranking, found)| self.extend(ranking, &found, length))?;
             depth = depth.saturating_mul(parameters.depth_growth.max(2));
@@ -70,6 +66,7 @@ impl Results<'_> {
         let best = TopK::of(length - ranking.hits.len(), new);
         let step_down =
             ranking.hits.last().zip(best.first()).map_or(0.0, |(last, first)| (last.score - first.0).min(0.0));
+        let hit_of = self.space.hits(self.question.to)?;
         for (score, place) in best {
             let item = candidates.items[place as usize];
             let mut parts = self.question.explain.then(|| self.ranker.parts(&candidates.features[place as usize]));
@@ -77,7 +74,7 @@ impl Results<'_> {
             // The first run has nearly all of the chance.
             let confidence = confidences.as_ref().map(|chances| if is_first { chances[place as usize] } else { 0.0 });
             let score = ranking.hits.last().map_or(score, |last| last.score.min(score + step_down));
-            ranking.hits.push(Hit { parts, confidence, ..self.space.hit(self.question.to, (score, item))? });
+            ranking.hits.push(Hit { parts, confidence, ..hit_of((score, item)) });
             ranking.items.insert(item);
         }
         ranking.is_whole = ranking.hits.len() < length;

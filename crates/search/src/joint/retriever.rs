@@ -34,7 +34,7 @@ impl<'a> Retriever<'a> {
     /// A retriever of `kind` from the default model in `space`.
     pub fn open(space: &'a Space, kind: Kind) -> Result<Self> {
         let index = Index::open(space, kind)?;
-        let of_neighbours = space.index(kind)?.map(|index| index.searched(index.tuning.candidates_breadth));
+        let of_neighbours = space.index(kind)?.map(|index| index.searched(index.tuning.candidates));
         Ok(Retriever {
             index,
             neighbours: NeighbourSearch { vectors: index.vectors, index: of_neighbours },
@@ -68,21 +68,14 @@ impl<'a> Retriever<'a> {
         let popular = self.popular();
         let plain: Vec<_> = queries.iter().map(Query::vector).collect();
         let steered = queries.iter().zip(&plain).map(|(query, plain)| query.context.steer(plain.as_ref()?));
-        let near = self.neighbours.nearest(&plain, pool, allowed);
-        let near_steered = self.neighbours.nearest(&steered.collect::<Vec<_>>(), pool, allowed);
-        let gather = |(query, near, near_steered): (&Query, Vec<_>, Vec<_>)| {
+        let wanted = each.max(self.neighbours.wanted_by_words());
+        let by_words: Vec<_> = queries.par_iter().map(|query| self.by_words(query, wanted, allowed)).collect();
+        let near = self.neighbours.nearest(&plain, &by_words, pool, allowed);
+        let near_steered = self.neighbours.nearest(&steered.collect::<Vec<_>>(), &by_words, pool, allowed);
+        let gather = |(query, mut items, near, near_steered): (&Query, Vec<u32>, Vec<_>, Vec<_>)| {
             let linked = self.links(query).iter().map(|link| link.item).filter(|&item| is_allowed(item));
             let Some(parsed) = &query.parsed else { return self.measurer.by_clicks_alone(query, linked.collect()) };
-            let bm25 = Bm25::new(self.index.postings, parsed);
             let field_bm25 = self.index.fields.map(|fields| Bm25::new(fields.postings, parsed));
-            let mut items =
-                bm25.best(each.max(self.neighbours.wanted_by_words()), is_allowed, || self.highest_impact());
-            let widened = |(near, unit): (Vec<(f32, u32)>, Option<Vec<f32>>)| match unit {
-                Some(unit) if self.neighbours.index.is_some() => self.neighbours.with_others(near, &unit, &items, pool),
-                _ => near,
-            };
-            let [near, near_steered] =
-                [(near, query.vector()), (near_steered, query.context.steer(&parsed.vector))].map(widened);
             items.truncate(each);
             items.extend(field_bm25.iter().flat_map(|bm25| bm25.best(each, is_allowed, || HIGHEST_FIELD_IMPACT)));
             let expanded = self.index.expansions.map(|postings| Bm25::new(postings, parsed));
@@ -97,11 +90,16 @@ impl<'a> Retriever<'a> {
             items.extend(Vec::from_iter(further.take(pool.saturating_sub(items.len()))));
             items.sort_unstable();
             items.retain(|&item| self.index.kind != Kind::Query || Some(item) != query.id);
-            let candidates = self.measurer.measure(query, parsed, items, &WordScores { bm25, field_bm25, expanded });
+            let candidates = self.measurer.measure(query, parsed, items, &WordScores { field_bm25, expanded });
             // What a filter leaves may match poorly, and is still the best that there is.
-            if allowed.is_some() || self.is_matched(parsed, &candidates) { candidates } else { Candidates::default() }
+            let is_matched_unfiltered = || !self.candidates(std::slice::from_ref(query))[0].items.is_empty();
+            if self.is_matched(parsed, &candidates) || allowed.is_some() && is_matched_unfiltered() {
+                candidates
+            } else {
+                Candidates::default()
+            }
         };
-        (queries, near, near_steered).into_par_iter().map(gather).collect()
+        (queries, by_words, near, near_steered).into_par_iter().map(gather).collect()
     }
 
     /// The `k` of the `allowed` items that best match the words of `query`.

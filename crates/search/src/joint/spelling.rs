@@ -23,7 +23,7 @@ pub(crate) struct Speller<'a> {
 
 impl Speller<'_> {
     /// Other tokens that are spelt like `token` or complete it, each with a likeness below 1, likeliest first.
-    pub fn alternatives(self, token: &str) -> Vec<(u32, f32)> {
+    pub fn alternatives(self, token: &str, is_common: bool) -> Vec<(u32, f32)> {
         if !is_correctable(token) {
             return Vec::new();
         }
@@ -32,7 +32,7 @@ impl Speller<'_> {
             let longer = length.max(self.near.length(id) as f32);
             (longer > 3.0).then(|| (id, 1.0 - distance as f32 / longer))
         };
-        let near = self.near.within(token, if length < 6.0 { 1 } else { 2 });
+        let near = self.near.within(token, if length < 6.0 || is_common { 1 } else { 2 });
         let mut found: Vec<(u32, f32)> = near.into_iter().filter_map(likeness).collect();
         let following = (self.tokens.first_from(token)..self.tokens.len() as u32).map(|id| (id, self.tokens.get(id)));
         for (id, longer) in following.take_while(|(_, other)| other.starts_with(token)).take(MOST_COMPLETIONS) {

@@ -30,9 +30,8 @@ pub(crate) fn measure(
     texts: &[&[u32]],
     features: &mut [Features],
 ) {
-    let matches: Vec<(u32, f32)> = parsed.tokens.iter().flat_map(|token| token.matches.iter().copied()).collect();
     for ((subject, tokens), features) in subjects.zip(texts).zip(features.iter_mut()) {
-        measure_one(parsed, &matches, subject, tokens, features);
+        measure_one(parsed, subject, tokens, features);
     }
     // Where nothing is what the query names, it names a brand or a topic, which describes every good result.
     if features.iter().all(|features| features[Feature::Head] < WHOLLY_NAMED) {
@@ -40,20 +39,12 @@ pub(crate) fn measure(
     }
 }
 
-/// `matches` are those of all the query's tokens.
-fn measure_one(
-    parsed: &ParsedQuery,
-    matches: &[(u32, f32)],
-    subject: TitleSubject,
-    tokens: &[u32],
-    features: &mut Features,
-) {
-    let worth =
-        |token: u32| matches.iter().filter(|&&(id, _)| id == token).map(|&(_, worth)| worth).fold(0.0, f32::max);
+fn measure_one(parsed: &ParsedQuery, subject: TitleSubject, tokens: &[u32], features: &mut Features) {
+    let worth = |token: u32| parsed.matches.worth(token);
     // What people chose for this very query is what it names, whatever the title's grammar says.
     let is_chosen = features[Feature::OwnShare] > 0.0;
     features[Feature::Head] = if is_chosen { 1.0 } else { worth(subject.head) } * features[Feature::Coverage];
-    if parsed.asks_for_accessory || is_chosen {
+    if parsed.asks_for_accessory || is_chosen || features[Feature::Coverage] == 0.0 {
         return;
     }
     let purpose = usize::from(subject.purpose[0])..usize::from(subject.purpose[1]);

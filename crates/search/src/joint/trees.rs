@@ -1,14 +1,18 @@
 //! Regression trees, which add to the linear ranker's score.
 
-use serde::{Deserialize, Serialize};
+use std::hint::select_unpredictable;
 
+use serde::{Deserialize, Serialize};
 use session2vec_kernels::vectorised;
 use strum::EnumCount;
 
 use super::features::{Feature, Features};
 
-/// Candidates that go through a tree together.
-const LANES: usize = 48;
+/// Candidates that go through a node in one step, and the steps that a tree takes together.
+const LANES: usize = 16;
+const BLOCKS: usize = 8;
+
+type Lanes = [f32; LANES];
 
 /// Adds to the score of each candidate what all `trees` say of it.
 ///
@@ -16,37 +20,44 @@ const LANES: usize = 48;
 /// own branches.
 pub(super) fn add_scores(trees: &[Tree], candidates: &[Features], scores: &mut [f32]) {
     let Some(most_nodes) = trees.iter().map(|tree| tree.0.len()).max() else { return };
-    let mut columns = [[0.0; LANES]; Feature::COUNT];
-    let mut values = vec![[0.0_f32; LANES]; most_nodes];
-    for (candidates, scores) in candidates.chunks(LANES).zip(scores.chunks_mut(LANES)) {
-        for (lane, features) in candidates.iter().enumerate() {
-            columns.iter_mut().zip(features.0).for_each(|(column, value)| column[lane] = value);
+    let mut columns = vec![[[0.0; LANES]; BLOCKS]; Feature::COUNT];
+    // For each node, what those under it add.
+    let mut values = vec![[[0.0; LANES]; BLOCKS]; most_nodes];
+    for (candidates, scores) in candidates.chunks(LANES * BLOCKS).zip(scores.chunks_mut(LANES * BLOCKS)) {
+        for (at, features) in candidates.iter().enumerate() {
+            columns.iter_mut().zip(features.0).for_each(|(column, value)| column.as_flattened_mut()[at] = value);
         }
-        let sums = vectorised(
+        let blocks = candidates.len().div_ceil(LANES).min(BLOCKS);
+        let mut sums = [[0.0; LANES]; BLOCKS];
+        vectorised(
             #[inline(always)]
             || {
-                let mut sums = [0.0; LANES];
-                for tree in trees {
-                    for (at, node) in tree.0.iter().enumerate().rev() {
-                        let mut value = [node.step; LANES];
-                        if let Some((feature, threshold, low)) = node.split {
-                            let column = columns[feature as usize];
-                            let below = values[usize::from(low)];
-                            let above = values[usize::from(low) + 1];
+                for Tree(nodes) in trees.iter().filter(|tree| tree.0[0].split.is_some()) {
+                    for (at, node) in nodes.iter().enumerate().rev() {
+                        let Some((feature, threshold, low)) = node.split else { continue };
+                        let low = usize::from(low);
+                        let column = &columns[feature as usize];
+                        let [below, above] = [nodes[low].step, nodes[low + 1].step];
+                        // The last place is only ever a leaf's, so it keeps the zeros that are under any leaf.
+                        let under = |child: usize| if nodes[child].split.is_some() { child } else { most_nodes - 1 };
+                        let [under_low, under_high] = [under(low), under(low + 1)];
+                        for block in 0..blocks {
+                            let [low, high]: [Lanes; 2] = [values[under_low][block], values[under_high][block]];
+                            let mut value = [0.0; LANES];
                             for lane in 0..LANES {
-                                value[lane] += if column[lane] > threshold { above[lane] } else { below[lane] };
+                                let is_above = column[block][lane] > threshold;
+                                value[lane] = select_unpredictable(is_above, above + high[lane], below + low[lane]);
                             }
+                            values[at][block] = value;
                         }
-                        values[at] = value;
                     }
-                    for (sum, value) in sums.iter_mut().zip(values[0]) {
-                        *sum += value - tree.0[0].step;
+                    for (sum, value) in sums.as_flattened_mut().iter_mut().zip(values[0].as_flattened()) {
+                        *sum += value;
                     }
                 }
-                sums
             },
         );
-        scores.iter_mut().zip(sums).for_each(|(score, sum)| *score += sum);
+        scores.iter_mut().zip(sums.as_flattened()).for_each(|(score, sum)| *score += sum);
     }
 }
 
@@ -122,7 +133,7 @@ mod tests {
             Node { step: rng.f32(), split: (at < 7 && rng.u8(..5) > 0).then(|| (feature, rng.f32(), 2 * at + 1)) }
         };
         let trees: Vec<Tree> = (0..20).map(|_| Tree((0..15).map(&mut node).collect())).collect();
-        let candidates: Vec<Features> = (0..107).map(|_| Features(std::array::from_fn(|_| rng.f32()))).collect();
+        let candidates: Vec<Features> = (0..207).map(|_| Features(std::array::from_fn(|_| rng.f32()))).collect();
         let mut scores = vec![1.0; candidates.len()];
         add_scores(&trees, &candidates, &mut scores);
         for (features, score) in candidates.iter().zip(scores) {

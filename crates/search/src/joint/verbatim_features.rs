@@ -8,27 +8,8 @@ const MOST_WORDS: usize = 32;
 
 /// The first words of a normalised text.
 pub(crate) fn typed_words(text: &str) -> Vec<String> {
-    words(text).take(MOST_WORDS).map(String::from).collect()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-/// The same of at most [`READ_BYTES`]. Their ends are found in bits, since a branch on each byte is often mispredicted.
-fn ascii_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let is_word = |byte: &u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
-    let bits =
-        |bytes: &[u8]| bytes.iter().enumerate().fold(0, |bits, (at, byte)| bits | u64::from(is_word(byte)) << at);
-    let (first, rest) = text.split_at(text.len().min(64));
-    let in_words = u128::from(bits(first)) | u128::from(bits(rest)) << 64;
-    let mut edges = in_words ^ in_words << 1;
-    let mut next_edge = move || {
-        let at = (edges != 0).then(|| edges.trailing_zeros() as usize)?;
-        edges &= edges - 1;
-        Some(at)
-    };
-    std::iter::from_fn(move || Some(&text[next_edge()?..next_edge()?]))
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.take(MOST_WORDS).map(String::from).collect()
 }
 
 /// Fills them in for a document with this `title` in UTF-8, whose coverage is measured already.
@@ -39,25 +20,45 @@ pub(crate) fn measure(typed: &[String], title: &[u8], features: &mut Features) {
     }
     // Most titles need no decoding, which would take longer than the rest.
     [features[Feature::Verbatim], features[Feature::VerbatimPrecision]] = if title.is_ascii() {
-        shares(typed, ascii_words(title))
+        shares(typed, title)
     } else {
-        shares(typed, words(&String::from_utf8_lossy(title).to_lowercase()).map(str::as_bytes))
+        let spaced = String::from_utf8_lossy(title).to_lowercase().replace(|c: char| !c.is_alphanumeric(), " ");
+        shares(typed, &spaced.as_bytes()[..spaced.len().min(READ_BYTES)])
     };
 }
 
-/// Of the `typed` words that are in the `title`, and of the title's that were typed.
-fn shares<'t>(typed: &[String], title: impl Iterator<Item = &'t [u8]>) -> [f32; 2] {
-    let mut found = 0_u32;
-    let mut matched = 0;
-    let mut all = 0;
-    for word in title {
-        let places = typed.iter().enumerate().filter(|(_, typed)| typed.as_bytes().eq_ignore_ascii_case(word));
-        let places = places.fold(0, |places, (place, _)| places | 1 << place);
-        found |= places;
-        matched += u32::from(places != 0);
-        all += 1;
+/// Of the `typed` words that are in the `title`, and of the title's that were typed. Only ASCII parts its words.
+fn shares(typed: &[String], title: &[u8]) -> [f32; 2] {
+    let in_words = word_bits(title);
+    let starts = in_words & !(in_words << 1);
+    let ends = !in_words & in_words << 1;
+    let mut found = 0;
+    let mut matched = 0_u128;
+    for word in typed {
+        let mut as_long = starts & ends.unbounded_shr(word.len() as u32);
+        let mut same = 0;
+        while as_long != 0 {
+            let at = as_long.trailing_zeros() as usize;
+            same |= u128::from(title[at..at + word.len()].eq_ignore_ascii_case(word.as_bytes())) << at;
+            as_long &= as_long - 1;
+        }
+        found += u32::from(same != 0);
+        matched |= same;
     }
-    [found.count_ones() as f32 / typed.len() as f32, matched as f32 / all.max(1) as f32]
+    [found as f32 / typed.len() as f32, matched.count_ones() as f32 / starts.count_ones().max(1) as f32]
+}
+
+/// A bit for each byte that is of a word, since a branch on each would often be mispredicted.
+fn word_bits(title: &[u8]) -> u128 {
+    /// Multiplying by this gathers the low bits of eight bytes in the top one.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; READ_BYTES + 1];
+    flags[..title.len()].copy_from_slice(title);
+    for byte in &mut flags {
+        *byte = u8::from(((*byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | !byte.is_ascii());
+    }
+    let eights = flags.as_chunks::<8>().0;
+    u128::from_le_bytes(std::array::from_fn(|at| (u64::from_le_bytes(eights[at]).wrapping_mul(GATHER) >> 56) as u8))
 }
 
 #[cfg(test)]

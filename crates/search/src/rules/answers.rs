@@ -127,7 +127,9 @@ impl Ruled<'_> {
             let Some(id) = self.space.find(doc, Kind::Doc)?.filter(is_allowed) else { continue };
             let hit = match hits.iter().position(|hit| hit.key == doc) {
                 Some(at) => hits.remove(at),
-                None => Hit { parts: question.explain.then(Default::default), ..self.space.hit(Kind::Doc, (0.0, id))? },
+                None => {
+                    Hit { parts: question.explain.then(Default::default), ..self.space.hits(Kind::Doc)?((0.0, id)) }
+                }
             };
             score += 1.0;
             hits.insert(0, moved(hit, score));

@@ -16,20 +16,23 @@ pub const FILTER_VALUES: usize = 1024;
 
 /// The documents that pass a question's filters.
 #[derive(Debug)]
-pub(crate) struct Allowed(pub(super) FixedBitSet);
+pub(crate) struct Allowed {
+    docs: FixedBitSet,
+    count: usize,
+}
 
 impl Allowed {
     #[inline]
     pub fn has(&self, doc: u32) -> bool {
-        self.0.contains(doc as usize)
+        self.docs.contains(doc as usize)
     }
 
     pub fn count(&self) -> usize {
-        self.0.count_ones(..)
+        self.count
     }
 
     pub fn docs(&self) -> impl Iterator<Item = u32> {
-        self.0.ones().map(|doc| doc as u32)
+        self.docs.ones().map(|doc| doc as u32)
     }
 }
 
@@ -67,7 +70,7 @@ impl Space {
                 allowed.intersect_with(&having)
             }
         }
-        Ok(Some(Allowed(allowed)))
+        Ok(Some(Allowed { count: allowed.count_ones(..), docs: allowed }))
     }
 
     /// Gives each document among `hits` its values of the fields with these `names`, or of all for `*`.

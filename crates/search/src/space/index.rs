@@ -5,34 +5,41 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use session2vec_data::{Kind, Result};
 use session2vec_format::section;
-use session2vec_kernels::prefetch_slice;
 use session2vec_store::{Lists, Ragged, TopK};
 
-use super::codes::{CodeTable, Codes, question};
-use super::scan::rescored;
-use super::{Allowed, Space, Vectors, cached};
+use super::codes::{CodeTable, Codes, RoundedVector};
+use super::{Allowed, Space, cached};
 
-/// Rounding to bytes reorders close neighbours, so this many more are kept for the exact cosine to choose from.
-const SPARE: usize = 8;
-/// The centroids that are compared for each list that is searched, and the fewest.
-const CENTROIDS_A_LIST: usize = 24;
-const FEWEST_CENTROIDS: usize = 1500;
+/// Rounding reorders close neighbours, so this many more are kept for the exact cosine to choose from.
+const SPARE: usize = 16;
 /// The lists that are searched have at least this many items for each that is asked for.
 const ITEMS_A_RESULT: usize = 16;
 
 /// How widely an index is searched, and what that finds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tuning {
-    /// The lists that are searched.
-    pub breadth: usize,
+    /// For an answer by the cosine.
+    #[serde(flatten)]
+    pub effort: Effort,
     /// The share of the ten nearest that are found, for items of this kind or for queries, whichever is lower.
     pub recall: f32,
-    /// The lists that are searched for the ranker, which finds other candidates by their words.
-    pub candidates_breadth: usize,
+    /// For the ranker's candidates, which have other sources too.
+    pub candidates: Effort,
+}
+
+/// The work of one search.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Effort {
+    /// About how many lists' centroids are compared.
+    pub centroids: usize,
+    /// The lists that are searched.
+    pub breadth: usize,
+    /// The items that are scored besides, for matching a text's words best. A text's vector is a sum of words, so many
+    /// of its neighbours share only one, and lie in lists far apart.
+    pub by_words: usize,
 }
 
 /// The index of one kind's usual vectors.
@@ -46,6 +53,7 @@ pub(crate) struct NeighbourIndex<'a> {
     /// In the order of the lists' items.
     codes: Codes<'a>,
     pub tuning: Tuning,
+    pub effort: Effort,
 }
 
 /// A [`NeighbourIndex`] in memory.
@@ -68,6 +76,7 @@ impl OwnedIndex {
             lists: self.lists.lists(),
             codes: self.codes.view(),
             tuning: self.tuning,
+            effort: self.tuning.effort,
         }
     }
 }
@@ -86,13 +95,15 @@ impl Space {
         }
         let name = |part| section::index(kind, part);
         let codes = |part| Codes::open(&self.file, &name(part), self.info.dim);
+        let tuning = *cached(&self.cache.tunings[kind], || self.file.json(&name("tuning")))?;
         Ok(Some(NeighbourIndex {
             groups: codes("groups")?,
             group_ends: self.file.array(&name("group_ends"))?,
             centroids: codes("centroids")?,
             lists: self.file.lists(&name("lists"))?,
             codes: codes("codes")?,
-            tuning: *cached(&self.cache.tunings[kind], || self.file.json(&name("tuning")))?,
+            effort: tuning.effort,
+            tuning,
         }))
     }
 }
@@ -102,70 +113,51 @@ impl NeighbourIndex<'_> {
         self.lists.len()
     }
 
-    /// The same index, of which this many lists are searched.
-    pub fn searched(self, breadth: usize) -> Self {
-        NeighbourIndex { tuning: Tuning { breadth, ..self.tuning }, ..self }
+    /// The same index, searched with this effort.
+    pub fn searched(self, effort: Effort) -> Self {
+        NeighbourIndex { effort, ..self }
     }
 
     /// The list whose centroid is about the nearest to a unit vector.
     pub fn nearest_list(self, unit: &[f32]) -> u32 {
-        self.best_lists(&question(unit), 1).first().map_or(0, |&(_, list)| list)
+        self.best_lists(&RoundedVector::of(unit), self.effort.centroids, 1).first().map_or(0, |&(_, list)| list)
     }
 
-    /// For each unit vector, about its `k` nearest among the `allowed` of `vectors`, as `(cosine, number)`, best first.
-    pub fn nearest(
-        self,
-        vectors: Vectors<'_>,
-        asked: &[Option<Vec<f32>>],
-        k: usize,
-        allowed: Option<&Allowed>,
-    ) -> Vec<Vec<(f32, u32)>> {
-        let look_up = |unit: &Vec<f32>| rescored(vectors, unit, &self.candidates(unit, k, allowed), k);
-        asked.par_iter().map(|unit| unit.as_ref().map(look_up).unwrap_or_default()).collect()
-    }
-
-    fn candidates(self, unit: &[f32], k: usize, allowed: Option<&Allowed>) -> Vec<u32> {
-        let question = question(unit);
+    /// Some `allowed` items that are likely to include the `k` nearest to a unit vector.
+    pub fn candidates(self, unit: &[f32], k: usize, allowed: Option<&Allowed>) -> Vec<u32> {
+        let asked = RoundedVector::of(unit);
         let items = self.lists.values;
-        let k = k.saturating_add(SPARE).min(items.len());
+        let k = k.min(items.len());
         // A filter thins the lists out, so as many more are searched.
         let thinning = allowed.map_or(1.0, |allowed| items.len() as f64 / allowed.count().max(1) as f64);
-        let breadth = self.tuning.breadth.max(k * ITEMS_A_RESULT * self.lists() / items.len().max(1));
+        let breadth = self.effort.breadth.max(k * ITEMS_A_RESULT * self.lists() / items.len().max(1));
         let breadth = ((breadth as f64 * thinning) as usize).min(self.lists());
-        let mut best = TopK::new(k);
+        let centroids = self.effort.centroids * breadth / self.effort.breadth.max(1);
+        let mut best = TopK::new(k + SPARE);
         let bounds = self.lists.bounds;
-        let places = |(_, list): (f32, u32)| bounds[list as usize] as usize..bounds[list as usize + 1] as usize;
-        let lists: Vec<Range<usize>> = self.best_lists(&question, breadth).into_iter().map(places).collect();
-        for (at, places) in lists.iter().cloned().enumerate() {
-            if let Some(next) = lists.get(at + 1) {
-                self.codes.prefetch(next.clone(), question.len());
-                prefetch_slice(&items[next.clone()]);
-            }
-            let mut score = |places: Range<usize>| {
-                self.codes.for_each_product(&question, places, |product, place| best.offer(product, items[place]));
+        let with_places =
+            |(base, list): (f32, u32)| (base, bounds[list as usize] as usize..bounds[list as usize + 1] as usize);
+        let mut lists = Vec::from_iter(self.best_lists(&asked, centroids, breadth).into_iter().map(with_places));
+        if let Some(allowed) = allowed {
+            let allowed_places = |(base, places): (f32, Range<usize>)| {
+                places.filter(|&place| allowed.has(items[place])).map(move |place| (base, place..place + 1))
             };
-            match allowed {
-                None => score(places),
-                Some(allowed) => places.filter(|&place| allowed.has(items[place])).for_each(|at| score(at..at + 1)),
-            }
+            lists = lists.into_iter().flat_map(allowed_places).collect();
         }
-        best.into_sorted().into_iter().map(|(_, item)| item).collect()
+        self.codes.offer_each(&asked, &lists, &mut best);
+        best.into_sorted().into_iter().map(|(_, place)| items[place as usize]).collect()
     }
 
-    fn best_lists(self, question: &[i16], breadth: usize) -> Vec<(f32, u32)> {
-        let mut groups = TopK::new(self.groups.len());
-        self.groups.for_each_product(question, 0..self.groups.len(), |product, at| groups.offer(product, at as u32));
+    fn best_lists(self, asked: &RoundedVector, centroids: usize, breadth: usize) -> Vec<(f32, u32)> {
+        let mut groups = TopK::new((centroids * self.groups.len()).div_ceil(self.lists().max(1)));
+        self.groups.offer_each(asked, &[(0.0, 0..self.groups.len())], &mut groups);
         let mut best = TopK::new(breadth);
-        let mut left = (breadth * CENTROIDS_A_LIST).max(FEWEST_CENTROIDS);
-        for (_, group) in groups.into_sorted() {
+        let with_lists = |(base, group): (f32, u32)| {
             let first = group.checked_sub(1).map_or(0, |before| self.group_ends[before as usize]);
-            let lists = first as usize..self.group_ends[group as usize] as usize;
-            left = left.saturating_sub(lists.len());
-            self.centroids.for_each_product(question, lists, |product, list| best.offer(product, list as u32));
-            if left == 0 {
-                break;
-            }
-        }
+            (base, first as usize..self.group_ends[group as usize] as usize)
+        };
+        let groups = Vec::from_iter(groups.into_sorted().into_iter().map(with_lists));
+        self.centroids.offer_each(asked, &groups, &mut best);
         best.into_sorted()
     }
 }

@@ -62,7 +62,7 @@ impl Space {
         Ok(dimensions)
     }
 
-    pub(crate) fn item_at(&self, kind: Kind, id: u32) -> Result<Item> {
+    fn item_at(&self, kind: Kind, id: u32) -> Result<Item> {
         let items = self.items(kind)?;
         let title = if kind == Kind::Doc { self.titles()?.get(id) } else { "" };
         Ok(Item {

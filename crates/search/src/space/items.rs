@@ -24,6 +24,12 @@ pub struct Vectors<'a> {
     pub dim: usize,
 }
 
+impl<'a> From<Rows<'a>> for Vectors<'a> {
+    fn from(rows: Rows<'a>) -> Self {
+        Vectors { rows, added: None, dim: rows.dim }
+    }
+}
+
 impl Vectors<'_> {
     /// How many there are.
     pub fn len(self) -> usize {
@@ -36,6 +42,7 @@ impl Vectors<'_> {
     }
 
     /// Fills `out` with as many vectors as it holds, from `first` on.
+    #[inline]
     pub fn read(self, first: u32, out: &mut [f32]) {
         self.rows.read(first, out);
         if let Some(added) = self.added {
@@ -46,6 +53,7 @@ impl Vectors<'_> {
     }
 
     /// Brings scattered vectors into the cache.
+    #[inline]
     pub fn fetch(self, ids: &[u32]) {
         self.rows.fetch(ids);
     }
@@ -98,9 +106,9 @@ impl Space {
             )))
         };
         Ok(match (kind, variant) {
-            (Kind::Term, _) | (_, Variant::A) => Vectors { rows: table(Table::Own)?, added: None, dim },
+            (Kind::Term, _) | (_, Variant::A) => table(Table::Own)?.into(),
             (_, Variant::B) => Vectors { rows: table(Table::Own)?, added: Some(table(Table::Summed)?), dim },
-            (_, Variant::C) => Vectors { rows: table(Table::Summed)?, added: None, dim },
+            (_, Variant::C) => table(Table::Summed)?.into(),
         })
     }
 

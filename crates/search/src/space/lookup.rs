@@ -5,7 +5,7 @@ use session2vec_format::plain_hash;
 use session2vec_text::normalise;
 
 use super::cache::NameLookup;
-use crate::{Hit, Item, Space};
+use crate::{Hit, Space};
 
 impl Space {
     /// The number of the item that `text` names.
@@ -33,9 +33,13 @@ impl Space {
         Ok(self.cache.names[kind].get_or_init(|| NameLookup::new(names)).find(names, name))
     }
 
-    /// A result with this score and number.
-    pub(crate) fn hit(&self, kind: Kind, (score, id): (f32, u32)) -> Result<Hit> {
-        let Item { key, title, .. } = self.item_at(kind, id)?;
-        Ok(Hit { key, kind, score, title, parts: None, confidence: None, fields: None })
+    /// What makes a result of a score and an item's number.
+    pub(crate) fn hits(&self, kind: Kind) -> Result<impl Fn((f32, u32)) -> Hit> {
+        let keys = self.items(kind)?.keys;
+        let titles = (kind == Kind::Doc).then(|| self.titles()).transpose()?;
+        Ok(move |(score, id): (f32, u32)| {
+            let title = titles.map(|titles| titles.get(id)).filter(|title| !title.is_empty()).map(String::from);
+            Hit { key: keys.get(id).into(), kind, score, title, parts: None, confidence: None, fields: None }
+        })
     }
 }

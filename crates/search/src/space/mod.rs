@@ -19,9 +19,9 @@ use session2vec_format::{Info, ModelFile, Parameters, section};
 use session2vec_kernels::MappedFile;
 
 pub(crate) use cache::{Cache, cached};
-pub(crate) use codes::{CodeTable, encode, width};
+pub(crate) use codes::{CodeTable, width};
 pub(crate) use fields::Allowed;
-pub use index::Tuning;
+pub use index::{Effort, Tuning};
 pub(crate) use index::{NeighbourIndex, OwnedIndex};
 pub use inspect::Item;
 pub use items::{Items, Vectors};

@@ -2,15 +2,12 @@
 
 use rayon::prelude::*;
 use session2vec_kernels::normalise;
-use session2vec_store::TopK;
 
 use super::scan::{nearest, rescored};
 use super::{Allowed, NeighbourIndex, Vectors};
 
 /// A filter that leaves no more items than this has each of them scored.
 const FEW_ALLOWED: usize = 1000;
-const BY_WORDS_A_LIST: usize = 8;
-const MOST_BY_WORDS: usize = 2000;
 
 /// The default vectors of one kind, by the items' numbers.
 #[derive(Clone, Copy, Debug)]
@@ -57,27 +54,32 @@ pub(crate) struct NeighbourSearch<'a> {
 }
 
 impl NeighbourSearch<'_> {
-    /// How many of the items with a text's words are worth [`NeighbourSearch::with_others`]. A scan needs none.
-    ///
-    /// A text's vector is a sum of words, so many of its neighbours share only one, and lie in lists far apart.
+    /// How many of the items that match a text's words best are worth giving. A scan needs none.
     pub fn wanted_by_words(self) -> usize {
-        self.index.map_or(0, |index| (BY_WORDS_A_LIST * index.tuning.breadth).min(MOST_BY_WORDS))
+        self.index.map_or(0, |index| index.effort.by_words)
     }
 
-    /// The `k` nearest to a unit vector among those that were `found` and some `others`.
-    pub fn with_others(self, found: Vec<(f32, u32)>, unit: &[f32], others: &[u32], k: usize) -> Vec<(f32, u32)> {
-        let mut known: Vec<u32> = found.iter().map(|&(_, item)| item).collect();
-        known.sort_unstable();
-        let new: Vec<u32> = others.iter().copied().filter(|item| known.binary_search(item).is_err()).collect();
-        TopK::of(k, found.into_iter().chain(rescored(self.vectors, unit, &new, k)))
-    }
-
-    /// For each unit vector, its `k` nearest of the `allowed` items as `(cosine, number)`, best first.
-    pub fn nearest(self, asked: &[Option<Vec<f32>>], k: usize, allowed: Option<&Allowed>) -> Vec<Vec<(f32, u32)>> {
+    /// For each unit vector, its `k` nearest of the `allowed` items as `(cosine, number)`, best first. `by_words` has
+    /// the items that match its text best.
+    pub fn nearest(
+        self,
+        asked: &[Option<Vec<f32>>],
+        by_words: &[Vec<u32>],
+        k: usize,
+        allowed: Option<&Allowed>,
+    ) -> Vec<Vec<(f32, u32)>> {
         const MOST_SPARE: usize = 16;
         let count = allowed.map_or(self.vectors.len(), Allowed::count);
         if let Some(index) = self.index.filter(|_| count > FEW_ALLOWED) {
-            let found = index.nearest(self.vectors, asked, k, allowed);
+            let look_up = |(unit, by_words): (&Option<Vec<f32>>, &Vec<u32>)| {
+                let Some(unit) = unit else { return Vec::new() };
+                let mut items = index.candidates(unit, k, allowed);
+                items.extend(by_words);
+                items.sort_unstable();
+                items.dedup();
+                rescored(self.vectors, unit, &items, k)
+            };
+            let found = asked.par_iter().zip_eq(by_words).map(look_up).collect();
             return self.filled(found, asked, k, allowed);
         }
         // Where many are allowed, the nearest of all are likely to include enough.

@@ -1,7 +1,7 @@
 //! Exact nearest neighbours by cosine.
 
 use rayon::prelude::*;
-use session2vec_kernels::{View, dot, multiply};
+use session2vec_kernels::{View, cosines_with, dot, multiply};
 use session2vec_store::TopK;
 
 use super::Vectors;
@@ -10,8 +10,9 @@ use super::Vectors;
 const TILE_ROWS: usize = 256;
 /// Texts that share one pass over the rows.
 const GROUP_TEXTS: usize = 128;
-/// Scattered rows that are on their way from memory while one is scored.
-const ROWS_AHEAD: usize = 12;
+/// Scattered rows that are scored together, and those that are on their way from memory meanwhile.
+const SCATTERED_ROWS: usize = 4;
+const ROWS_AHEAD: usize = 16;
 
 /// For each unit vector of `asked`, its `k` nearest rows as `(cosine, row)`, best first. Zero rows are left out.
 pub fn nearest(vectors: Vectors<'_>, asked: &[Option<Vec<f32>>], k: usize) -> Vec<Vec<(f32, u32)>> {
@@ -27,19 +28,27 @@ pub fn cosine(vectors: Vectors<'_>, unit: &[f32], row: u32) -> Option<f32> {
 }
 
 /// The same for each of `rows`.
-pub(crate) fn cosines<'a>(
-    vectors: Vectors<'a>,
-    unit: &'a [f32],
-    rows: &'a [u32],
-) -> impl Iterator<Item = Option<f32>> + 'a {
-    let mut vector = vec![0.0; vectors.dim];
-    vectors.fetch(&rows[..rows.len().min(ROWS_AHEAD)]);
-    (ROWS_AHEAD..).zip(rows).map(move |(ahead, &row)| {
-        vectors.fetch(rows.get(ahead..=ahead).unwrap_or_default());
-        vectors.read(row, &mut vector);
-        let length = dot(&vector, &vector).sqrt();
-        (length > 0.0).then(|| (dot(unit, &vector) / length).clamp(-1.0, 1.0))
-    })
+pub(crate) fn cosines(vectors: Vectors<'_>, unit: &[f32], rows: &[u32]) -> impl Iterator<Item = Option<f32>> + use<> {
+    cosine_table(vectors, unit, rows).into_iter().map(|cosine| (!cosine.is_nan()).then(|| cosine.clamp(-1.0, 1.0)))
+}
+
+/// For each of some scattered `rows`, its cosine with each of a few `units`, or NaN if it is a zero row.
+pub(crate) fn cosine_table(vectors: Vectors<'_>, units: &[f32], rows: &[u32]) -> Vec<f32> {
+    let dim = vectors.dim;
+    let columns = units.len() / dim;
+    let mut table = vec![0.0; rows.len() * columns];
+    let mut tile = vec![0.0; SCATTERED_ROWS * dim];
+    let mut ahead = rows.iter();
+    let mut fetch_next = || ahead.next().inspect(|&&row| vectors.fetch(&[row]));
+    (0..ROWS_AHEAD).for_each(|_| _ = fetch_next());
+    for (rows, cosines) in rows.chunks(SCATTERED_ROWS).zip(table.chunks_mut(SCATTERED_ROWS * columns)) {
+        for (&row, vector) in rows.iter().zip(tile.chunks_mut(dim)) {
+            fetch_next();
+            vectors.read(row, vector);
+        }
+        cosines_with(units, &tile[..rows.len() * dim], dim, cosines);
+    }
+    table
 }
 
 /// The `k` of `rows` that are nearest to a unit vector, as [`nearest`] gives them.

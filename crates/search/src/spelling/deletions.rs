@@ -4,6 +4,7 @@
 //! token is filed under every way to delete up to two of its first letters, and a word looks under its own.
 
 use arrayvec::ArrayVec;
+use session2vec_kernels::prefetch_slice;
 use session2vec_store::Ragged;
 
 pub(super) const START: usize = 7;
@@ -18,9 +19,10 @@ pub(crate) fn file<'a>(tokens: impl ExactSizeIterator<Item = &'a str> + Clone) -
 }
 
 /// Every token within `edits` of `word`, which is at most two, among others and with repeats.
-pub(crate) fn near<'a>(filed: &'a Ragged<u32>, word: &str, edits: usize) -> impl Iterator<Item = u32> + use<'a> {
+pub(crate) fn near(filed: &Ragged<u32>, word: &str, edits: usize) -> Vec<u32> {
     let lists: ArrayVec<&[u32], WAYS> = buckets(word, edits, filed.len()).into_iter().map(|at| &filed[at]).collect();
-    lists.into_iter().flatten().copied()
+    lists.iter().for_each(|list| prefetch_slice(&list[..list.len().min(1)]));
+    lists.concat()
 }
 
 fn buckets(word: &str, deletions: usize, count: usize) -> ArrayVec<u32, WAYS> {
@@ -55,7 +57,7 @@ mod tests {
         let mut within = 0;
         let mut offered = 0;
         for (word, edits) in (0..300).map(|round| (word(), 1 + round % 2)) {
-            let found: hashbrown::HashSet<u32> = near(&filed, &word, edits).collect();
+            let found: hashbrown::HashSet<u32> = near(&filed, &word, edits).into_iter().collect();
             for (token, id) in tokens.iter().zip(0..) {
                 let is_near = osa::distance(word.chars(), token.chars()) <= edits;
                 assert!(found.contains(&id) || !is_near, "{word} misses {token}");

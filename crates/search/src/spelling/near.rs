@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rapidfuzz::distance::osa;
 use session2vec_format::Strings;
-use session2vec_kernels::vectorised;
+use session2vec_kernels::{prefetch_slice, vectorised};
 use session2vec_store::Ragged;
 
 use super::deletions;
@@ -100,7 +100,8 @@ impl<'a> NearSpellings<'a> {
         let mut ids: Vec<u32> = match self.deletions.filed.get() {
             Some(filed) => {
                 let near = deletions::near(filed, token, EDITS.min(2));
-                near.filter(|&id| may_be_near(self.signatures[id as usize])).collect()
+                let signatures = Vec::from_iter(near.iter().map(|&id| self.signatures[id as usize]));
+                matching(&signatures, may_be_near).into_iter().map(|place| near[place as usize]).collect()
             }
             None => matching(self.signatures, may_be_near),
         };
@@ -111,8 +112,11 @@ impl<'a> NearSpellings<'a> {
         ids.dedup();
         let comparer = osa::BatchComparator::new(token.chars());
         let cutoff = osa::Args::default().score_cutoff(EDITS);
-        let measure = |id: u32| {
-            let distance = match self.keys.bytes(id) {
+        // All are asked for first, so that the waits for memory overlap.
+        let keys = Vec::from_iter(ids.iter().map(|&id| self.keys.bytes(id)));
+        keys.iter().for_each(|key| prefetch_slice(key));
+        let measure = |(id, key): (u32, &[u8])| {
+            let distance = match key {
                 ascii if ascii.is_ascii() => {
                     comparer.distance_with_args(ascii.iter().copied().map(char::from), &cutoff)
                 }
@@ -122,7 +126,7 @@ impl<'a> NearSpellings<'a> {
             let start = |word: &str| Vec::from_iter(word.chars().take(deletions::START));
             (distance <= 2 || osa::distance(start(token), start(self.keys.get(id))) <= 2).then_some((id, distance))
         };
-        ids.into_iter().filter_map(measure).collect()
+        ids.into_iter().zip(keys).filter_map(measure).collect()
     }
 
     /// The strings that are compounds and end with `token`.

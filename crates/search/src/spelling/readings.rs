@@ -284,12 +284,15 @@ impl<'a> Reader<'a> {
         near.sort_by(|a, b| rough(a).total_cmp(&rough(b)));
         // Titles name one thing, where people ask for several.
         let may_be_plural = is_doubtful && vocabulary.analyser.language == Language::English && letters.ends_with('s');
-        for (word, _) in near.into_iter().take(3 * MOST_READINGS) {
+        let stem = |word: u32| vocabulary.words[word as usize].stem;
+        // Another ending of a known word is no correction.
+        let is_other = |&(word, _): &(u32, usize)| self.known[at].is_none_or(|known| stem(known) != stem(word));
+        for (word, _) in near.into_iter().take(3 * MOST_READINGS).filter(is_other) {
             readings.push(self.reading(at..at + 1, &[word], slip(keys.get(word))));
             if let Some(several) = may_be_plural.then(|| plural(keys.get(word)))
                 && several != *letters
                 && vocabulary.find(&several).is_none()
-                && vocabulary.find_stem(&several) == Some(vocabulary.words[word as usize].stem)
+                && vocabulary.find_stem(&several) == Some(stem(word))
             {
                 let cost = slip(&several) + self.costs.new_plural;
                 readings.push(Reading { text: Some(several), ..self.reading(at..at + 1, &[word], cost) });

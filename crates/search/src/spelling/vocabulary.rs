@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use session2vec_data::Result;
 use session2vec_format::{Follower, SpeltWord, StemCounts, Strings, section};
-use session2vec_store::Lists;
+use session2vec_store::{Lists, find_each};
 use session2vec_text::{Analyser, is_function_word, is_paired, sound};
 
 use super::near::NearSpellings;
@@ -150,7 +150,10 @@ impl<'a> Vocabulary<'a> {
         let mut lists = stems.map(|stem| self.texts_with.get(stem));
         lists.sort_by_key(|texts| texts.len());
         let step = lists[0].len().div_ceil(SAMPLE).max(1);
-        (step * lists[0].iter().step_by(step).filter(|text| lists[1].binary_search(text).is_ok()).count()) as f32
+        let sample = Vec::from_iter(lists[0].iter().copied().step_by(step));
+        let mut both = 0;
+        find_each(lists[1], |text| text, &sample, |_, _| both += step);
+        both as f32
     }
 
     /// How few of the texts have a stem: its inverse document frequency.

@@ -18,7 +18,7 @@ impl Space {
         let answer = |(question, found): (&[&str; 3], Vec<(f32, u32)>)| {
             let given = question.iter().map(|text| self.find(text, kind)).collect::<Result<Vec<_>>>()?;
             let others = found.into_iter().filter(|&(_, id)| !given.contains(&Some(id)));
-            others.take(k).map(|found| self.hit(kind, found)).collect()
+            Ok(others.take(k).map(self.hits(kind)?).collect())
         };
         questions.iter().zip(scan::nearest(vectors, &asked, k.saturating_add(3))).map(answer).collect()
     }

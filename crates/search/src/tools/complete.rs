@@ -68,7 +68,7 @@ impl Space {
         let counts = items.counts[ids.start as usize..ids.end as usize].iter().map(|&count| count.max(1));
         let all = counts.clone().map(u64::from).sum::<u64>() as f32;
         let best = TopK::of(k, counts.map(|count| count as f32).zip(ids));
-        best.into_iter().map(|(count, id)| self.hit(Kind::Query, (count / all, id))).collect()
+        Ok(best.into_iter().map(|(count, id)| (count / all, id)).map(self.hits(Kind::Query)?).collect())
     }
 
     /// The `k` likeliest items that start with `prefix`, given the unit vector of what came before.
@@ -102,7 +102,7 @@ impl Space {
             );
         }
         softmax(&mut chances);
-        TopK::of(k, chances.into_iter().zip(ids)).into_iter().map(|found| self.hit(kind, found)).collect()
+        Ok(TopK::of(k, chances.into_iter().zip(ids)).into_iter().map(self.hits(kind)?).collect())
     }
 }
 
