@@ -146,7 +146,7 @@ fn by_itself_bm25_prefers_the_shorter_title_and_trend_the_rising_product() {
     }
 }
 
-const RELEASED_FORMATS: [u32; 1] = [1];
+const RELEASED_FORMATS: [u32; 2] = [1, 2];
 
 /// Each folder has models that a format's first release saved, and what they answered then. It is never rewritten.
 #[test]

@@ -94,8 +94,8 @@ fn sample_queries(space: &Space, rng: &mut Rng) -> Result<Vec<String>> {
     Ok(texts)
 }
 
-/// Doubles the centroids, the lists or the items by words, whichever finds most for its time, until the `wanted` recall is reached or
-/// none can grow. It gives that effort with its recall.
+/// Doubles the centroids, the lists or the items by words, whichever finds most for its time, until the `wanted` recall
+/// is reached or none can grow. It gives that effort with its recall.
 fn least_effort(
     index: NeighbourIndex<'_>,
     mut effort: Effort,

@@ -137,11 +137,14 @@ impl<'a> Chooser<'a> {
             let floor = chosen.last().map_or(0.0, |last| last.score - 1.0);
             let mut scored = Vec::new();
             for (text, weight) in self.sharing_a_word(query) {
-                let cosine = cosine(text)?;
                 // One word is too broad. Of the rest, a phrase of many titles beats one product's name.
                 // A query that lacks the subject had its turn among the neighbours.
                 let is_new = weight < 1.0 || subject.share_in(text) >= parameters.subject_share;
-                if is_new && is_near(text, cosine) && spelt_words(analyser, text).len() > 1 {
+                if is_new
+                    && spelt_words(analyser, text).len() > 1
+                    && let cosine = cosine(text)?
+                    && is_near(text, cosine)
+                {
                     scored.push((cosine * weight.min(1.0).sqrt().sqrt(), text));
                 }
             }

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use session2vec_data::Result;
+use session2vec_kernels::prefetch_slice;
 use session2vec_store::{NONE, Ragged};
 
 use super::encoder::Encoder;
@@ -133,6 +134,7 @@ impl Batches {
         batch.inverse_temperature = self.tasks[turn].sharpness.inverse_temperature;
         batch.rate_share = self.tasks[turn].sharpness.rate_share;
 
+        self.units.ids.iter().for_each(|&unit| prefetch_slice(&encoder.units[unit]));
         for unit in self.units.take() {
             let parts = &encoder.units[unit];
             batch.units.push(if parts.len() > 1 && self.rng.f32() < SPELLING_ONLY { &parts[1..] } else { parts });
@@ -151,6 +153,7 @@ impl Batches {
         let mut parts = Vec::new();
         let pairs = (0..shape.examples).map(|_| task.draw(set, rng)).collect::<Result<Vec<_>>>()?;
         let kept_share = if task.objective == Objective::Excerpt { task.sharpness.excerpt_share } else { LINKED_SHARE };
+        prefetch_texts(encoder, pairs.iter().map(|&(from, _)| from));
         for &(from, to) in &pairs {
             let summary = encoder.lexicon.summary(from);
             let is_of_fields =
@@ -173,6 +176,7 @@ impl Batches {
         }
         batch.selves =
             pairs.iter().map(|&(from, to)| if from == to { NONE } else { nodes.slot_of[from as usize] }).collect();
+        prefetch_texts(encoder, nodes.ids.iter().copied());
         for node in nodes.take() {
             encoder.parts(node, &mut parts);
             add_text(&mut batch, units, &mut parts);
@@ -207,6 +211,11 @@ impl Batches {
             ..batch
         })
     }
+}
+
+/// The texts of a batch are far apart, so the waits for them are made to overlap.
+fn prefetch_texts(encoder: &Encoder, nodes: impl Iterator<Item = u32>) {
+    nodes.for_each(|node| prefetch_slice(encoder.lexicon.leading(node)));
 }
 
 /// Moves `parts` into the batch as its next text.
