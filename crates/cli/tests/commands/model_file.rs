@@ -164,7 +164,7 @@ fn the_models_of_every_format_open_whole_and_answer_as_they_did() {
         assert_eq!(folder.json("correct joint.s2v shellter")["corrected"], "shelter");
         assert!(!folder.keys("related joint.s2v tennt").contains(&"tent".into()));
         assert_eq!(folder.json("update joint.s2v log.csv -o next.s2v")["repeated_files"], 1);
-        folder.write("day.csv", "query,doc,count,users\nsettee,S1,5,5\n");
+        folder.write("day.csv", "user,query,doc\na,settee,S1\nb,settee,S1\nc,settee,S1\n");
         assert!(folder.json("update joint.s2v day.csv -o next.s2v")["drift"]["doc"]["mean"].as_f64() > Some(0.9));
         folder.first_is("search next.s2v settee", "S1");
         assert_eq!(folder.json("info next.s2v")["language"], folder.json("info joint.s2v")["language"]);
