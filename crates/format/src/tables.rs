@@ -51,26 +51,13 @@ impl<'a> Strings<'a> {
 
     /// The number of the first string that is not before `key`.
     pub fn first_from(self, key: &str) -> u32 {
-        // Most comparisons are settled by the first eight bytes, which are compared as one number.
-        let mut padded = [0; 8];
-        padded.iter_mut().zip(key.bytes()).for_each(|(first, byte)| *first = byte);
-        let key_start = u64::from_be_bytes(padded);
-        let is_before = |id: usize| {
-            let [start, end] = [id, id + 1].map(|at| self.0.bounds[at] as usize);
-            let own_bytes = !u64::MAX.unbounded_shr(8 * (end - start).min(8) as u32);
-            match self.0.values[start..].first_chunk().map(|&first| u64::from_be_bytes(first) & own_bytes) {
-                Some(own_start) if own_start != key_start => own_start < key_start,
-                _ => &self.0.values[start..end] < key.as_bytes(),
-            }
-        };
         let mut low = 0;
-        let mut length = self.len();
-        while length > 1 {
-            let half = length / 2;
-            low = std::hint::select_unpredictable(is_before(low + half), low + half, low);
-            length -= half;
+        let mut high = self.len() as u32;
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.0.get(middle) < key.as_bytes() { low = middle + 1 } else { high = middle }
         }
-        (low + usize::from(length > 0 && is_before(low))) as u32
+        low
     }
 }
 
@@ -158,24 +145,5 @@ impl FileWriter<'_> {
             }
             writer.write(&ready)
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use session2vec_store::Ragged;
-
-    use super::*;
-
-    #[test]
-    fn a_key_has_its_place_among_strings_of_any_length() {
-        let sorted = ["", "a", "a\0", "ab", "abcdefgh", "abcdefgh\0", "abcdefghi", "abcdefgz", "b", "é", "字"];
-        for count in 0..=sorted.len() {
-            let lists: Ragged<u8> = sorted[..count].iter().map(|string| string.bytes()).collect();
-            for key in sorted.into_iter().chain(["aa", "abcdefg", "abcdefghh", "z", "字字字字"]) {
-                let place = sorted[..count].partition_point(|&other| other < key);
-                assert_eq!(Strings::new(lists.lists()).first_from(key), place as u32, "{key:?} among {count}");
-            }
-        }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) trait Model: Sync {
 
 /// Ranks documents or queries for a query.
 pub(crate) trait Ranker: Sync {
-    /// The `k` of the `allowed` items of a kind that best match the words of `text`.
+    /// The `k` of the `allowed` items of a kind that best match the words of `text`, and `k` more for their synonyms.
     fn by_words(&self, space: &Space, text: &str, kind: Kind, k: usize, allowed: Option<&Allowed>) -> Result<Vec<u32>>;
 
     /// The results for each of `texts`, best first.

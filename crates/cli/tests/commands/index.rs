@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde_json::Value;
+use session2vec::Kind;
+use session2vec_search::joint::{Query, Retriever};
+use session2vec_search::{Context, Space};
 
 use crate::harness::Folder;
 
@@ -61,4 +64,21 @@ fn an_index_finds_what_a_scan_does_with_filters_too_and_survives_an_update() {
     folder.ok("update m.s2v --catalog more.csv -o m.s2v");
     assert_ne!(folder.sections("m.s2v")["doc.index.lists"], sections["doc.index.lists"]);
     folder.first_is(&format!("search m.s2v '{} {}' --vectors-only", word(7), word(250)), "NEW");
+}
+
+#[test]
+fn a_word_that_no_title_has_leads_an_index_to_the_titles_with_its_synonym() {
+    let folder = Folder::new();
+    let boots = (0..20).map(|n| format!("B{n},{} boots\nP{n},{} hat\n", word(n), word(100 + n)));
+    folder.write("catalog.csv", format!("doc,title\n{}", String::from_iter(boots)));
+    let clicks = (0..60).map(|n| format!("u{n},wellies,B{0}\nv{n},cap,P{0}\n", n % 10));
+    folder.write("log.csv", format!("user,query,doc\n{}", String::from_iter(clicks)));
+    folder.ok("train log.csv --catalog catalog.csv -o m.s2v");
+    let space = Space::open(&folder.path("m.s2v")).unwrap();
+    let found = |text: &str| {
+        let query = Query::new(&space, text, &space.context_vectors(&Context::default(), Kind::Doc).unwrap()).unwrap();
+        let docs = Retriever::open(&space, Kind::Doc).unwrap().by_synonyms(&query, 100, |_| true);
+        String::from_iter(docs.into_iter().map(|doc| &space.items(Kind::Doc).unwrap().keys.get(doc)[..1]))
+    };
+    assert_eq!([found("wellies"), found("cap"), found("boots")], ["B".repeat(20), "P".repeat(20), String::new()]);
 }

@@ -40,6 +40,12 @@ impl<'a> Bm25<'a> {
         Bm25 { tokens: tokens.collect() }
     }
 
+    /// A query of known `tokens`, each with its IDF, that match only themselves.
+    pub fn of_tokens(postings: Lists<'a, Posting>, tokens: impl Iterator<Item = (u32, f32)>) -> Self {
+        let own = |(id, weight)| vec![Match { weight, is_exact: true, postings: postings.get(id) }];
+        Bm25 { tokens: tokens.map(own).collect() }
+    }
+
     /// The score of each of `items`, which are in order.
     pub fn scores(&self, items: &[u32]) -> Vec<f32> {
         self.scores_with(items, |_, _, _| ())
@@ -141,6 +147,7 @@ fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found
     let mut passed = Vec::new();
     let mut floor = 0.0;
     while let Some(first) = tokens.iter().flatten().filter_map(|next| Some(next.postings.first()?.item)).min() {
+        let mut is_all_passed = true;
         for (number, matches) in (1..=u8::MAX).zip(&mut tokens) {
             for Match { weight, postings, .. } in matches {
                 let weight = *weight;
@@ -153,6 +160,8 @@ fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found
                         scores[place] += weight * posting.impact;
                         if scores[place] > floor {
                             passed.push(place);
+                        } else {
+                            is_all_passed = false;
                         }
                     }
                 }
@@ -162,12 +171,15 @@ fn sum(mut tokens: Vec<Vec<Match<'_>>>, allowed: impl Fn(u32) -> bool, mut found
         for place in passed.drain(..) {
             let item = first + place as u32;
             let score = std::mem::take(&mut scores[place]);
+            added_by[place] = 0;
             if score > 0.0 && allowed(item) {
                 floor = found(score, item);
             }
         }
-        scores.fill(0.0);
-        added_by.fill(0);
+        if !is_all_passed {
+            scores.fill(0.0);
+            added_by.fill(0);
+        }
     }
 }
 

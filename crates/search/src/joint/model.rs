@@ -42,7 +42,9 @@ impl Model for Joint {
 impl Ranker for Joint {
     fn by_words(&self, space: &Space, text: &str, kind: Kind, k: usize, allowed: Option<&Allowed>) -> Result<Vec<u32>> {
         let query = Query::new(space, text, &space.context_vectors(&Context::default(), kind)?)?;
-        Ok(Retriever::open(space, kind)?.by_words(&query, k, allowed))
+        let retriever = Retriever::open(space, kind)?;
+        let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
+        Ok([retriever.by_words(&query, k, is_allowed), retriever.by_synonyms(&query, k, is_allowed)].concat())
     }
 
     fn rank(

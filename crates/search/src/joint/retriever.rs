@@ -10,21 +10,26 @@ use super::click_features;
 use super::features::{Candidates, Feature};
 use super::index::Index;
 use super::measure::{Measurer, WordScores};
-use super::parser::ParsedQuery;
+use super::parser::{ParsedQuery, QueryParser, Token};
 use super::query::Query;
 use crate::Space;
-use crate::space::{Allowed, Cache, NeighbourIndex, NeighbourSearch};
+use crate::space::scan::rescored;
+use crate::space::{Allowed, Cache, NeighbourIndex, NeighbourSearch, Vectors};
 
 /// A near spelling that is worth more than this makes a token known.
 const KNOWN: f32 = 0.6;
 /// k₁ + 1, which no impact reaches.
 const HIGHEST_FIELD_IMPACT: f32 = 2.2;
+/// A word's synonym is looked for in this many documents, among the first tokens of each.
+const SYNONYM_DOCS: usize = 4;
+const SYNONYM_TOKENS: usize = 24;
 
 /// Finds the documents, or the queries, that are worth ranking for a query.
 #[derive(Clone, Copy)]
 pub struct Retriever<'a> {
     index: Index<'a>,
     neighbours: NeighbourSearch<'a>,
+    token_vectors: Vectors<'a>,
     cache: &'a Cache,
     parameters: &'a Parameters,
     measurer: Measurer<'a>,
@@ -38,6 +43,7 @@ impl<'a> Retriever<'a> {
         Ok(Retriever {
             index,
             neighbours: NeighbourSearch { vectors: index.vectors, index: of_neighbours },
+            token_vectors: QueryParser::open(space)?.token_vectors.into(),
             cache: &space.cache,
             parameters: space.parameters(),
             measurer: Measurer::open(space, index)?,
@@ -69,9 +75,13 @@ impl<'a> Retriever<'a> {
         let plain: Vec<_> = queries.iter().map(Query::vector).collect();
         let steered = queries.iter().zip(&plain).map(|(query, plain)| query.context.steer(plain.as_ref()?));
         let wanted = each.max(self.neighbours.wanted_by_words());
-        let by_words: Vec<_> = queries.par_iter().map(|query| self.by_words(query, wanted, allowed)).collect();
-        let near = self.neighbours.nearest(&plain, &by_words, pool, allowed);
-        let near_steered = self.neighbours.nearest(&steered.collect::<Vec<_>>(), &by_words, pool, allowed);
+        let by_words: Vec<_> = queries.par_iter().map(|query| self.by_words(query, wanted, is_allowed)).collect();
+        let with_synonyms = |(query, own): (&Query, &Vec<u32>)| {
+            [&own[..], &self.by_synonyms(query, self.neighbours.wanted_by_words(), is_allowed)].concat()
+        };
+        let seeds: Vec<_> = (queries, &by_words).into_par_iter().map(with_synonyms).collect();
+        let near = self.neighbours.nearest(&plain, &seeds, pool, allowed);
+        let near_steered = self.neighbours.nearest(&steered.collect::<Vec<_>>(), &seeds, pool, allowed);
         let gather = |(query, mut items, near, near_steered): (&Query, Vec<u32>, Vec<_>, Vec<_>)| {
             let linked = self.links(query).iter().map(|link| link.item).filter(|&item| is_allowed(item));
             let Some(parsed) = &query.parsed else { return self.measurer.by_clicks_alone(query, linked.collect()) };
@@ -102,11 +112,28 @@ impl<'a> Retriever<'a> {
         (queries, by_words, near, near_steered).into_par_iter().map(gather).collect()
     }
 
-    /// The `k` of the `allowed` items that best match the words of `query`.
-    pub(crate) fn by_words(&self, query: &Query, k: usize, allowed: Option<&Allowed>) -> Vec<u32> {
-        let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
-        let best = |parsed| Bm25::new(self.index.postings, parsed).best(k, is_allowed, || self.highest_impact());
+    /// The `k` of the allowed items that best match the words of `query`.
+    pub(crate) fn by_words(&self, query: &Query, k: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
+        let best = |parsed| Bm25::new(self.index.postings, parsed).best(k, &is_allowed, || self.highest_impact());
         query.parsed.as_ref().map(best).unwrap_or_default()
+    }
+
+    /// The same for the words that documents have in place of those of `query` that they all lack: "boots" for
+    /// "wellies". Each has the highest sum of cosines in the documents that the query's word most led to.
+    pub fn by_synonyms(&self, query: &Query, k: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
+        let Some((parsed, expansions)) = query.parsed.as_ref().zip(self.index.expansions).filter(|_| k > 0) else {
+            return Vec::new();
+        };
+        let synonym = |token: &Token| {
+            let &(id, _) = token.matches.first().filter(|&&(id, _)| self.index.postings.get(id).is_empty())?;
+            let docs = TopK::of(SYNONYM_DOCS, expansions.get(id).iter().map(|posting| (posting.impact, posting.item)));
+            let tokens = docs.iter().flat_map(|&(_, doc)| self.index.tokens.get(doc).iter().take(SYNONYM_TOKENS));
+            let near = rescored(self.token_vectors, &token.vector, &Vec::from_iter(tokens.copied()), usize::MAX);
+            let summed = near.chunk_by(|a, b| a.1 == b.1).map(|same| (same[0].0 * same.len() as f32, same[0].1));
+            Some((TopK::of(1, summed).first()?.1, token.idf))
+        };
+        let synonyms = Bm25::of_tokens(self.index.postings, parsed.tokens.iter().filter_map(synonym));
+        synonyms.best(k, is_allowed, || self.highest_impact())
     }
 
     /// Whether anything speaks for any candidate but its popularity.
