@@ -13,7 +13,8 @@ use session2vec_store::{Lists, Ragged, TopK};
 use super::codes::{CodeTable, Codes, RoundedVector};
 use super::{Allowed, Space, cached};
 
-/// Rounding reorders close neighbours, so this many more are kept for the exact cosine to choose from.
+/// Rounding reorders close neighbours, so more are kept for the exact cosine to choose from: at least this many, and
+/// one for every two lists, so that tuning keeps more in a crowded space.
 const SPARE: usize = 16;
 /// The lists that are searched have at least this many items for each that is asked for.
 const ITEMS_A_RESULT: usize = 16;
@@ -133,7 +134,7 @@ impl NeighbourIndex<'_> {
         let breadth = self.effort.breadth.max(k * ITEMS_A_RESULT * self.lists() / items.len().max(1));
         let breadth = ((breadth as f64 * thinning) as usize).min(self.lists());
         let centroids = self.effort.centroids * breadth / self.effort.breadth.max(1);
-        let mut best = TopK::new(k + SPARE);
+        let mut best = TopK::new(k + SPARE.max(self.effort.breadth / 2));
         let bounds = self.lists.bounds;
         let with_places =
             |(base, list): (f32, u32)| (base, bounds[list as usize] as usize..bounds[list as usize + 1] as usize);
