@@ -95,6 +95,15 @@ fn clicks_give_synonyms_but_no_siblings_narrower_terms_or_halves_of_a_name() {
 }
 
 #[test]
+fn words_beside_one_that_names_the_products_by_itself_are_no_synonyms() {
+    // Nobody typed "sofa" or "rally cup" alone, but the titles show what they would find.
+    let clicks = "cheap sofa:S1 S2|green sofa:S1 S2|rally cup cheap:R3 R4|rally cup green:R3 R4";
+    assert!(rules(&trained(clicks, ""), "").is_empty());
+    let named = "rally trophy:R3 R4|rally cup:R3 R4";
+    assert_eq!(rules(&trained(named, ""), ""), ["rally trophy, rally cup"]);
+}
+
+#[test]
 fn two_parts_of_one_need_are_no_synonyms() {
     let clicks = "comfy seat:S1 S2|lounge seat:S1 S2";
     assert_eq!(rules(&trained(clicks, ""), ""), ["comfy seat, lounge seat"]);

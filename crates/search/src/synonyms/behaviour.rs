@@ -62,8 +62,13 @@ impl<'a> Behaviour<'a> {
     }
 
     /// Strongest first.
+    pub fn all_clicks(&self, query: u32) -> &'a [Link] {
+        self.clicks.map_or(&[], |clicks| clicks.get(query))
+    }
+
+    /// The strongest of those.
     pub fn clicks(&self, query: u32) -> &'a [Link] {
-        let all = self.clicks.map_or(&[][..], |clicks| clicks.get(query));
+        let all = self.all_clicks(query);
         &all[..all.len().min(DOCS_A_QUERY)]
     }
 

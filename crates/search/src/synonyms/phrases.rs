@@ -123,6 +123,12 @@ impl<'a> Phrases<'a> {
         self.titles[doc].windows(phrase.len()).any(|run| run.iter().zip(phrase).all(is_same))
     }
 
+    /// The documents whose titles have each of `words` anywhere, in order.
+    pub fn titles_with_all(&self, words: &[u32]) -> Vec<u32> {
+        let docs = rarest(&self.titles_with, &self.stemmed(words)).chunk_by(u32::eq).map(|same| same[0]).take(SCANNED);
+        docs.filter(|&doc| words.chunks(1).all(|word| self.is_in_title(word, doc))).collect()
+    }
+
     pub fn title(&self, doc: u32) -> Option<String> {
         title(self.space, doc).ok()
     }

@@ -81,9 +81,27 @@ impl Judge<'_> {
         let words = &self.phrases.queries[query];
         let without = |side: &Phrase| place(words, side).map(|at| [&words[..at], &words[at + side.len()..]].concat());
         let mut rests = rule.sides.iter().filter_map(without).filter(|rest| !rest.is_empty());
-        rests.any(|rest| {
-            self.phrases.query(&rest).is_some_and(|rest| self.behaviour.shared([query, rest]).overlap >= SAME)
+        rests.any(|rest| match self.phrases.query(&rest) {
+            Some(rest) => self.behaviour.shared([query, rest]).overlap >= SAME,
+            None => !self.is_a_name(rule, query) && self.do_titles_suffice(&rest, query),
         })
+    }
+
+    /// Whether a side of `rule` is in most of the titles that `query` led to, as "running" is for "jogging shoes".
+    fn is_a_name(&self, rule: &Rule, query: u32) -> bool {
+        let clicks = self.behaviour.clicks(query);
+        let titles = |side: &Phrase| clicks.iter().filter(|link| self.phrases.is_in_title(side, link.item)).count();
+        rule.sides.iter().any(|side| 2 * titles(side) > clicks.len())
+    }
+
+    /// Whether `words`, which nobody typed alone, would find what `query` led to and little else.
+    fn do_titles_suffice(&self, words: &[u32], query: u32) -> bool {
+        let clicks = self.behaviour.all_clicks(query);
+        let Some(first) = clicks.first() else { return false };
+        let named = Vec::from_iter(words.iter().copied().filter(|&word| self.phrases.is_in_title(&[word], first.item)));
+        let found = self.phrases.titles_with_all(&named);
+        let clicked = clicks.iter().filter(|link| found.binary_search(&link.item).is_ok()).count();
+        2 * clicked > found.len().max(clicks.len())
     }
 
     /// Whether the title of `doc` shows that the sides say different things about it: it has both, or the longer side
