@@ -62,8 +62,14 @@ fn shared_items(old: &Space, new: &Space, kind: Kind) -> Result<usize> {
     if !old.holds(kind) || !new.holds(kind) {
         return Ok(0);
     }
+    // Profiles that were under plain hashes are the same people under the new key.
+    let were_plain = kind == Kind::User && old.profile_key()?.is_none();
+    let given_key = new.profile_key()?.filter(|_| were_plain);
     let old = old.items(kind)?.keys;
     let new = new.items(kind)?.keys;
+    if let Some(key) = given_key {
+        return Ok((0..old.len() as u32).filter(|&id| new.find(&key.hash(old.get(id))).is_some()).count());
+    }
     // Both are in order.
     let mut rest = (0..new.len() as u32).map(|id| new.get(id)).peekable();
     let is_shared = |&key: &&str| {

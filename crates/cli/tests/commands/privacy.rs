@@ -142,7 +142,8 @@ fn profiles_are_under_a_keyed_hash_and_survive_an_update() {
     let users = folder.json("info m.s2v")["items"]["user"].clone();
     for day in [1, 2] {
         folder.write("day.csv", format!("time,user,query,doc\n2026-04-0{day} 10:00:01,u1,sofa,S1\n"));
-        folder.ok("update m.s2v day.csv -o m.s2v");
+        let done = folder.json("update m.s2v day.csv -o m.s2v");
+        assert!(done["added"]["user"] == 0 && done["removed"]["user"] == 0, "{done}");
         assert!(!holds(&folder, PLAIN) && folder.json("info m.s2v")["items"]["user"] == users);
         assert_close(&folder.vector("embed m.s2v u2 --kind user"), &before);
     }
