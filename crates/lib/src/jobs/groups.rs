@@ -17,10 +17,12 @@ options! {
         /// Columns whose names are not recognised, as in time=a,user=b,query=c,doc=d
         ///
         /// The other roles are session, title, site, rank, count, dwell, event, collection, date, query_id,
-        /// client, page, clicked, clicks, impressions, results, type, dwell_ms, agent and people. Write a nested JSON field as a.b, and leave a column out with ROLE=
+        /// client, page, clicked, clicks, impressions, results, type, dwell_ms, agent and people. Write a nested JSON
+        /// field as a.b, and leave a column out with ROLE=
         #[arg(long, value_name = "ROLE=NAME,...")]
         pub columns: Option<Columns>,
-        /// Event names that are not recognised, as in click=tile_tap,cart=bag; also search, impression, purchase and ignore
+        /// Event names that are not recognised, as in click=tile_tap,cart=bag; also search, impression, purchase and
+        /// ignore
         #[arg(long, value_name = "KIND=NAME,...")]
         pub events: Option<EventNames>,
         /// The log's format: csv, tsv, json, ubi, ga4, access, aol, sogou, orcas or trec [default: told from the file]

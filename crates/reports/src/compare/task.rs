@@ -83,13 +83,13 @@ impl Task {
         let orders = self.cases.iter().map(|case| case.present_order.iter().flatten().map(String::as_str).collect());
         let outcomes = self.cases.iter().zip(orders).map(|(case, keys)| self.outcome(case, keys)).collect();
         let mut row = Row { name: PRESENT_ORDER.into(), is_baseline: true, scores: [None; 4], outcomes };
-        row.scores = self.estimates(true, |at| row.outcomes[at].0);
+        row.scores = self.estimates(true, 1.0, |at| row.outcomes[at].0);
         self.rows.extend(row.scores[0].is_some().then_some(row));
     }
 
     /// The default model less `other`, on each of [`SEGMENTS`].
     pub(crate) fn lead_over(&self, other: &Row) -> [Option<Estimate>; 4] {
-        self.estimates(other.is_present_order(), |at| self.rows[0].outcomes[at].0 - other.outcomes[at].0)
+        self.estimates(other.is_present_order(), 2.0, |at| self.rows[0].outcomes[at].0 - other.outcomes[at].0)
     }
 
     /// The row with the best score over all queries, among those that `is_wanted`. It is never the site's order.
@@ -108,7 +108,7 @@ impl Task {
 
     pub(super) fn add(&mut self, name: &str, is_baseline: bool, rankings: Vec<Vec<&str>>) {
         let outcomes: Vec<_> = self.cases.iter().zip(rankings).map(|(case, keys)| self.outcome(case, keys)).collect();
-        let scores = self.estimates(false, |at| outcomes[at].0);
+        let scores = self.estimates(false, 1.0, |at| outcomes[at].0);
         self.rows.push(Row { name: name.into(), is_baseline, scores, outcomes });
     }
 
@@ -126,8 +126,8 @@ impl Task {
         (score, top.iter().position(|&key| key == case.answers[0].key).map(|place| place + 1))
     }
 
-    /// Each query counts for as many searches as it had.
-    fn estimates(&self, needs_present_order: bool, value: impl Fn(usize) -> f64) -> [Option<Estimate>; 4] {
+    /// Each query counts for as many searches as it had. `span` is how far apart values can be.
+    fn estimates(&self, needs_present_order: bool, span: f64, value: impl Fn(usize) -> f64) -> [Option<Estimate>; 4] {
         let segment = |case: &Case| match case.training_searches {
             0 => 3,
             searches if searches >= self.head_from => 1,
@@ -137,8 +137,8 @@ impl Task {
             let inside = self.cases.iter().enumerate().filter(|(_, case)| wanted == 0 || segment(case) == wanted);
             let inside = inside.filter(|(_, case)| !needs_present_order || case.present_order.is_some());
             let mut estimate = Estimate::of(inside.map(|(at, case)| (value(at), case.searches as f64)))?;
-            // NDCG is from 0 to 1, so a wider margin says nothing.
-            estimate.margin.take_if(|margin| *margin >= 1.0);
+            // A wider margin says nothing.
+            estimate.margin.take_if(|margin| *margin >= span);
             Some(estimate)
         })
     }
