@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import socket
+import string
 import subprocess
 
 import pytest
@@ -219,6 +220,23 @@ def test_chinese_is_matched_by_characters_and_their_pairs(site):
     site.follow("bash load.sh")
     for text, doc in (("上海", "Z0"), ("海上", "Z1"), ("买头盔", "Z4"), ("壶", "Z6"), ("kettle 1.7", "D9")):
         assert site.ids(text, "exported")[0] == doc, text
+
+
+def test_words_run_together_and_fractions_are_matched(site):
+    site.open([("Z0", "Copper elbow 4 x 3"), ("Z1", "Copper elbow 3/4 long"), ("Z2", "Rebar bender")])
+    site.follow("bash load.sh")
+    for text, doc in (("RebarBender", "Z2"), ("3/4 elbow", "Z1"), ("4 3 elbow", "Z0")):
+        assert site.ids(text, "exported")[0] == doc, text
+
+
+def test_a_long_text_stays_under_the_limit_of_clauses(site):
+    characters = [chr(0x4E00 + at) for at in range(300)]
+    words = [*string.ascii_lowercase, *map(str, range(200))]
+    titles = ["".join(characters[at : at + 20]) + " " + " ".join(words[at : at + 20]) for at in range(0, 300, 20)]
+    site.open([(f"Z{number}", title) for number, title in enumerate(titles)])
+    site.follow("bash load.sh")
+    for text in ("".join(characters), " ".join(words)):
+        assert "Z0" in site.ids(text, "exported")
 
 
 def test_a_server_that_is_down_or_slow_is_done_without(site):

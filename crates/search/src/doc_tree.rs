@@ -52,7 +52,7 @@ impl<'a> DocTree<'a> {
         let few = allowed.filter(|allowed| allowed.count().pow(2) <= k.saturating_mul(self.children.len()));
         match few {
             Some(few) => TopK::of(k, few.docs().filter_map(|doc| Some((self.log_probability(x, doc)?, doc)))),
-            None => self.walk(x).filter(|&(_, doc)| allowed.is_none_or(|allowed| allowed.has(doc))).take(k).collect(),
+            None => self.walk(x).filter(|&(_, doc)| Allowed::test(allowed)(doc)).take(k).collect(),
         }
     }
 

@@ -90,3 +90,25 @@ fn a_ranking_refuses_what_it_cannot_use() {
         assert!(!folder.path("out").exists());
     }
 }
+
+#[test]
+fn a_product_gets_the_words_of_its_keywords_and_of_the_queries_that_led_to_it() {
+    let folder = Folder::shop();
+    let catalog = String::from_utf8(folder.read("catalog.csv")).unwrap();
+    let note = |line: &str| match line.split(',').next() {
+        Some("doc") => "material",
+        Some("E1") => "Hornbeam",
+        _ => "Mixed",
+    };
+    folder.write("catalog.csv", String::from_iter(catalog.lines().map(|line| format!("{line},{}\n", note(line)))));
+    folder.ok("train log.csv --catalog catalog.csv -o m.s2v");
+    folder.ok("export m.s2v -o out --format solr-ranking");
+    let docs: Vec<Value> = serde_json::from_slice(&folder.read("out/doc-00001.json")).unwrap();
+    let found_by = |word: &str| {
+        let has =
+            |doc: &&Value| doc["session2vec_words"]["set"].as_str().unwrap().split(' ').any(|other| other == word);
+        Vec::from_iter(docs.iter().filter(has).map(|doc| doc["id"].as_str().unwrap()))
+    };
+    assert_eq!(found_by("hornbeam"), ["E1"]);
+    assert!(found_by("wellies").contains(&"B5") && !found_by("wellies").contains(&"E1"));
+}

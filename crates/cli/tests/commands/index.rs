@@ -77,7 +77,7 @@ fn a_word_that_no_title_has_leads_an_index_to_the_titles_with_its_synonym() {
     let space = Space::open(&folder.path("m.s2v")).unwrap();
     let found = |text: &str| {
         let query = Query::new(&space, text, &space.context_vectors(&Context::default(), Kind::Doc).unwrap()).unwrap();
-        let docs = Retriever::open(&space, Kind::Doc).unwrap().by_synonyms(&query, 100, |_| true);
+        let docs = Retriever::open(&space, Kind::Doc).unwrap().with_synonyms(&query, &[], 100, |_| true);
         String::from_iter(docs.into_iter().map(|doc| &space.items(Kind::Doc).unwrap().keys.get(doc)[..1]))
     };
     assert_eq!([found("wellies"), found("cap"), found("boots")], ["B".repeat(20), "P".repeat(20), String::new()]);

@@ -1,8 +1,9 @@
 //! The ranking as fields for a site's own documents, and a query that scores by them. docs/engines.md explains it.
 //!
-//! `words` gives each document its weighted words, and `queries` its places under the known queries and the rules.
-//! `opensearch` and `solr` write them in each engine's syntax.
+//! `words` gives each document its weighted words, `compounds` other forms of its title's, and `queries` its places
+//! under the known queries and the rules. `opensearch` and `solr` write them in each engine's syntax.
 
+mod compounds;
 mod opensearch;
 mod queries;
 mod solr;
@@ -41,6 +42,10 @@ struct Fields {
     queries: Vec<String>,
     /// The words that bring it in.
     words: String,
+    /// Its title's words, run together in twos.
+    joined: String,
+    /// Its title's numbers, such as 3/4, which are cut only at spaces.
+    numbers: String,
     /// The rest of each word's weight in binary: a word that is worth 5 more is in `plus1` and `plus4`.
     #[serde(flatten)]
     weights: BTreeMap<String, String>,

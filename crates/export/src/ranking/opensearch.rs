@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use session2vec_data::RuleAction;
 use session2vec_search::{PLACE_SCORE, constant_score};
 
+use super::compounds::{JOINED_WEIGHT, NUMBER_WEIGHT};
 use super::queries::Mark;
 use super::words::{EXTRA_WEIGHTS, WORD_WEIGHT, extra_field};
 use super::{Fields, Layout, OWN_QUERY_WEIGHT, Syntax, TEXT};
@@ -34,14 +35,15 @@ impl Syntax for OpenSearch {
 
 fn mapping(layout: &Layout<'_>) -> Value {
     let analyser = if layout.is_paired { "cjk" } else { "standard" };
-    let words =
-        json!({"type": "text", "analyzer": analyser, "similarity": "boolean", "norms": false, "index_options": "docs"});
+    let text = |analyser: &str| json!({"type": "text", "analyzer": analyser, "similarity": "boolean", "norms": false, "index_options": "docs"});
     let mut properties = json!({
         "exported": {"type": "long"},
         "queries": {"type": "text", "analyzer": "standard", "norms": false},
-        "words": words,
+        "words": text(analyser),
+        "joined": text("standard"),
+        "numbers": text("whitespace"),
     });
-    EXTRA_WEIGHTS.iter().for_each(|&weight| properties[extra_field(weight)] = words.clone());
+    EXTRA_WEIGHTS.iter().for_each(|&weight| properties[extra_field(weight)] = text(analyser));
     json!({"properties": {layout.name: {"type": "nested", "properties": properties}}})
 }
 
@@ -70,7 +72,9 @@ fn query(layout: &Layout<'_>) -> Value {
         };
         Vec::from_iter(analysers.iter().map(words))
     };
+    let exactly = |field: &str, weight| json!({"match": {format!("{name}.{field}"): {"query": TEXT, "boost": weight}}});
     let mut matching = words(&[format!("{name}.words^{WORD_WEIGHT}")]);
+    matching.extend([exactly("joined", JOINED_WEIGHT), exactly("numbers", NUMBER_WEIGHT)]);
     matching.extend(
         (1..=layout.places)
             .map(|rank| constant_score(marked(Mark::Rank(rank)), (layout.places + 1 - rank) * PLACE_SCORE)),

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 use session2vec_data::RuleAction;
 use session2vec_search::PLACE_SCORE;
 
+use super::compounds::{JOINED_WEIGHT, NUMBER_WEIGHT};
 use super::queries::Mark;
 use super::words::{EXTRA_WEIGHTS, WORD_WEIGHT, extra_field};
 use super::{Fields, Layout, OWN_QUERY_WEIGHT, Syntax, TEXT};
@@ -39,19 +40,19 @@ fn changes(layout: &Layout<'_>, fields: &Fields, value: fn(Value) -> Value) -> M
 
 fn schema(layout: &Layout<'_>) -> String {
     let name = layout.name;
-    let analyser = |pairing: Option<&str>| {
+    let analyser = |tokeniser: &str, pairing: Option<&str>| {
         let pairing = pairing.map(|keeps| json!({"name": "cjkBigram", "outputUnigrams": keeps, "hangul": "false"}));
         let filters = Vec::from_iter([json!({"name": "lowercase"})].into_iter().chain(pairing));
-        json!({"tokenizer": {"name": "standard"}, "filters": filters})
+        json!({"tokenizer": {"name": tokeniser}, "filters": filters})
     };
-    let text = |kind: &str, is_paired: bool| {
+    let text = |kind: &str, tokeniser: &str, is_paired: bool| {
         json!({
             "name": format!("{name}_{kind}"),
             "class": "solr.TextField",
             "positionIncrementGap": "100",
             "omitNorms": true,
-            "indexAnalyzer": analyser(is_paired.then_some("false")),
-            "queryAnalyzer": analyser(is_paired.then_some("true")),
+            "indexAnalyzer": analyser(tokeniser, is_paired.then_some("false")),
+            "queryAnalyzer": analyser(tokeniser, is_paired.then_some("true")),
             "synonymQueryStyle": "as_distinct_terms",
             "similarity": {"class": "solr.BooleanSimilarityFactory"},
         })
@@ -66,9 +67,15 @@ fn schema(layout: &Layout<'_>) -> String {
         })
     };
     let mut fields = vec![field("exported", "time"), field("queries", "phrase"), field("words", "text")];
+    fields.extend([field("joined", "phrase"), field("numbers", "spaced")]);
     fields.extend(EXTRA_WEIGHTS.map(|weight| field(&extra_field(weight), "text")));
     let time = json!({"name": format!("{name}_time"), "class": "solr.LongPointField", "docValues": true});
-    let types = json!([time, text("phrase", false), text("text", layout.is_paired)]);
+    let types = json!([
+        time,
+        text("phrase", "standard", false),
+        text("text", "standard", layout.is_paired),
+        text("spaced", "whitespace", false)
+    ]);
     // Solr obeys commands in their order, which a `Value` would not keep.
     format!("{{\"add-field-type\": {types:#}, \"add-field\": {:#}}}", json!(fields))
 }
@@ -83,7 +90,8 @@ fn query(layout: &Layout<'_>) -> Value {
     let marked = |mark: Mark| json!({"field": {"f": format!("{name}_queries"), "query": mark.phrase(TEXT)}});
     let scored = |query: Value, score: usize| json!({"boost": {"b": score.to_string(), "query": query}});
 
-    let mut matching = vec![words(format!("{name}_words^{WORD_WEIGHT}"))];
+    let weighted = [("words", WORD_WEIGHT), ("joined", JOINED_WEIGHT), ("numbers", NUMBER_WEIGHT)];
+    let mut matching = vec![words(weighted.map(|(field, weight)| format!("{name}_{field}^{weight}")).join(" "))];
     matching.extend(
         (1..=layout.places).map(|rank| scored(marked(Mark::Rank(rank)), (layout.places + 1 - rank) * PLACE_SCORE)),
     );

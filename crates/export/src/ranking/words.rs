@@ -7,7 +7,7 @@ use session2vec_search::Space;
 use session2vec_search::joint::{WordWeight, WordWeights};
 use session2vec_text::{Analyser, is_hangul, is_paired, normalise};
 
-use super::Fields;
+use super::{Fields, compounds};
 use crate::analysis::{spellings, terms, terms_and_pairs};
 
 /// What a word in [`Fields::words`] is worth, and what each further field adds.
@@ -31,6 +31,7 @@ pub(super) fn extra_field(weight: u32) -> String {
 pub(super) struct Words<'a> {
     /// In order.
     words: Vec<String>,
+    titles: Vec<&'a str>,
     weights: WordWeights<'a>,
     /// The weight that counts as 1.
     unit: f32,
@@ -39,7 +40,7 @@ pub(super) struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// The words come from the titles, terms and queries that the model holds, so none is one that was withheld.
+    /// The words come from the titles, keywords, terms and queries that the model holds, so none is one that was withheld.
     pub fn of(space: &'a Space) -> Result<Self> {
         let analyser = space.info().analyser;
         space.items(Kind::Doc)?;
@@ -52,6 +53,9 @@ impl<'a> Words<'a> {
         let mut uses = BTreeMap::<String, u32>::new();
         let mut queries = Vec::new();
         titles.iter().flat_map(|title| cut(title)).for_each(|word| *uses.entry(word).or_default() += 1);
+        // These count no use, so that a name is given only to its own documents. The words of descriptions
+        // would double the export's size, and the site's own query finds those.
+        space.keyword_cells()?.into_iter().flat_map(cut).for_each(|word| _ = uses.entry(word).or_default());
         for kind in [Kind::Term, Kind::Query].into_iter().filter(|&kind| space.holds(kind)) {
             let items = space.items(kind)?;
             for (id, &count) in (0..).zip(items.counts) {
@@ -81,7 +85,7 @@ impl<'a> Words<'a> {
         sample.sort_by(|a, b| b.total_cmp(a));
         let high = sample.get((sample.len() as f32 * CLIPPED) as usize).map_or(1.0, |high| high.max(f32::EPSILON));
         let unit = high / (WORD_WEIGHT + EXTRA_WEIGHTS.iter().sum::<u32>()) as f32;
-        Ok(Words { words: uses.into_keys().collect(), weights, unit, is_paired })
+        Ok(Words { words: uses.into_keys().collect(), titles, weights, unit, is_paired })
     }
 
     /// Whether a title has `word`, or it is a way to write a word of the model's.
@@ -96,7 +100,7 @@ impl<'a> Words<'a> {
 
     /// With `is_cut_twice`, the query is cut into characters and again into pairs, so any other word is met twice.
     pub fn fields(&self, docs: &[u32], is_cut_twice: bool) -> Vec<Fields> {
-        let fields = |weights: Vec<WordWeight>| {
+        let fields = |(weights, &doc): (Vec<WordWeight>, &u32)| {
             let mut matching = Vec::new();
             let mut extras = EXTRA_WEIGHTS.map(|weight| (weight, Vec::new()));
             for weighted in weights {
@@ -110,9 +114,17 @@ impl<'a> Words<'a> {
                 extras.iter_mut().filter(|(bit, _)| weight & bit != 0).for_each(|(_, words)| words.push(word));
             }
             let weights = extras.map(|(weight, words)| (extra_field(weight), words.join(" "))).into();
-            Fields { words: matching.join(" "), weights, ..Fields::default() }
+            let title = self.titles[doc as usize];
+            let joined = compounds::joined(title, |word| self.has(word));
+            Fields {
+                words: matching.join(" "),
+                joined,
+                numbers: compounds::numbers(title),
+                weights,
+                ..Fields::default()
+            }
         };
-        self.weights.of(docs).into_iter().map(fields).collect()
+        self.weights.of(docs).into_iter().zip(docs).map(fields).collect()
     }
 }
 

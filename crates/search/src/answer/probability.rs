@@ -16,13 +16,14 @@ impl Space {
         let tree = self.doc_tree()?;
         let context = self.tree_context(tree, &question.context)?;
         let allowed = self.allowed(&question.filters, Kind::Doc)?;
+        let hit_of = self.hits(Kind::Doc)?;
         let answer = |query: &&str| {
             let Some(plain) = self.embed(query, Kind::Query, Some(Variant::A))? else { return Ok(Vec::new()) };
             let hit = |(score, doc): (f32, u32)| {
                 let own = question.explain.then(|| tree.log_probability(&plain, doc)).flatten();
-                Ok(Hit { parts: own.map(|own| context.parts(own, score)), ..self.hits(Kind::Doc)?((score, doc)) })
+                Hit { parts: own.map(|own| context.parts(own, score)), ..hit_of((score, doc)) }
             };
-            tree.likeliest(&steered(&plain, &context), question.k, allowed.as_ref()).into_iter().map(hit).collect()
+            Ok(tree.likeliest(&steered(&plain, &context), question.k, allowed.as_ref()).into_iter().map(hit).collect())
         };
         queries.par_iter().map(answer).collect()
     }

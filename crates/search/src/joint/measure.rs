@@ -21,7 +21,7 @@ use crate::space::{Vectors, cached};
 /// What features are worked out from.
 #[derive(Clone, Copy)]
 pub(super) struct Measurer<'a> {
-    parser: QueryParser<'a>,
+    pub parser: QueryParser<'a>,
     index: Index<'a>,
     keys: Strings<'a>,
     /// A document's title, or a query's own text.

@@ -26,6 +26,7 @@ mod subject_features;
 mod text_features;
 mod trees;
 mod verbatim_features;
+mod word_signals;
 mod word_weights;
 
 pub use confidence::{Calibration, Evidence};

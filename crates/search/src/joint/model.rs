@@ -43,8 +43,8 @@ impl Ranker for Joint {
     fn by_words(&self, space: &Space, text: &str, kind: Kind, k: usize, allowed: Option<&Allowed>) -> Result<Vec<u32>> {
         let query = Query::new(space, text, &space.context_vectors(&Context::default(), kind)?)?;
         let retriever = Retriever::open(space, kind)?;
-        let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
-        Ok([retriever.by_words(&query, k, is_allowed), retriever.by_synonyms(&query, k, is_allowed)].concat())
+        let is_allowed = Allowed::test(allowed);
+        Ok(retriever.with_synonyms(&query, &retriever.by_words(&query, k, is_allowed), k, is_allowed))
     }
 
     fn rank(
@@ -57,6 +57,7 @@ impl Ranker for Joint {
         let retriever = Retriever::open(space, question.to)?;
         let ranker = FittedRanker::saved(space, question.to)?;
         let allowed = space.allowed(&question.filters, question.to)?;
+        let is_allowed = Allowed::test(allowed.as_ref());
         // Among queries, the right spelling of a slip is an answer.
         let parse = if question.to == Kind::Doc { Query::corrected } else { Query::new };
         let queries = texts.par_iter().map(|text| parse(space, text, context)).collect::<Result<Vec<_>>>()?;
@@ -65,7 +66,7 @@ impl Ranker for Joint {
         let results = (texts, &queries, found).into_par_iter().map(|(text, query, hits)| {
             let mut named =
                 if question.to == Kind::Doc { named_docs(space, &retriever, text, query)? } else { Vec::new() };
-            named.retain(|&doc| allowed.as_ref().is_none_or(|allowed| allowed.has(doc)));
+            named.retain(|&doc| is_allowed(doc));
             let confidence = ranker.calibration.map(|_| 1.0 / named.len() as f32);
             let hits = hits
                 .into_iter()

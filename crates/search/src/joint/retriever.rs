@@ -10,11 +10,11 @@ use super::click_features;
 use super::features::{Candidates, Feature};
 use super::index::Index;
 use super::measure::{Measurer, WordScores};
-use super::parser::{ParsedQuery, QueryParser, Token};
+use super::parser::{ParsedQuery, Token};
 use super::query::Query;
 use crate::Space;
 use crate::space::scan::rescored;
-use crate::space::{Allowed, Cache, NeighbourIndex, NeighbourSearch, Vectors};
+use crate::space::{Allowed, Cache, NeighbourIndex, NeighbourSearch};
 
 /// A near spelling that is worth more than this makes a token known.
 const KNOWN: f32 = 0.6;
@@ -29,7 +29,6 @@ const SYNONYM_TOKENS: usize = 24;
 pub struct Retriever<'a> {
     index: Index<'a>,
     neighbours: NeighbourSearch<'a>,
-    token_vectors: Vectors<'a>,
     cache: &'a Cache,
     parameters: &'a Parameters,
     measurer: Measurer<'a>,
@@ -43,7 +42,6 @@ impl<'a> Retriever<'a> {
         Ok(Retriever {
             index,
             neighbours: NeighbourSearch { vectors: index.vectors, index: of_neighbours },
-            token_vectors: QueryParser::open(space)?.token_vectors.into(),
             cache: &space.cache,
             parameters: space.parameters(),
             measurer: Measurer::open(space, index)?,
@@ -68,7 +66,7 @@ impl<'a> Retriever<'a> {
         pool: usize,
         allowed: Option<&Allowed>,
     ) -> Vec<Candidates> {
-        let is_allowed = |item: u32| allowed.is_none_or(|allowed| allowed.has(item));
+        let is_allowed = Allowed::test(allowed);
         let share = if self.index.kind == Kind::Doc { self.parameters.source_share } else { 1.0 };
         let each = (pool as f32 * share).ceil() as usize;
         let popular = self.popular();
@@ -77,7 +75,7 @@ impl<'a> Retriever<'a> {
         let wanted = each.max(self.neighbours.wanted_by_words());
         let by_words: Vec<_> = queries.par_iter().map(|query| self.by_words(query, wanted, is_allowed)).collect();
         let with_synonyms = |(query, own): (&Query, &Vec<u32>)| {
-            [&own[..], &self.by_synonyms(query, self.neighbours.wanted_by_words(), is_allowed)].concat()
+            self.with_synonyms(query, own, self.neighbours.wanted_by_words(), is_allowed)
         };
         let seeds: Vec<_> = (queries, &by_words).into_par_iter().map(with_synonyms).collect();
         let near = self.neighbours.nearest(&plain, &seeds, pool, allowed);
@@ -118,22 +116,23 @@ impl<'a> Retriever<'a> {
         query.parsed.as_ref().map(best).unwrap_or_default()
     }
 
-    /// The same for the words that documents have in place of those of `query` that they all lack: "boots" for
-    /// "wellies". Each has the highest sum of cosines in the documents that the query's word most led to.
-    pub fn by_synonyms(&self, query: &Query, k: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
+    /// `found`, and then the same for the words that documents have in place of those of `query` that they all lack:
+    /// "boots" for "wellies". Each has the highest sum of cosines in the documents that the query's word most led to.
+    pub fn with_synonyms(&self, query: &Query, found: &[u32], k: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
         let Some((parsed, expansions)) = query.parsed.as_ref().zip(self.index.expansions).filter(|_| k > 0) else {
-            return Vec::new();
+            return found.to_vec();
         };
+        let token_vectors = self.measurer.parser.token_vectors.into();
         let synonym = |token: &Token| {
             let &(id, _) = token.matches.first().filter(|&&(id, _)| self.index.postings.get(id).is_empty())?;
             let docs = TopK::of(SYNONYM_DOCS, expansions.get(id).iter().map(|posting| (posting.impact, posting.item)));
             let tokens = docs.iter().flat_map(|&(_, doc)| self.index.tokens.get(doc).iter().take(SYNONYM_TOKENS));
-            let near = rescored(self.token_vectors, &token.vector, &Vec::from_iter(tokens.copied()), usize::MAX);
+            let near = rescored(token_vectors, &token.vector, &Vec::from_iter(tokens.copied()), usize::MAX);
             let summed = near.chunk_by(|a, b| a.1 == b.1).map(|same| (same[0].0 * same.len() as f32, same[0].1));
             Some((TopK::of(1, summed).first()?.1, token.idf))
         };
         let synonyms = Bm25::of_tokens(self.index.postings, parsed.tokens.iter().filter_map(synonym));
-        synonyms.best(k, is_allowed, || self.highest_impact())
+        [found, &synonyms.best(k, is_allowed, || self.highest_impact())].concat()
     }
 
     /// Whether anything speaks for any candidate but its popularity.

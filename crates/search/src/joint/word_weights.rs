@@ -1,42 +1,35 @@
 //! The ranker distilled into a weight for each word and document, which any search engine can add up.
 //!
-//! This is document expansion, as in learned sparse retrieval. A document gets its title's words and those whose
-//! vectors are near its own. A pair's weight is linear in its signals, and is fitted so that the sum over a query's
-//! words follows the ranker's score.
+//! This is document expansion, as in learned sparse retrieval. A document gets its own words, those of the queries
+//! that led to it, and those whose vectors are near its own. A pair's weight is linear in its signals, and is fitted
+//! so that the sum over a query's words follows the ranker's score.
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use session2vec_data::{Kind, Result};
 use session2vec_kernels::{View, add_scaled, dot, multiply, normalise, softmax};
-use session2vec_store::{NONE, TopK};
+use session2vec_store::TopK;
 use session2vec_text::is_paired;
 
-use super::click_features;
-use super::features::{Feature, Features};
-use super::field_features::set_levels;
-use super::index::Index;
 use super::parser::{QueryParser, Token};
 use super::query::Query;
-use super::ranker::FittedRanker;
 use super::retriever::Retriever;
+use super::word_signals::{Doc, Docs, SIGNALS, Signals};
 use crate::{Context, Space};
 
-/// Only this many of the commonest words are given to documents whose titles lack them.
+/// Only this many of the commonest words are given to documents for their vectors alone.
 const EXPANDING_WORDS: usize = 20_000;
-/// A document gets about this many of those, and at most four times as many.
+/// A document gets about this many of those.
 const EXPANSIONS: usize = 64;
-/// The documents on which that is measured.
+/// It gets at most this many that its title lacks, however long its fields are.
+const MOST_EXPANSIONS: usize = 256;
+/// The documents on which the usual number is measured.
 const SAMPLED_DOCS: usize = 256;
-/// Only this many tokens of a title are read.
-const TITLE_TOKENS: usize = 96;
 /// The ranker's scores are divided by this before they weigh its candidates, so that the fit sees poor ones too.
 const TEMPERATURE: f32 = 2.0;
 /// The ridge penalty, as a share of each signal's variance.
 const PENALTY: f64 = 1e-3;
 const DESCENT_ROUNDS: usize = 5000;
-const SIGNALS: usize = 13;
-
-type Signals = [f32; SIGNALS];
 
 /// The words that mean the same to the model, such as "jacket", "jackets" and "jaket".
 struct Sense {
@@ -46,17 +39,6 @@ struct Sense {
     /// Each with the length of its vector, and both that and its IDF relative to the mean.
     tokens: Vec<(Token, f32)>,
     vector: Vec<f32>,
-}
-
-/// What the signals of a document's words are made from.
-struct Doc<'a> {
-    id: u32,
-    vector: Vec<f32>,
-    tokens: &'a [u32],
-    /// Their unit vectors, one after another.
-    token_vectors: Vec<f32>,
-    /// What the ranker gives it for any query.
-    prior: f32,
 }
 
 /// What one word of a query adds to one document's score.
@@ -73,9 +55,7 @@ pub struct WordWeight {
 /// A model's weights for a search engine's words.
 pub struct WordWeights<'a> {
     space: &'a Space,
-    parser: QueryParser<'a>,
-    index: Index<'a>,
-    ranker: &'a FittedRanker,
+    docs: Docs<'a>,
     /// Commonest first.
     senses: Vec<Sense>,
     /// The senses that each token is the rarest of.
@@ -87,7 +67,8 @@ pub struct WordWeights<'a> {
 }
 
 impl<'a> WordWeights<'a> {
-    /// `words` has each word with how often it is used. Each of `examples` is a query, with its places among those.
+    /// `words` has each word with how often it is used, and one at 0 goes only to documents that have it. Each of
+    /// `examples` is a query, with its places among those.
     pub fn fit(space: &'a Space, words: &[(&str, u32)], examples: &[(String, Vec<u32>)]) -> Result<Self> {
         let parser = QueryParser::open(space)?;
         parser.index_spellings();
@@ -99,18 +80,17 @@ impl<'a> WordWeights<'a> {
                 with_token.entry(rarest).or_default().push(at);
             }
         }
+        let expanding = senses.iter().take(EXPANDING_WORDS).filter(|sense| sense.uses > 0);
         let mut weights = WordWeights {
-            index: Index::open(space, Kind::Doc)?,
-            ranker: FittedRanker::saved(space, Kind::Doc)?,
-            vectors: senses.iter().take(EXPANDING_WORDS).flat_map(|sense| sense.vector.iter().copied()).collect(),
+            docs: Docs::open(space, parser)?,
+            vectors: expanding.flat_map(|sense| sense.vector.iter().copied()).collect(),
             least_cosine: 0.0,
             coefficients: [0.0; SIGNALS],
             space,
-            parser,
             senses,
             with_token,
         };
-        let count = weights.index.vectors.len();
+        let count = weights.docs.index.vectors.len();
         let sample: Vec<u32> = (0..count as u32).step_by(count.div_ceil(SAMPLED_DOCS).max(1)).collect();
         let nearest = TopK::of(EXPANSIONS * sample.len(), weights.cosines(&sample).into_iter().zip(0..));
         weights.least_cosine = nearest.last().map_or(0.0, |&(cosine, _)| cosine.max(0.0));
@@ -123,20 +103,22 @@ impl<'a> WordWeights<'a> {
         let cosines = self.cosines(docs);
         let expanding = cosines.len() / docs.len().max(1);
         let weigh = |(at, &id): (usize, &u32)| {
-            let doc = self.doc(id);
+            let doc = self.docs.get(id);
             let near = cosines[at * expanding..][..expanding].iter().copied().zip(0..);
-            let near = TopK::of(4 * EXPANSIONS, near.filter(|&(cosine, _)| cosine > self.least_cosine));
+            let near = TopK::of(MOST_EXPANSIONS, near.filter(|&(cosine, _)| cosine > self.least_cosine));
             let own = doc.tokens.iter().filter_map(|token| self.with_token.get(token)).flatten().copied();
-            let mut senses: Vec<u32> = own.filter(|&sense| self.senses[sense as usize].is_in(&doc)).collect();
+            let mut senses: Vec<u32> = own.filter(|&sense| self.sense(sense).is_in(&doc)).collect();
             senses.extend(near.into_iter().map(|(_, sense)| sense));
             senses.sort_unstable();
             senses.dedup();
+            let weighed =
+                senses.into_iter().map(|at| (dot(&self.signals(self.sense(at), &doc), &self.coefficients), at));
+            let (in_title, others): (Vec<_>, Vec<_>) = weighed.partition(|&(_, at)| self.sense(at).is_in_title(&doc));
+            let others = TopK::of(MOST_EXPANSIONS, others.into_iter().filter(|&(weight, _)| weight > 0.0));
             let mut weights = Vec::new();
-            for sense in senses.into_iter().map(|sense| &self.senses[sense as usize]) {
-                let weight = dot(&self.signals(sense, &doc), &self.coefficients);
-                let is_in_title = sense.is_in(&doc);
-                if weight > 0.0 || is_in_title {
-                    weights.extend(sense.words.iter().map(|&word| WordWeight { word, weight, is_in_title }));
+            for (senses, is_in_title) in [(in_title, true), (others, false)] {
+                for (weight, at) in senses {
+                    weights.extend(self.sense(at).words.iter().map(|&word| WordWeight { word, weight, is_in_title }));
                 }
             }
             weights
@@ -144,69 +126,23 @@ impl<'a> WordWeights<'a> {
         docs.iter().enumerate().map(weigh).collect()
     }
 
+    fn sense(&self, at: u32) -> &Sense {
+        &self.senses[at as usize]
+    }
+
     /// A row for each of `docs`, and a column for each expanding sense.
     fn cosines(&self, docs: &[u32]) -> Vec<f32> {
         let dim = self.space.info().dim;
-        let vectors: Vec<f32> = docs.iter().flat_map(|&doc| self.index.vectors.get(doc)).collect();
+        let vectors: Vec<f32> = docs.iter().flat_map(|&doc| self.docs.index.vectors.get(doc)).collect();
         let mut cosines = vec![0.0; docs.len() * self.vectors.len() / dim];
         multiply(&mut cosines, View::new(&vectors, dim), View::new(&self.vectors, dim).transposed(), 1.0);
         cosines
     }
 
-    fn doc(&self, id: u32) -> Doc<'a> {
-        let tokens = self.index.tokens.get(id);
-        let tokens = &tokens[..tokens.len().min(TITLE_TOKENS)];
-        let unit = |&token: &u32| {
-            let mut vector = self.parser.token_vectors.get(token);
-            normalise(&mut vector);
-            vector
-        };
-        let mut features = Features::default();
-        click_features::measure_item(self.index.sources.get(id), self.index.popularity[id as usize], &mut features);
-        features[Feature::Length] = (tokens.len() as f32 / 8.0 + 0.125).ln();
-        self.index.levels.get(id as usize).inspect(|&&levels| set_levels(levels, &mut features));
-        let prior = self.ranker.linear.score(&features);
-        Doc {
-            id,
-            vector: self.index.vectors.get(id),
-            tokens,
-            token_vectors: tokens.iter().flat_map(unit).collect(),
-            prior,
-        }
-    }
-
-    /// The ranker's features that are sums over a query's tokens, and the document's prior.
     fn signals(&self, sense: &Sense, doc: &Doc<'_>) -> Signals {
-        let subject = self.index.subjects.get(doc.id as usize);
         let mut sum = [0.0; SIGNALS];
         for (token, length) in &sense.tokens {
-            let cosine = dot(&token.vector, &doc.vector);
-            let found = token.matches.iter().find_map(|&(id, worth)| {
-                doc.tokens.iter().position(|&other| other == id).map(|place| (id, worth, place))
-            });
-            let (id, worth, place) = found.unwrap_or((NONE, 0.0, 0));
-            let soft = doc.token_vectors.chunks(doc.vector.len()).map(|other| dot(&token.vector, other));
-            let matched = token.idf * worth;
-            let is_aside = subject.is_some_and(|subject| {
-                subject.accessory != NONE && subject.accessory != id
-                    || (subject.purpose[0].into()..subject.purpose[1].into()).contains(&place)
-            });
-            let signals = [
-                1.0,
-                length * cosine,
-                token.idf * cosine,
-                token.idf * soft.fold(worth, f32::max),
-                worth,
-                matched,
-                matched * (1.0 + doc.tokens.len() as f32).ln(),
-                matched / (1.0 + place as f32).sqrt(),
-                matched * f32::from(subject.is_some_and(|subject| subject.head == id)),
-                matched * f32::from(is_aside),
-                worth * f32::from(token.is_number),
-                doc.prior,
-                matched * doc.prior,
-            ];
-            add_scaled(&mut sum, &signals, 1.0);
+            add_scaled(&mut sum, &self.docs.signals(token, *length, doc), 1.0);
         }
         sum
     }
@@ -224,7 +160,7 @@ impl<'a> WordWeights<'a> {
         let found = Retriever::open(self.space, Kind::Doc)?.candidates(&queries);
         let rows = (examples, found).into_par_iter().map(|((_, words), candidates)| {
             let senses: Vec<usize> = words.iter().filter_map(|&word| sense_of[word as usize]).collect();
-            let scores = self.ranker.scores(&candidates).into_iter();
+            let scores = self.docs.ranker.scores(&candidates).into_iter();
             self.deviations(&senses, &candidates.items, scores.collect())
         });
         let mut products = [[0.0_f64; SIGNALS + 1]; SIGNALS];
@@ -250,11 +186,12 @@ impl<'a> WordWeights<'a> {
         if size <= 0.0 {
             return Vec::new();
         }
+        let expanding = self.vectors.len() / self.space.info().dim;
         let row = |(&id, &score): (&u32, &f32)| {
-            let doc = self.doc(id);
+            let doc = self.docs.get(id);
             let mut row = [0.0; SIGNALS + 1];
             for (at, sense) in senses.iter().map(|&at| (at, &self.senses[at])) {
-                if sense.is_in(&doc) || at < EXPANDING_WORDS && dot(&sense.vector, &doc.vector) > self.least_cosine {
+                if sense.is_in(&doc) || at < expanding && dot(&sense.vector, &doc.vector) > self.least_cosine {
                     add_scaled(&mut row[..SIGNALS], &self.signals(sense, &doc), size.recip());
                 }
             }
@@ -274,8 +211,16 @@ impl<'a> WordWeights<'a> {
 }
 
 impl Sense {
+    fn is_in_title(&self, doc: &Doc<'_>) -> bool {
+        self.is_among(|token| doc.title.contains(token))
+    }
+
     fn is_in(&self, doc: &Doc<'_>) -> bool {
-        self.tokens.iter().all(|(token, _)| token.matches.first().is_some_and(|(id, _)| doc.tokens.contains(id)))
+        self.is_among(|token| doc.tokens.binary_search(token).is_ok())
+    }
+
+    fn is_among(&self, has: impl Fn(&u32) -> bool) -> bool {
+        self.tokens.iter().all(|(token, _)| token.matches.first().is_some_and(|(id, _)| has(id)))
     }
 }
 

@@ -3,6 +3,7 @@
 use session2vec_data::{Kind, Result, Rule, RuleAction};
 
 use super::{Placements, Ruled};
+use crate::space::Allowed;
 use crate::{Context, Hit, Part, Question};
 
 impl Ruled<'_> {
@@ -121,10 +122,10 @@ impl Ruled<'_> {
     /// Puts the pinned documents that the model holds and the filters pass first, each a point ahead of the next.
     fn pin(&self, hits: &mut Vec<Hit>, placements: &Placements<'_>, question: &Question) -> Result<()> {
         let allowed = self.space.allowed(&question.filters, Kind::Doc)?;
+        let is_allowed = Allowed::test(allowed.as_ref());
         let mut score = hits.first().map_or(0.0, |first| first.score);
         for doc in placements.own(RuleAction::Pin).into_iter().rev() {
-            let is_allowed = |&id: &u32| allowed.as_ref().is_none_or(|allowed| allowed.has(id));
-            let Some(id) = self.space.find(doc, Kind::Doc)?.filter(is_allowed) else { continue };
+            let Some(id) = self.space.find(doc, Kind::Doc)?.filter(|&id| is_allowed(id)) else { continue };
             let hit = match hits.iter().position(|hit| hit.key == doc) {
                 Some(at) => hits.remove(at),
                 None => {

@@ -27,6 +27,12 @@ impl Allowed {
         self.docs.contains(doc as usize)
     }
 
+    /// Whether a document passes. With no filters, all do.
+    #[inline]
+    pub fn test(allowed: Option<&Self>) -> impl Fn(u32) -> bool + Copy {
+        move |doc| allowed.is_none_or(|allowed| allowed.has(doc))
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }
@@ -91,6 +97,17 @@ impl Space {
             }
         }
         Ok(())
+    }
+
+    /// What each document has in each keyword field.
+    pub fn keyword_cells(&self) -> Result<Vec<&str>> {
+        let mut texts = Vec::new();
+        for (field, _) in self.info.fields.iter().enumerate().filter(|(_, info)| info.field_type == FieldType::Keyword)
+        {
+            let cells = self.file.strings(&section::field_values(field))?;
+            texts.extend((0..cells.len() as u32).map(|doc| cells.get(doc)));
+        }
+        Ok(texts)
     }
 
     /// The number of the field called `name`, or else of the shortest whose name ends so, as `Variant Price` does.

@@ -100,7 +100,7 @@ impl NeighbourSearch<'_> {
         allowed: Option<&Allowed>,
     ) -> Vec<Vec<(f32, u32)>> {
         let fill = |(mut found, unit): (Vec<(f32, u32)>, &Option<Vec<f32>>)| {
-            found.retain(|&(_, item)| allowed.is_none_or(|allowed| allowed.has(item)));
+            found.retain(|&(_, item)| Allowed::test(allowed)(item));
             found.truncate(k);
             match (unit.as_ref().filter(|_| found.len() < k), allowed) {
                 (None, _) => found,
