@@ -124,3 +124,13 @@ fn plsa_gives_terms_their_topics_on_any_number_of_threads() {
     shop.ok("train log.csv --catalog catalog.csv -o three.s2v --model plsa --dim 40 --threads 3");
     assert!(shop.read("three.s2v") == shop.read("m.s2v"));
 }
+
+#[test]
+fn a_run_that_blows_up_is_refused_even_if_its_numbers_stay_finite() {
+    let shop = Folder::shop();
+    let line = "train log.csv --catalog catalog.csv -o m.s2v --model query2vec --threads 1 --epochs 1";
+    shop.fails(&format!("{line} --learning-rate 0.28"), 1, "diverged");
+    for barely_trained in ["", "--hierarchical", "--negative 20"] {
+        shop.ok(&format!("{line} --learning-rate 0.000001 {barely_trained}"));
+    }
+}

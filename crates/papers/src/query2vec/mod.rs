@@ -9,6 +9,8 @@ mod passages;
 #[cfg(test)]
 mod tests;
 
+use std::f64::consts::LN_2;
+
 use session2vec_corpus::{Corpus, Job, Phrases, Terms};
 use session2vec_data::{Error, Gram, Result};
 use session2vec_format::{FileWriter, Info};
@@ -40,6 +42,8 @@ const DEFAULTS: Defaults = Defaults {
 const SUBSAMPLED_WORDS: u64 = 100_000;
 const NEGATIVES: usize = 5;
 const SHARING: usize = 25;
+/// The mean path through a Huffman tree of terms is shorter than this.
+const LONGEST_PATH: usize = 32;
 /// A query with this many clicks is an input of ClickGram as a whole. The paper drops rarer ones.
 const FREQUENT_CLICKS: u32 = 10;
 
@@ -97,6 +101,11 @@ fn train<'a>(corpus: &Corpus, terms: &'a Terms, checkpoints: &Checkpoints, job: 
         width: padded(plan.dim),
     };
     let losses = driver::run(&mut learner, plan.schedule, "Training Query2Vec", checkpoints, job)?;
+    // An untrained model loses ln 2 on each choice. One that did far worse has blown up, even if it stayed finite.
+    let choices = if settings.hierarchical { LONGEST_PATH } else { 1 + negative };
+    if losses.iter().any(|&loss| loss > 2.0 * LN_2 * choices as f64) {
+        return Err(Error::Diverged);
+    }
     if losses.iter().all(|&loss| loss == 0.0) {
         let min_count = plan.min_count;
         let subsample = plan.subsample;
