@@ -17,9 +17,9 @@ from web_files import WebFiles
 
 MEDIUM = 60_000
 MAP_POINTS = 1000
-# The paper's rows, and then all four.
+# The paper's rows, and then all four, and sessions that count double.
 GRAMS = ["query", "skip", "session", "click", "click,skip", "click,session", "click,skip,session"]
-GRAMS += ["click,skip,session,query"]
+GRAMS += ["click,skip,session,query", "click,session=2"]
 
 
 def train(lab: Lab, grams: str, log: Path, text: Path, *flags: Argument) -> Path:
