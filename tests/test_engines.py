@@ -215,11 +215,19 @@ def test_chinese_is_matched_by_characters_and_their_pairs(site):
         "电动牙刷",
         "不锈钢水壶",
         "羊毛围巾",
+        "防水カメラケース",
     ]
     site.open([(f"Z{number}", title) for number, title in enumerate(titles)])
     site.follow("bash load.sh")
-    for text, doc in (("上海", "Z0"), ("海上", "Z1"), ("买头盔", "Z4"), ("壶", "Z6"), ("kettle 1.7", "D9")):
+    for text, doc in (
+        ("上海", "Z0"),
+        ("海上", "Z1"),
+        ("我想给孩子买一个好看的头盔", "Z4"),
+        ("壶", "Z6"),
+        ("kettle 1.7", "D9"),
+    ):
         assert site.ids(text, "exported")[0] == doc, text
+    assert site.ids("ケースのおすすめ", "exported")[0] == "Z8"
 
 
 def test_words_run_together_and_fractions_are_matched(site):

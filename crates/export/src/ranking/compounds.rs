@@ -4,9 +4,10 @@ use session2vec_text::is_paired;
 
 use crate::analysis::terms;
 
-/// What a match adds: two words that were run together, and a number on top of its parts.
+/// What two words that were run together are worth.
 pub(super) const JOINED_WEIGHT: u32 = 10;
-pub(super) const NUMBER_WEIGHT: u32 = 8;
+/// A number must outweigh its parts, which other titles have as words.
+pub(super) const NUMBER_WEIGHT: u32 = 20;
 /// Only this many words of a title are joined.
 const JOINED_WORDS: usize = 32;
 

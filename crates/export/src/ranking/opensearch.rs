@@ -35,7 +35,11 @@ impl Syntax for OpenSearch {
 
 fn mapping(layout: &Layout<'_>) -> Value {
     let analyser = if layout.is_paired { "cjk" } else { "standard" };
-    let text = |analyser: &str| json!({"type": "text", "analyzer": analyser, "similarity": "boolean", "norms": false, "index_options": "docs"});
+    let text = |analyser: &str| {
+        json!({
+            "type": "text", "analyzer": analyser, "similarity": "boolean", "norms": false, "index_options": "docs",
+        })
+    };
     let mut properties = json!({
         "exported": {"type": "long"},
         "queries": {"type": "text", "analyzer": "standard", "norms": false},

@@ -40,20 +40,15 @@ fn changes(layout: &Layout<'_>, fields: &Fields, value: fn(Value) -> Value) -> M
 
 fn schema(layout: &Layout<'_>) -> String {
     let name = layout.name;
-    let analyser = |tokeniser: &str, pairing: Option<&str>| {
-        let pairing = pairing.map(|keeps| json!({"name": "cjkBigram", "outputUnigrams": keeps, "hangul": "false"}));
-        let filters = Vec::from_iter([json!({"name": "lowercase"})].into_iter().chain(pairing));
-        json!({"tokenizer": {"name": tokeniser}, "filters": filters})
-    };
-    let text = |kind: &str, tokeniser: &str, is_paired: bool| {
+    let cut_by = |tokeniser: &str| json!({"tokenizer": {"name": tokeniser}, "filters": [{"name": "lowercase"}]});
+    let text = |kind: &str, indexed: Value, asked: Value| {
         json!({
             "name": format!("{name}_{kind}"),
             "class": "solr.TextField",
             "positionIncrementGap": "100",
             "omitNorms": true,
-            "indexAnalyzer": analyser(tokeniser, is_paired.then_some("false")),
-            "queryAnalyzer": analyser(tokeniser, is_paired.then_some("true")),
-            "synonymQueryStyle": "as_distinct_terms",
+            "indexAnalyzer": indexed,
+            "queryAnalyzer": asked,
             "similarity": {"class": "solr.BooleanSimilarityFactory"},
         })
     };
@@ -72,12 +67,25 @@ fn schema(layout: &Layout<'_>) -> String {
     let time = json!({"name": format!("{name}_time"), "class": "solr.LongPointField", "docValues": true});
     let types = json!([
         time,
-        text("phrase", "standard", false),
-        text("text", "standard", layout.is_paired),
-        text("spaced", "whitespace", false)
+        text("phrase", cut_by("standard"), cut_by("standard")),
+        text("text", cut_by("whitespace"), if layout.is_paired { characters_and_pairs() } else { cut_by("standard") }),
+        text("spaced", cut_by("whitespace"), cut_by("whitespace")),
     ]);
     // Solr obeys commands in their order, which a `Value` would not keep.
     format!("{{\"add-field-type\": {types:#}, \"add-field\": {:#}}}", json!(fields))
+}
+
+/// An analyser that gives each Chinese or Japanese character, each pair of them, and other words much as the standard
+/// one does. `cjkBigram` would give them as a graph, whose paths pass the limit of clauses from eight characters on.
+fn characters_and_pairs() -> Value {
+    const PAIRED: &str = r"[\p{IsHan}\p{IsHiragana}\p{IsKatakana}ー]";
+    let letters = format!(r"[\p{{L}}\p{{M}}\p{{N}}_&&[^{PAIRED}]]+");
+    let before_another = format!("({PAIRED})(?=({PAIRED}))");
+    json!({
+        "charFilters": [{"name": "patternReplace", "pattern": before_another, "replacement": "$1 $1$2 "}],
+        "tokenizer": {"name": "pattern", "pattern": format!("{PAIRED}+|{letters}(?:['’.]{letters})*"), "group": "0"},
+        "filters": [{"name": "lowercase"}],
+    })
 }
 
 fn query(layout: &Layout<'_>) -> Value {

@@ -40,7 +40,7 @@ pub(super) struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// The words come from the titles, keywords, terms and queries that the model holds, so none is one that was withheld.
+    /// The words come from the titles, keywords, terms and queries that the model holds, so none was withheld.
     pub fn of(space: &'a Space) -> Result<Self> {
         let analyser = space.info().analyser;
         space.items(Kind::Doc)?;
